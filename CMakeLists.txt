@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.22)
+project(tirasim VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Trace-driven simulator for cluster autoscaling policies")
+
+option(TIRASIM_WERROR "Treat warnings as errors" OFF)
+option(TIRASIM_TESTS "Build the tests and the benchmark" OFF)
+set(TIRASIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Flags)
+include(Dependencies)
+include(Embed)
+include(BuildIdentity)
+include(Lists)
+
+# A part is a static library of the C files in its folders. It links only to parts above it.
+function(tirasim_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 PART "" "" "FOLDERS;USES")
+  list(TRANSFORM PART_FOLDERS APPEND /*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PART_FOLDERS})
+  list(FILTER sources EXCLUDE REGEX "main\\.c$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${PART_USES})
+endfunction()
+
+tirasim_part(tirasim_base FOLDERS base
+             USES PkgConfig::fyaml PkgConfig::muparser PkgConfig::xxhash PkgConfig::zlib
+                  Threads::Threads m)
+tirasim_build_identity(tirasim_base)
+
+tirasim_part(tirasim_models FOLDERS models
+             USES tirasim_base PkgConfig::gsl PkgConfig::jansson ${CMAKE_DL_LIBS})
+
+tirasim_part(tirasim_sim FOLDERS sim
+             USES tirasim_models PkgConfig::sqlite PkgConfig::expat ${CSV_LIBRARY})
+
+add_executable(tirasim sim/cli/main.c)
+target_link_libraries(tirasim PRIVATE tirasim_sim)
+
+file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
+foreach(part IN LISTS parts)
+  include(${part})
+endforeach()
+
+if(TIRASIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,31 @@
+/* Memory with one lifetime: everything read from a study lives in an arena and goes with it, so
+ * readers need no clean-up on their error paths. An arena is empty when zeroed. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+typedef struct {
+    struct ArenaBlock *blocks;
+    struct ArenaCleanup *cleanups;
+    char *next;
+    size_t left; /* bytes free at `next` */
+} Arena;
+
+/* Zeroed room for `count` items. */
+void *arena_allocate(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+void *arena_copy(Arena *arena, const void *source, size_t size) __attribute__((returns_nonnull));
+
+#define ARENA_NEW(arena, Type) ((Type *)arena_allocate(arena, 1, sizeof(Type)))
+#define ARENA_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, count, sizeof(Type)))
+
+/* A terminated copy of `length` bytes. */
+char *arena_string(Arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));
+char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+
+/* Calls `release(object)` when the arena is freed, the latest first. */
+void arena_defer(Arena *arena, void (*release)(void *), void *object);
+
+/* Leaves the arena empty and ready for reuse. */
+void arena_free(Arena *arena);

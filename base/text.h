@@ -1,0 +1,50 @@
+/* A growing string, and the few string operations that the C library lacks. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <string.h>
+
+/* Empty when zeroed. Kept terminated; it may also hold binary data. */
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+} Text;
+
+void text_append(Text *text, const void *bytes, size_t length);
+void text_add(Text *text, const char *string);
+void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_vprintf(Text *text, const char *format, va_list arguments);
+
+/* The fewest digits that read back as the same double. */
+void text_add_number(Text *text, double number);
+
+/* A JSON string, with its quotes. */
+void text_add_json_string(Text *text, const char *string);
+
+/* Never NULL. Valid until the text changes. */
+const char *text_string(const Text *text) __attribute__((returns_nonnull));
+void text_clear(Text *text);
+void text_free(Text *text);
+
+static inline bool same_text(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+/* Whether the bytes are UTF-8 without NULs. If not, the error names the line of `file`. */
+bool utf8_check(const char *bytes, size_t length, const char *file, Error *error);
+
+/* The length of the longest prefix of at most `most` bytes that ends between characters. */
+size_t utf8_prefix(const char *string, size_t most);
+
+/* Finds the known word nearest to a mistyped one: set `word`, then offer each candidate. */
+typedef struct {
+    const char *word;
+    const char *nearest; /* NULL until a candidate is offered */
+    size_t distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, const char *candidate);

@@ -1,0 +1,24 @@
+/* YAML, and so JSON, into Nodes. */
+#pragma once
+
+#include "base/node.h"
+
+enum {
+    YAML_MOST_BYTES = 16 << 20,
+    YAML_MOST_DEPTH = 64,
+    YAML_MOST_VALUES = 2000000, /* with every alias expanded */
+};
+
+/* One UTF-8 document. An empty one gives a null node. `file` names it in messages, and relative
+ * paths in it count from there. */
+const Node *yaml_parse(Arena *arena, const char *bytes, size_t length, const char *file,
+                       Error *error);
+
+/* A value from the command line: YAML if it opens with a bracket or a quote, else the text as it
+ * stands, so that formulas and paths need no second level of quoting. */
+const Node *yaml_parse_value(Arena *arena, const char *text, const char *source, Error *error);
+
+/* The document with one "KEY=VALUE" of `--set` applied. Relative paths in the value count from the
+ * working directory. */
+const Node *yaml_apply_assignment(Arena *arena, const Node *document, const char *assignment,
+                                  Error *error);

@@ -1,0 +1,142 @@
+/* What a decision engine is. A new one is a file that defines an EngineType, and a line in
+ * registry.c; baselines/static.c is the smallest.
+ *
+ * An engine knows observations, actions and rewards, and nothing of the simulator. It draws no
+ * random numbers unless from its setup's seed: exploring is the caller's job. */
+#pragma once
+
+#include "base/settings.h"
+
+typedef enum { ACTION_NO_OP, ACTION_ADD, ACTION_REMOVE, ACTION_RESIZE } ActionKind;
+
+/* Tiramola's names, by ActionKind, ending in NULL. */
+extern const char *const action_names[];
+
+typedef struct {
+    ActionKind kind;
+    int amount; /* VMs; for ACTION_RESIZE, signed steps along the flavours */
+} Action;
+
+enum { ENGINE_MOST_ACTIONS = 256 };
+
+static inline Action action_for_change(int vms)
+{
+    if (vms == 0)
+        return (Action){ACTION_NO_OP};
+    return vms > 0 ? (Action){ACTION_ADD, vms} : (Action){ACTION_REMOVE, -vms};
+}
+
+/* The change in the number of VMs that an action asks for. */
+static inline int action_change(Action action)
+{
+    if (action.kind == ACTION_REMOVE)
+        return -action.amount;
+    return action.kind == ACTION_ADD ? action.amount : 0;
+}
+
+typedef enum { PHASE_TRAIN, PHASE_EVALUATE } Phase;
+
+/* By Phase, ending in NULL. */
+extern const char *const phase_names[];
+
+typedef struct {
+    const double *metrics; /* in the order of the vocabulary; those marked as used are finite */
+    double time_s;
+    Phase phase;
+} Observation;
+
+/* What an operator would know of the cluster and type into an autoscaler. Baselines take their
+ * defaults from it; an engine that claims to learn must not look. Zeroed where nothing is known. */
+typedef struct {
+    int masters;        /* VMs that count in number_of_VMs and serve nothing */
+    double idle_cpu;    /* percent, without load */
+    double busiest_cpu; /* percent, at saturation */
+    double lead_time_s; /* from ordering a VM to its serving */
+    /* The most load that `vms` VMs can serve. */
+    double (*capacity)(const void *context, int vms, double read_fraction);
+    const void *context;
+} ClusterHints;
+
+/* Valid for the life of the engine. */
+typedef struct {
+    const Vocabulary *metrics;
+    int min_vms, max_vms;
+    double interval_s;         /* between decisions */
+    double evaluation_start_s; /* 0 without training */
+    int64_t training_steps;    /* experiences before evaluation, if none waits for an action */
+    uint64_t seed;             /* for this replication */
+    int replication;
+    ClusterHints hints;
+    const void *host; /* for the engines that the caller itself adds */
+} EngineSetup;
+
+/* Work that a caller may ask for between steps. */
+typedef enum {
+    OPERATION_VALUE_ITERATION,
+    OPERATION_CHAIN_SPLIT,
+    OPERATION_RESET,
+    OPERATION_ALLOW_SPLITTING,
+} Operation;
+
+/* Set to -1 and NULL before the engine fills in what applies to it. */
+typedef struct {
+    int64_t states;
+    int64_t splits;
+    const int64_t *splits_by_metric; /* in the order of the vocabulary */
+} EngineSize;
+
+typedef enum { EXPLAIN_TEXT, EXPLAIN_DOT } ExplainFormat;
+
+/* Only `name`, `summary`, `settings`, `create`, `destroy`, `observe` and `suggest` are required.
+ * A call that fails leaves the engine as it was, unless the engine itself is broken. */
+typedef struct {
+    const char *name;
+    const char *summary;
+    const Setting *settings;
+    size_t settings_size;
+    const char *interval; /* the period that it is meant to run at, such as "15s" */
+    bool explores;        /* takes random actions in training, by the study's `train.epsilon` */
+    bool runs_code;       /* starts a command or loads a library, so needs --allow-code */
+
+    /* Checks the settings together, and finds the metrics that they imply. `map` is as written. */
+    bool (*prepare)(Reader *reader, const Node *map, void *settings);
+
+    /* False if something outside the run's key can change the engine's decisions. */
+    bool (*repeatable)(const void *settings);
+
+    /* The size that the cluster should have from the start, or INT_UNSET. */
+    int (*initial_vms)(const void *settings);
+
+    /* `settings` outlives the engine and is shared between threads. */
+    void *(*create)(const void *settings, const EngineSetup *setup, Error *error);
+    void (*destroy)(void *engine);
+
+    /* Makes an observation the current one, and learns nothing. Always precedes the calls below. */
+    bool (*observe)(void *engine, const Observation *observation, Error *error);
+
+    /* Learns what followed an action in the current observation; then `after` is current. Without
+     * this function the engine is given observe() instead. */
+    bool (*learn)(void *engine, Action action, double reward, const Observation *after,
+                  Error *error);
+
+    /* May be called any number of times between observations, with the same answer. */
+    bool (*suggest)(void *engine, Action *action, Error *error);
+
+    /* Lists the actions that are legal now, at most ENGINE_MOST_ACTIONS, and returns how many. */
+    int (*legal)(void *engine, Action *actions);
+
+    /* When the engine must next decide, if that may be before its interval is over. */
+    double (*next_decision_s)(const void *engine);
+
+    /* `tolerance` is value iteration's. */
+    bool (*operate)(void *engine, Operation operation, double tolerance, Error *error);
+
+    /* Called once after the last observation of a run. */
+    bool (*finish)(void *engine, Error *error);
+
+    void (*measure)(const void *engine, EngineSize *size);
+    void (*explain)(const void *engine, ExplainFormat format, Text *explanation);
+} EngineType;
+
+/* The built-in engines, ending in NULL. */
+extern const EngineType *const engine_types[];

@@ -1,0 +1,28 @@
+/* A policy: an engine type with its settings, from a study's `policies` or from a model file. */
+#pragma once
+
+#include "base/formula.h"
+#include "models/engine.h"
+
+typedef struct {
+    const EngineType *type;
+    const void *settings; /* the engine's own */
+    double epsilon;       /* NAN: the study's, if the engine explores */
+    Time interval;        /* TIME_UNSET: the study's */
+    const Input *training_file;
+    const Formula *reward; /* NULL: the caller's */
+
+    /* As written; `type` and `settings` follow from them. */
+    const char *model, *file;
+} Policy;
+
+/* The keys that every policy has. */
+extern const Setting policy_settings[];
+
+/* `extra_types`, which may be NULL, lists engines of the caller's own and ends in NULL. */
+bool policy_read(Reader *reader, const Node *map, const EngineType *const *extra_types,
+                 Policy *policy);
+
+/* Only the engine that `map` selects, directly or through its `file`. */
+const EngineType *policy_read_type(Reader *reader, const Node *map,
+                                   const EngineType *const *extra_types);

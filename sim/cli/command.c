@@ -1,0 +1,194 @@
+#include "sim/cli/command.h"
+
+#include "base/build.h"
+#include "base/names.h"
+#include "base/yaml.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <gsl/gsl_errno.h>
+#include <signal.h>
+
+enum { MOST_OPTIONS = 32, FIRST_LONG_OPTION = 256 };
+
+static void print_overview(const Command *const *available, FILE *out)
+{
+    fputs("Tirasim replays load traces against a modelled cluster and compares autoscaling "
+          "policies.\n\nUsage: tirasim COMMAND [ARGUMENTS]\n\n",
+          out);
+    for (const Command *const *command = available; *command; command++)
+        fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
+    fputs("\n'tirasim COMMAND --help' explains a command, and 'tirasim --version' names this "
+          "build.\nExit status: 0, success; 1, a check or a run failed; 2, bad usage or input.\n",
+          out);
+}
+
+static void print_help(const Command *command)
+{
+    printf("Usage: tirasim %s %s%s\n\n%s\n", command->name, command->operands,
+           command->options ? " [OPTIONS]" : "", command->summary);
+    if (command->details)
+        printf("\n%s\n", command->details);
+    for (const Option *option = command->options; option && option->name; option++) {
+        char letter[] = {'-', option->letter, ',', '\0'}, form[64];
+        snprintf(form, sizeof form, "%3s --%s %s", option->letter ? letter : "", option->name,
+                 option->value ? option->value : "");
+        printf("%s  %-28s %s\n", option == command->options ? "\n" : "", form, option->meaning);
+    }
+}
+
+/* A command's options in the form that getopt_long() takes. */
+typedef struct {
+    struct option words[MOST_OPTIONS + 2];
+    char letters[2 * MOST_OPTIONS + 3];
+} Grammar;
+
+static Grammar grammar_of(const Command *command)
+{
+    Grammar grammar = {.words = {{"help", no_argument, NULL, 'h'}}, .letters = ":h"};
+    char *letter = grammar.letters + 2;
+    for (int i = 0; command->options && command->options[i].name && i < MOST_OPTIONS; i++) {
+        const Option *option = &command->options[i];
+        grammar.words[i + 1] =
+            (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                            option->letter ? option->letter : FIRST_LONG_OPTION + i};
+        if (option->letter)
+            *letter++ = option->letter;
+        if (option->letter && option->value)
+            *letter++ = ':';
+    }
+    return grammar;
+}
+
+static bool parse_options(const Command *command, int argc, char **argv, Call *call)
+{
+    Grammar grammar = grammar_of(command);
+    Error *error = call->reader.error;
+    for (int code; (code = getopt_long(argc, argv, grammar.letters, grammar.words, NULL)) != -1;) {
+        if (code == ':')
+            return fail(error, "%s needs a value", argv[optind - 1]);
+        if (code == '?')
+            return fail(error, "%s has no option %s; see 'tirasim %s --help'", command->name,
+                        argv[optind - 1], command->name);
+        const struct option *word = grammar.words;
+        while (word->val != code)
+            word++;
+        array_push(&call->options, (GivenOption){word->name, optarg ? optarg : ""});
+    }
+    call->operands = argv + optind;
+    call->operand_count = argc - optind;
+    return true;
+}
+
+const char *call_option(const Call *call, const char *name)
+{
+    for (size_t i = call->options.count; i-- > 0;)
+        if (same_text(call->options.items[i].name, name))
+            return call->options.items[i].value;
+    return NULL;
+}
+
+bool call_read_option(Call *call, const Setting *setting, void *field)
+{
+    const char *value = call_option(call, setting->name);
+    if (!value)
+        return true;
+    Arena *arena = call->reader.arena;
+    Origin origin = {arena_printf(arena, "--%s", setting->name)};
+    bool ok = setting_read(&call->reader, setting, node_scalar(arena, value, origin), field);
+    reader_take_identity(&call->reader); /* an option is no part of a run's key */
+    return ok;
+}
+
+const Node *call_apply_sets(Call *call, const Node *document)
+{
+    Arena *arena = call->reader.arena;
+    Error *error = call->reader.error;
+    document = document ? document : arena_copy(arena, &(Node){NODE_MAP}, sizeof(Node));
+    for (size_t i = 0; document && i < call->options.count; i++) {
+        const GivenOption *option = &call->options.items[i];
+        if (same_text(option->name, "set"))
+            document = yaml_apply_assignment(arena, document, option->value, error);
+    }
+    return document;
+}
+
+static Status parse_and_perform(const Command *command, int argc, char **argv, Call *call)
+{
+    static const Setting format = {"format", &setting_choice, .choices = format_names};
+    if (!parse_options(command, argc, argv, call))
+        return STATUS_BAD_INPUT;
+    if (call_option(call, "help")) {
+        print_help(command);
+        return STATUS_OK;
+    }
+    if (call->operand_count < command->least_operands ||
+        call->operand_count > command->most_operands) {
+        error_set(call->reader.error, (Origin){0}, "usage: tirasim %s %s; see 'tirasim %s --help'",
+                  command->name, command->operands, command->name);
+        return STATUS_BAD_INPUT;
+    }
+    return call_read_option(call, &format, &call->format) ? command->perform(call)
+                                                          : STATUS_BAD_INPUT;
+}
+
+/* Each point of a sweep reads the same files, so a warning is printed only the first time. */
+static void print_warning(void *printed, const char *message)
+{
+    flockfile(stderr);
+    if (names_find(printed, message) < 0) {
+        names_add(printed, message);
+        fprintf(stderr, "tirasim: warning: %s\n", message);
+    }
+    funlockfile(stderr);
+}
+
+static Status run_command(const Command *command, int argc, char **argv)
+{
+    Arena arena = {0};
+    Error error = {0};
+    Names printed = {0};
+    Warnings warnings = {print_warning, &printed};
+    Call call = {.reader = {&arena, inputs_create(), &error, &warnings}};
+
+    Status status = parse_and_perform(command, argc, argv, &call);
+    if (fflush(stdout) != 0 && status == STATUS_OK) {
+        error_set(&error, (Origin){0}, "cannot write the output: %s", strerror(errno));
+        status = STATUS_FAILED;
+    }
+    if (status != STATUS_OK && error.message[0])
+        fprintf(stderr, "tirasim: %s\n", error.message);
+
+    array_free(&call.options);
+    arena_free(&arena);
+    inputs_destroy(call.reader.inputs);
+    names_free(&printed);
+    return status;
+}
+
+Status command_main(const Command *const *available, int argc, char **argv)
+{
+    gsl_set_error_handler_off(); /* the default aborts; we check results instead */
+    signal(SIGXFSZ, SIG_IGN);    /* a file-size limit then fails the write, as a full disk does */
+    if (argc < 2) {
+        print_overview(available, stderr);
+        return STATUS_BAD_INPUT;
+    }
+    if (same_text(argv[1], "--help") || same_text(argv[1], "-h") || same_text(argv[1], "help")) {
+        print_overview(available, stdout);
+        return STATUS_OK;
+    }
+    if (same_text(argv[1], "--version")) {
+        printf("tirasim %s (sources %.12s)\n", build_version, build_sources);
+        return STATUS_OK;
+    }
+    Suggestion suggestion = {.word = argv[1]};
+    for (const Command *const *command = available; *command; command++) {
+        if (same_text((*command)->name, argv[1]))
+            return run_command(*command, argc - 1, argv + 1);
+        suggestion_offer(&suggestion, (*command)->name);
+    }
+    fprintf(stderr, "tirasim: unknown command '%s'; the nearest is '%s'\n", argv[1],
+            suggestion.nearest ? suggestion.nearest : "--help");
+    return STATUS_BAD_INPUT;
+}

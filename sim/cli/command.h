@@ -1,0 +1,65 @@
+/* What a command is. A new one is a file that defines a Command, and a line in commands.c. Its
+ * parsing and its --help come from the declaration. */
+#pragma once
+
+#include "base/settings.h"
+#include "sim/report/format.h"
+
+typedef enum {
+    STATUS_OK,
+    STATUS_FAILED,    /* a check or a run */
+    STATUS_BAD_INPUT, /* or bad usage */
+} Status;
+
+typedef struct {
+    const char *name; /* without its dashes; NULL ends a list */
+    char letter;
+    const char *value; /* what --help calls its value; NULL for a switch */
+    const char *meaning;
+} Option;
+
+#define FORMAT_OPTION                                                                              \
+    {                                                                                              \
+        "format", 0, "FORMAT", "text (the default), csv, json, markdown or latex"                  \
+    }
+
+typedef struct {
+    const char *name;
+    const char *value; /* "" for a switch */
+} GivenOption;
+
+/* One use of a command, and what it needs for reading input. All of it is freed afterwards. */
+typedef struct {
+    char *const *operands;
+    int operand_count;
+    ARRAY(GivenOption) options; /* in the order given */
+    Format format;              /* from FORMAT_OPTION */
+    Reader reader;              /* with an arena, inputs, an error, and warnings to stderr */
+} Call;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* as --help shows them */
+    int least_operands, most_operands;
+    const char *summary; /* one line */
+    const char *details; /* further paragraphs for --help, or NULL */
+    const Option *options;
+
+    /* Leaves call->reader.error set to have it printed. */
+    Status (*perform)(Call *call);
+} Command;
+
+/* Ending in NULL. */
+extern const Command *const commands[];
+
+/* The whole program: picks the command from `available`, parses and performs it. */
+Status command_main(const Command *const *available, int argc, char **argv);
+
+/* The last value given for an option, or NULL. */
+const char *call_option(const Call *call, const char *name);
+
+/* Reads an option, if it was given, as the setting of the same name declares. */
+bool call_read_option(Call *call, const Setting *setting, void *field);
+
+/* The document, which may be NULL, with every `--set KEY=VALUE` applied. NULL on an error. */
+const Node *call_apply_sets(Call *call, const Node *document);

@@ -1,0 +1,118 @@
+/* The modelled cluster: its VMs, their life cycle, and how they serve requests.
+ *
+ * The cluster schedules its own life cycle on the run's event queue. It serves requests lazily, up
+ * to the present, before each change and when asked, and reports each stretch as a Slice. Watchers
+ * get nothing else, so watching cannot change a result. */
+#pragma once
+
+#include "base/settings.h"
+#include "sim/core/events.h"
+#include "sim/core/random.h"
+#include "sim/core/traffic.h"
+
+typedef struct ClusterSettings ClusterSettings;
+typedef struct Cluster Cluster;
+
+/* A study's `cluster` block over its profile, into a `const ClusterSettings *`. Declare it with the
+ * default "{}". */
+extern const SettingType setting_cluster;
+
+typedef struct {
+    int cpus, ram_mb;
+    double storage_gb;
+    double price_per_hour;
+} Flavor;
+
+/* What the rest of a run needs to know of the settings. Counts of VMs include the masters. */
+typedef struct {
+    int initial_vms, min_vms, max_vms;
+    int masters;
+    Flavor flavor; /* at the start */
+    int flavor_count;
+    double busiest_cpu;  /* percent: a node's CPU use when the cluster is saturated */
+    double idle_cpu;     /* percent, without load */
+    double lead_time_s;  /* mean, from ordering one VM to its serving */
+    double join_time_s;  /* mean; the part of that which VMs take one after another */
+    double leave_time_s; /* mean */
+} ClusterFacts;
+
+ClusterFacts cluster_facts(const ClusterSettings *settings);
+
+/* The long-run behaviour of `vms` warm, average VMs of the first flavour under a constant demand.
+ */
+typedef struct {
+    double served_rate; /* operations per second */
+    double latency_s;   /* mean */
+    double cpu_percent;
+    double runnable; /* per node */
+} SteadyState;
+
+SteadyState cluster_steady_state(const ClusterSettings *settings, int vms, Demand demand);
+
+/* The most operations per second that those VMs can serve. */
+double cluster_steady_capacity(const ClusterSettings *settings, int vms, double read_fraction);
+
+/* Something that grants VMs, such as a YARN queue. It answers from later events, never from within
+ * these calls, through cluster_grant() and cluster_revoke(). */
+typedef struct {
+    void *context;
+    /* Sets how many VMs are wanted beyond those held, replacing the last such order. */
+    void (*want)(void *context, int count, const Flavor *flavor);
+    void (*release)(void *context, int64_t grant);
+} VmSource;
+
+typedef struct {
+    Events *events;
+    Seed seed;
+    int initial_vms;       /* those granted at time 0 serve at once */
+    Time evaluation_start; /* for times written "evaluate+10m" */
+    VmSource source;       /* zeroed: every order is granted at once */
+    void (*watch)(void *context, const Slice *slice);
+    void *watcher;
+} ClusterSetup;
+
+Cluster *cluster_create(const ClusterSettings *settings, const ClusterSetup *setup);
+void cluster_destroy(Cluster *cluster);
+
+/* Each of these first serves up to the present. */
+void cluster_advance(Cluster *cluster);
+void cluster_offer(Cluster *cluster, Demand demand);
+void cluster_set_keys(Cluster *cluster, KeyPopularity keys);
+
+/* Adds or removes, counting from ClusterSize.vms, within the bounds. Replaces any queued order. */
+void cluster_scale(Cluster *cluster, int change);
+
+/* Moves all workers along the list of flavours. A step off the list does nothing. */
+void cluster_resize(Cluster *cluster, int steps);
+
+/* Gives the cluster one wanted VM. Returns true if it is a master, which is not to be preempted. */
+bool cluster_grant(Cluster *cluster, int64_t grant);
+
+/* Takes a VM away at once. The cluster does not release it, and orders it again. */
+void cluster_revoke(Cluster *cluster, int64_t grant);
+
+typedef struct {
+    int vms;     /* granted and not being removed */
+    int serving; /* a leaving VM serves until it has left */
+    int booting; /* granted and not yet serving */
+    int queued;  /* ordered and not yet granted */
+    int paid;    /* granted and not yet released */
+} ClusterSize;
+
+ClusterSize cluster_size(const Cluster *cluster);
+Flavor cluster_flavor(const Cluster *cluster);
+
+/* The most operations per second that the VMs now serving could serve. */
+double cluster_capacity(const Cluster *cluster);
+
+/* Whether no VM is booting, joining, leaving or being resized. Queued orders do not count. */
+bool cluster_settled(const Cluster *cluster);
+
+/* Operations offered so far that have been neither served nor dropped. */
+double cluster_backlog(const Cluster *cluster);
+
+/* The latencies of the requests served from now on are kept, in fixed memory, for the quantiles. */
+void cluster_start_scoring(Cluster *cluster);
+
+/* Seconds; NAN if nothing was served. */
+double cluster_latency_quantile(const Cluster *cluster, double share);

@@ -1,0 +1,45 @@
+/* The plain structs that pass from the load to the cluster, and from the cluster to whatever
+ * watches it. They are here so that those parts need not know one another. */
+#pragma once
+
+#include "base/units.h"
+
+#include <stddef.h>
+
+/* What the clients ask for. It is constant between two changes of the load. */
+typedef struct {
+    double rate;          /* operations per second */
+    double read_fraction; /* 0 to 1 */
+} Demand;
+
+typedef enum { KEYS_UNIFORM, KEYS_ZIPFIAN, KEYS_HOTSPOT } KeyDistribution;
+
+/* How a workload spreads its requests over the keys. Uniform when zeroed. */
+typedef struct {
+    KeyDistribution distribution;
+    double record_count;
+    double zipf_exponent;
+    double hot_data_fraction, hot_operation_fraction;
+} KeyPopularity;
+
+/* One serving node's means over a slice. */
+typedef struct {
+    int vm;             /* numbered from 0 in order of grant, and never used again */
+    double served_rate; /* operations per second */
+    double cpu_percent; /* of all its CPUs */
+    double runnable;    /* requests in service or waiting */
+} NodeActivity;
+
+/* What the cluster did during a stretch of time in which neither its demand nor its membership
+ * changed. Slices follow one another without gaps. */
+typedef struct {
+    Time from, to;
+    Demand demand;
+    double offered, served, dropped; /* operations; `offered` is the integral of the rate */
+    double latency_sum_s;            /* over those served */
+    double update_latency_ratio;     /* an update's mean latency over a read's */
+    int vms, serving_vms, paid_vms;  /* as in ClusterSize */
+    double cost;                     /* of the paid VMs for this slice */
+    const NodeActivity *nodes;       /* by rising `vm`, without the master */
+    size_t node_count;
+} Slice;

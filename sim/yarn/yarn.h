@@ -1,0 +1,68 @@
+/* YARN as a run sees it: nodes, queues and jobs on the run's event queue, and optionally one
+ * long-running service whose containers are the cluster's VMs. */
+#pragma once
+
+#include "base/settings.h"
+#include "base/table.h"
+#include "sim/core/events.h"
+#include "sim/core/random.h"
+
+typedef struct YarnSettings YarnSettings;
+typedef struct Yarn Yarn;
+
+/* A study's `yarn` block, into a `const YarnSettings *`. */
+extern const SettingType setting_yarn;
+
+typedef struct {
+    int64_t memory_mb, vcores;
+} Resource;
+
+/* Whether the block can host a service with containers of this size: it names a queue that runs and
+ * allows them. With NULL, whether it is a whole study without one: it has jobs, and they end unless
+ * the run is `bounded` in time. */
+bool yarn_check_service(const YarnSettings *settings, const Resource *container, bool bounded,
+                        Error *error);
+
+/* The service's side. YARN calls it only from its own events, and it may call back from there. */
+typedef struct {
+    void *context;
+    bool (*granted)(void *context, int64_t container); /* true: never preempt this one */
+    void (*lost)(void *context, int64_t container);    /* preempted, or its node went down */
+} YarnService;
+
+typedef struct {
+    Events *events;
+    Seed seed;
+    YarnService service;   /* zeroed: jobs alone */
+    Time evaluation_start; /* only what follows it is scored */
+    Time end;              /* TIME_NEVER: until the jobs are done */
+    Time sample_interval;  /* of `queue_usage`; 0 records none */
+} YarnSetup;
+
+Yarn *yarn_create(const YarnSettings *settings, const YarnSetup *setup);
+void yarn_destroy(Yarn *yarn);
+
+/* Sets how many containers the service wants beyond those it holds. What it wants at time 0 is
+ * granted at time 0, as far as its queue allows and ahead of any job. */
+void yarn_want(Yarn *yarn, int count, Resource container);
+void yarn_release(Yarn *yarn, int64_t container);
+
+/* What the service is told that it could still be granted. */
+Resource yarn_headroom(const Yarn *yarn);
+
+/* Whether every job has ended, or nothing can change any more. */
+bool yarn_idle(const Yarn *yarn);
+
+/* The columns that YARN adds to `results`, and those of its own views. */
+extern const Column yarn_summary_columns[];
+extern const Column yarn_job_columns[];
+extern const Column yarn_queue_usage_columns[];
+extern const Column yarn_federation_policy_columns[];
+
+/* Tables with those columns, to be filled. `summary` gets one row of numbers. */
+typedef struct {
+    Table *summary, *jobs, *queue_usage, *federation_policies;
+} YarnReport;
+
+/* Closes the books at the present time. */
+void yarn_report(Yarn *yarn, const YarnReport *report);
