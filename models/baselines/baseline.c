@@ -1,0 +1,98 @@
+#include "models/baselines/baseline.h"
+
+/* Far above any cluster, and small enough that sums of counts cannot overflow. */
+enum { MOST_COUNTED = 100000000 };
+
+const Setting fleet_settings[] = {
+    {"masters", &setting_integer, offsetof(FleetSettings, masters), BETWEEN(0, 1000), .unit = "VMs",
+     .meaning = "VMs that count in number_of_VMs and serve nothing. By default the profile's; "
+                "outside the simulator, none."},
+    {"serving_metric", &setting_metric, offsetof(FleetSettings, serving_metric),
+     .meaning = "The metric that counts the VMs in service. By default serving_VMs; where that is "
+                "not reported, every VM is taken to serve."},
+    {0},
+};
+
+int optional_metric(Reader *reader, const char *name)
+{
+    return vocabulary_find(reader->metrics, name) < 0 ? -1 : vocabulary_use(reader->metrics, name);
+}
+
+bool fleet_prepare(Reader *reader, const Node *map, void *settings)
+{
+    FleetSettings *fleet = settings;
+    if (fleet->serving_metric == INT_UNSET)
+        fleet->serving_metric = optional_metric(reader, "serving_VMs");
+    fleet->queued_metric = optional_metric(reader, "queued_VMs");
+    return (fleet->vms_metric = reader_metric(reader, map, "number_of_VMs")) >= 0;
+}
+
+static int count_of(double value)
+{
+    return value > 0 ? (int)(value < MOST_COUNTED ? value + 0.5 : MOST_COUNTED) : 0;
+}
+
+Baseline baseline_start(const FleetSettings *fleet, const EngineSetup *setup)
+{
+    int masters = fleet->masters == INT_UNSET ? setup->hints.masters : fleet->masters;
+    return (Baseline){fleet,
+                      setup,
+                      masters,
+                      .least = count_of((double)setup->min_vms - masters),
+                      .most = count_of((double)setup->max_vms - masters),
+                      .now = -1};
+}
+
+void baseline_observe(Baseline *self, const Observation *observation)
+{
+    const FleetSettings *fleet = self->fleet;
+    const double *metrics = observation->metrics;
+    self->now = from_seconds(observation->time_s > 0 ? observation->time_s : 0);
+    self->granted = count_of(metrics[fleet->vms_metric] - self->masters);
+    self->ordered = self->granted;
+    if (fleet->queued_metric >= 0)
+        self->ordered += count_of(metrics[fleet->queued_metric]);
+    self->serving = fleet->serving_metric < 0
+                        ? self->granted
+                        : count_of(metrics[fleet->serving_metric] - self->masters);
+    self->action = (Action){ACTION_NO_OP};
+}
+
+int baseline_order(Baseline *self, double workers)
+{
+    int wanted = count_of(ceil(workers));
+    wanted = wanted > self->most ? self->most : wanted;
+    wanted = wanted < self->least ? self->least : wanted;
+    if (wanted == self->ordered)
+        self->action = (Action){ACTION_NO_OP};
+    else if (wanted == self->granted)
+        self->action = (Action){ACTION_ADD, 0}; /* withdraws the queued order */
+    else
+        self->action = action_for_change(wanted - self->granted);
+    return wanted - self->ordered;
+}
+
+bool baseline_suggest(void *engine, Action *action, Error *error)
+{
+    *action = ((const Baseline *)engine)->action;
+    return true;
+}
+
+bool require_level(Reader *reader, const Node *map, int metric, const char *key, double level)
+{
+    return !isnan(level) || same_text(reader->metrics->names[metric], CPU_METRIC) ||
+           reader_fail(reader, map, "the key '%s' is missing: it has a default only for %s", key,
+                       CPU_METRIC);
+}
+
+bool baseline_default_level(const Baseline *self, const char *key, double share, double *level,
+                            Error *error)
+{
+    const ClusterHints *hints = &self->setup->hints;
+    if (!isnan(*level))
+        return true;
+    if (hints->busiest_cpu <= 0)
+        return fail(error, "set '%s': its default needs a modelled cluster's CPU use", key);
+    *level = hints->idle_cpu + share * (hints->busiest_cpu - hints->idle_cpu);
+    return true;
+}

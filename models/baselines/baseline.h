@@ -1,0 +1,64 @@
+/* What the baselines share: reading the cluster's size, and turning a wanted size into an action.
+ *
+ * Their rules count workers, which are VMs other than the masters. */
+#pragma once
+
+#include "models/engine.h"
+
+/* How a baseline counts VMs. Metrics are -1 where the environment lacks them. */
+typedef struct {
+    int masters;
+    int vms_metric, serving_metric, queued_metric;
+} FleetSettings;
+
+extern const Setting fleet_settings[];
+
+#define FLEET_SETTINGS(Type)                                                                       \
+    {                                                                                              \
+        "fleet", &setting_inline, offsetof(Type, fleet), .members = fleet_settings                 \
+    }
+
+/* A metric that the environment is known to report, or -1. Never adds to an open vocabulary. */
+int optional_metric(Reader *reader, const char *name);
+
+/* An EngineType's prepare(), for settings that begin with FleetSettings. */
+bool fleet_prepare(Reader *reader, const Node *map, void *settings);
+
+/* The first member of each baseline's state. */
+typedef struct {
+    const FleetSettings *fleet;
+    const EngineSetup *setup;
+    int masters;
+    int least, most; /* workers */
+
+    /* As last observed. */
+    Time now;
+    int granted; /* workers, booting ones included */
+    int ordered; /* those, and the ones that wait for their queue */
+    int serving;
+
+    Action action;
+} Baseline;
+
+Baseline baseline_start(const FleetSettings *fleet, const EngineSetup *setup);
+
+/* Reads the time and the size. The action is then no_op. */
+void baseline_observe(Baseline *self, const Observation *observation);
+
+/* Asks for this many workers, rounded up and held within the bounds. An order that already stands
+ * is left alone. Returns the change from `ordered`. */
+int baseline_order(Baseline *self, double workers);
+
+/* An EngineType's suggest(). */
+bool baseline_suggest(void *engine, Action *action, Error *error);
+
+/* The metric that a rule watches unless it is told otherwise. */
+#define CPU_METRIC "%_CPU_usage"
+
+/* Refuses a level that was left unset (NAN), unless the metric is CPU use. */
+bool require_level(Reader *reader, const Node *map, int metric, const char *key, double level);
+
+/* Gives a level that was left unset the CPU use at this share of the cluster's capacity. Fails,
+ * naming `key`, if that is not known. */
+bool baseline_default_level(const Baseline *self, const char *key, double share, double *level,
+                            Error *error);
