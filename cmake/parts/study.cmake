@@ -1,0 +1,1 @@
+tirasim_embed(tirasim_sim schema_files sim/results/schema.sql)

@@ -1,0 +1,24 @@
+/* The tables and views of a database: schema.sql, and what follows from the declared scores and
+ * records. A new score or record needs no change here, and older files gain it when next written.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "sim/results/database.h"
+
+/* A run's name, in a query that has `plan` from stored_plans and `run` with a replication. */
+#define RUN_NAME_SQL                                                                               \
+    "lower(hex(substr(plan.key, 1, 8))) || '-' || run.replication || "                             \
+    "CASE plan.owner_id WHEN 0 THEN '' ELSE '-' || plan.owner_id END"
+
+/* Whether the file has Tirasim's tables. Fails if it has others, or ours in a newer format. */
+bool schema_recognise(Database *database);
+
+/* Adds whatever the file lacks. Call it in a transaction. */
+void schema_complete(Database *database);
+
+/* Makes the views show one revision, on this connection alone and without changing the file. */
+void schema_show(Database *database, int64_t revision_id);
+
+/* Adds `, "NAME"` for each column of stored_VIEW beyond those that say which run a row is of. */
+void schema_list_columns(Database *database, const char *view, Text *list);
