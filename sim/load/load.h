@@ -23,3 +23,15 @@ typedef struct {
 /* The demand at `time`, counted from the start of the load. `cursor` starts at 0 and belongs to
  * the caller: with it, a walk forwards costs constant time for each piece. */
 LoadPiece load_at(const Load *load, Time time, size_t *cursor);
+
+/* The highest rate, in operations per second. */
+double load_peak(const Load *load);
+
+/* One pass through a load, after cutting and rescaling. NAN where a figure does not apply. */
+typedef struct {
+    const char *source; /* what it was read from, in words */
+    double intervals, duration_s, total_ops;
+    double read_fraction; /* NAN if nothing states it; the load is then all reads */
+} LoadSummary;
+
+LoadSummary load_summarise(const Load *load);

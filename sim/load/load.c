@@ -1,0 +1,321 @@
+#include "sim/load/load.h"
+
+#include "sim/load/steps.h"
+#include "sim/load/trace.h"
+
+/* A window on a series or a sine, so that cutting, rescaling and repeating copy nothing. */
+struct Load {
+    Series series; /* empty for a sine */
+    Sine sine;
+    const Trace *trace; /* that the series belongs to, or NULL */
+    const char *source;
+    Time from, to; /* `to` may be TIME_NEVER */
+    bool repeats;
+    double scale, peak;
+    double read_fraction; /* where the series has none of its own; NAN if unknown */
+    KeyPopularity keys;
+};
+
+typedef struct {
+    TraceRequest trace;
+    double constant;
+    Sine sine;
+    Series steps;
+    Time from, to;
+    double peak;
+    bool repeat;
+    const Workload *workload;
+    double read_fraction;
+} Written;
+
+static bool keep_node(Reader *reader, const Setting *setting, const Node *node, void *field)
+{
+    *(const Node **)field = node;
+    return true;
+}
+
+/* Read once the other keys are known, and keyed by the series. */
+static const SettingType setting_files = {"file or list", sizeof(Node *), keep_node, KEYED_BY_READ};
+
+static const char *const units[] = {"per_second", "per_step", NULL};
+static const char *const date_orders[] = {"day_first", "month_first", NULL};
+static const char *const decimal_marks[] = {"point", "comma", NULL};
+
+static const Setting members[] = {
+    {"trace", &setting_files, offsetof(Written, trace.files),
+     .meaning = "YCSB output, a YCSB workload with a target, or a table; gzip is fine. The loads "
+                "of a list of files add up."},
+    {"constant", &setting_number, offsetof(Written, constant), BETWEEN(0, MOST_RATE),
+     .unit = "ops/s", .meaning = "One rate, for ever."},
+    {"sine", &setting_sine, offsetof(Written, sine), .meaning = "A sinusoid, for ever."},
+    {"steps", &setting_steps, offsetof(Written, steps), .meaning = "One rate after another."},
+    {"from", &setting_duration, offsetof(Written, from), "0s",
+     .meaning = "Leaves out the load before this time."},
+    {"to", &setting_duration, offsetof(Written, to), ABOVE(0),
+     .meaning = "Leaves out the load after this time, counted from the uncut start."},
+    {"peak", &setting_number, offsetof(Written, peak),
+     .range = {.bounded = true, .excludes_low = true, .high = MOST_RATE}, .unit = "ops/s",
+     .meaning = "Rescales the load, once it is cut, so that this is its highest rate."},
+    {"repeat", &setting_boolean, offsetof(Written, repeat), "false",
+     .meaning = "Starts the load again each time that it ends."},
+    {"workload", &setting_workload, offsetof(Written, workload),
+     .meaning = "A YCSB workload file, or a letter from A to F. It gives the mix and the "
+                "popularity of keys, and its target gives the rate if nothing else does."},
+    {"read_fraction", &setting_number, offsetof(Written, read_fraction), BETWEEN(0, 1),
+     .meaning = "The share of reads. By default the workload's, else the trace's, else 1."},
+    {"offsets", &setting_list, offsetof(Written, trace.offsets), .element = &setting_duration,
+     .meaning = "When each file of the trace starts. By default dated files stand where their "
+                "dates put them, and undated ones start together."},
+    {"column", &setting_text, offsetof(Written, trace.table.column),
+     .meaning = "A table's column of load: its heading, or its number from 1."},
+    {"time_column", &setting_text, offsetof(Written, trace.table.time_column),
+     .meaning = "A table's column of times: its heading, its number from 1, or 'none'."},
+    {"step", &setting_duration, offsetof(Written, trace.table.step), ABOVE(0),
+     .meaning = "How long a row of a table lasts. By default, the usual time between rows."},
+    {"unit", &setting_choice, offsetof(Written, trace.table.unit), .choices = units,
+     .meaning = "Whether a table holds rates or counts. By default its heading tells."},
+    {"date_order", &setting_choice, offsetof(Written, trace.table.date_order),
+     .choices = date_orders, .meaning = "How to read 01/02/2024, if no other date shows it."},
+    {"decimal", &setting_choice, offsetof(Written, trace.table.decimal), .choices = decimal_marks,
+     .meaning = "A table's decimal mark, if its numbers are all like 1,234."},
+    {0},
+};
+
+static bool check_keys(Reader *reader, const Node *node, const Written *written)
+{
+    static const char *const sources[] = {"trace", "constant", "sine", "steps"};
+    const char *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        if (!node_get(node, sources[i]))
+            continue;
+        if (found)
+            return reader_fail(reader, node_get(node, sources[i]),
+                               "has both '%s' and '%s'; give only one", found, sources[i]);
+        found = sources[i];
+    }
+    if (!found && !(written->workload && written->workload->target > 0))
+        return reader_fail(reader, node, "needs one of trace, constant, sine and steps%s",
+                           written->workload ? ", as the workload sets no target" : "");
+    return true;
+}
+
+static void use_constant(Arena *arena, double rate, Load *load)
+{
+    load->series =
+        (Series){arena_copy(arena, &(Interval){TIME_NEVER, rate}, sizeof(Interval)), .count = 1};
+}
+
+static void use_target(Arena *arena, const Workload *workload, Load *load)
+{
+    load->source = "the target of a YCSB workload";
+    load->sine = workload->sine;
+    if (!workload->sine.period)
+        use_constant(arena, workload->target, load);
+    load->to = workload->length;
+    load->keys = workload->keys;
+    load->read_fraction = workload->read_fraction;
+}
+
+static void use_series(Series series, Load *load)
+{
+    load->series = series;
+    load->to = series.intervals[series.count - 1].end;
+}
+
+static bool use_trace(Reader *reader, Written *written, Load *load)
+{
+    written->trace.table.rescaled = !isnan(written->peak);
+    reader_enter(reader, "trace");
+    const Trace *trace = trace_read(reader, &written->trace);
+    reader_leave(reader);
+    if (!trace)
+        return false;
+    if (trace->facts->workload.target > 0) {
+        use_target(reader->arena, &trace->facts->workload, load);
+        return true;
+    }
+    use_series(trace->series, load);
+    load->trace = trace;
+    load->source = trace->facts->source;
+    load->read_fraction = trace->facts->read_fraction;
+    return true;
+}
+
+static bool choose_source(Reader *reader, Written *written, Load *load)
+{
+    if (written->trace.files)
+        return use_trace(reader, written, load);
+    if (!isnan(written->constant))
+        use_constant(reader->arena, written->constant, load);
+    else if (written->sine.period)
+        load->sine = written->sine;
+    else if (written->steps.count)
+        use_series(written->steps, load);
+    else
+        use_target(reader->arena, written->workload, load);
+    return true;
+}
+
+static bool cut(Reader *reader, const Node *node, const Written *written, Load *load)
+{
+    if (written->to > load->to)
+        warn_at(reader->warnings, node_blame(node, "to")->origin,
+                "'to' is %s, but the load ends at %s", duration_text(written->to).text,
+                duration_text(load->to).text);
+    else if (written->to != TIME_UNSET)
+        load->to = written->to;
+    load->from = written->from;
+    load->repeats = written->repeat && load->to != TIME_NEVER;
+    return load->from < load->to ||
+           reader_fail(reader, node_blame(node, "from"), "'from' is %s, but the load ends at %s",
+                       duration_text(load->from).text, duration_text(load->to).text);
+}
+
+/* The intervals that the window touches. */
+typedef struct {
+    size_t first, last;
+} Touched;
+
+static Touched touched(const Load *load)
+{
+    return (Touched){series_find(&load->series, load->from, 0),
+                     series_find(&load->series, load->to - 1, 0) + 1};
+}
+
+static double unscaled_peak(const Load *load)
+{
+    if (load->sine.period)
+        return sine_peak(&load->sine, load->from, load->to);
+    Touched range = touched(load);
+    double peak = load->trace ? trace_peak(load->trace, range.first, range.last)
+                              : series_peak(&load->series, range.first, range.last);
+    /* A tail counts when there is nothing else. */
+    Series with_tails = {load->series.intervals, NULL, load->series.count};
+    return peak > 0 ? peak : series_peak(&with_tails, range.first, range.last);
+}
+
+static bool rescale(Reader *reader, const Node *node, const Written *written, Load *load)
+{
+    load->peak = unscaled_peak(load);
+    if (isnan(written->peak))
+        return true;
+    load->scale = written->peak / load->peak;
+    load->peak = written->peak;
+    return isfinite(load->scale) ||
+           reader_fail(reader, node_blame(node, "peak"),
+                       "the load is 0 throughout, so 'peak' cannot rescale it");
+}
+
+static void choose_mix(const Written *written, Load *load)
+{
+    double read_fraction = written->read_fraction;
+    if (written->workload) {
+        load->keys = written->workload->keys;
+        if (isnan(read_fraction))
+            read_fraction = written->workload->read_fraction;
+    }
+    if (isnan(read_fraction))
+        return;
+    load->read_fraction = read_fraction;
+    if (load->trace) /* whereas a step's own fraction is the more specific */
+        load->series.details = NULL;
+}
+
+static bool read_load(Reader *reader, const Setting *setting, const Node *node, void *field)
+{
+    Written written;
+    Load *load = ARENA_NEW(reader->arena, Load);
+    *load = (Load){.source = "a generator", .to = TIME_NEVER, .scale = 1, .read_fraction = NAN};
+    if (!settings_read(reader, members, node, &written) || !check_keys(reader, node, &written) ||
+        !choose_source(reader, &written, load) || !cut(reader, node, &written, load) ||
+        !rescale(reader, node, &written, load))
+        return false;
+    choose_mix(&written, load);
+    *(const Load **)field = load;
+    return true;
+}
+
+const SettingType setting_load = {"load", sizeof(Load *), read_load, KEYED_BY_READ,
+                                  .members = members};
+
+Time load_length(const Load *load)
+{
+    return load->repeats || load->to == TIME_NEVER ? TIME_NEVER : load->to - load->from;
+}
+
+KeyPopularity load_key_popularity(const Load *load)
+{
+    return load->keys;
+}
+
+double load_peak(const Load *load)
+{
+    return load->peak;
+}
+
+/* In the time of the series or the sine, and unscaled. Its read fraction may be NAN. */
+static LoadPiece source_piece(const Load *load, Time time, size_t *cursor)
+{
+    if (load->sine.period) {
+        Time start = time - (time - load->from) % load->sine.step;
+        Time end = time_min(start + load->sine.step, load->to);
+        return (LoadPiece){{sine_mean(&load->sine, start, end), load->read_fraction}, end};
+    }
+    size_t index = *cursor = series_find(&load->series, time, *cursor);
+    const Interval *interval = &load->series.intervals[index];
+    double own = series_read_fraction(&load->series, index);
+    return (LoadPiece){{interval->rate, isnan(own) ? load->read_fraction : own},
+                       time_min(interval->end, load->to)};
+}
+
+LoadPiece load_at(const Load *load, Time time, size_t *cursor)
+{
+    Time within = load->from + (load->repeats ? time % (load->to - load->from) : time);
+    LoadPiece piece = {{0, load->read_fraction}, TIME_NEVER};
+    if (within < load->to)
+        piece = source_piece(load, within, cursor);
+    piece.demand.rate *= load->scale;
+    if (isnan(piece.demand.read_fraction))
+        piece.demand.read_fraction = 1;
+    if (piece.until != TIME_NEVER)
+        piece.until += time - within;
+    return piece;
+}
+
+static void summarise_series(const Load *load, LoadSummary *summary)
+{
+    long double total = 0, mixed = 0, reads = 0;
+    size_t cursor = 0;
+    for (Time now = load->from; now < load->to; summary->intervals++) {
+        LoadPiece piece = source_piece(load, now, &cursor);
+        double ops = piece.demand.rate * to_seconds(piece.until - now);
+        total += ops;
+        if (!isnan(piece.demand.read_fraction)) {
+            mixed += ops;
+            reads += ops * piece.demand.read_fraction;
+        }
+        now = piece.until;
+    }
+    summary->total_ops = (double)total * load->scale;
+    /* A whole trace has a figure of its own, from exact counts. */
+    bool whole_trace = load->trace && load->from == 0 &&
+                       load->to == load->series.intervals[load->series.count - 1].end;
+    if (load->series.details && !whole_trace && mixed > 0)
+        summary->read_fraction = (double)(reads / mixed);
+}
+
+LoadSummary load_summarise(const Load *load)
+{
+    if (load->to == TIME_NEVER)
+        return (LoadSummary){load->source, NAN, NAN, NAN, load->read_fraction};
+    Time length = load->to - load->from;
+    LoadSummary summary = {load->source, 0, to_seconds(length), 0, load->read_fraction};
+    if (load->sine.period) {
+        summary.intervals = ceil((double)length / (double)load->sine.step);
+        summary.total_ops =
+            sine_mean(&load->sine, load->from, load->to) * summary.duration_s * load->scale;
+    } else {
+        summarise_series(load, &summary);
+    }
+    return summary;
+}

@@ -1,0 +1,80 @@
+#include "sim/load/steps.h"
+
+#include "sim/load/series.h"
+
+typedef struct {
+    Time at, duration;
+    double rate, read_fraction;
+} Step;
+
+static const Setting members[] = {
+    {"rate", &setting_number, offsetof(Step, rate), BETWEEN(0, MOST_RATE), .required = true,
+     .unit = "ops/s", .meaning = "The rate during this step."},
+    {"at", &setting_duration, offsetof(Step, at),
+     .meaning = "When it starts. By default, when the step before it ends."},
+    {"duration", &setting_duration, offsetof(Step, duration), ABOVE(0),
+     .meaning = "How long it lasts. By default until the next step, and the last one for ever."},
+    {"read_fraction", &setting_number, offsetof(Step, read_fraction), BETWEEN(0, 1),
+     .meaning = "The share of reads during this step."},
+    {0},
+};
+
+typedef struct {
+    Interval *intervals;
+    Detail *details;
+    size_t count;
+} Layout;
+
+static void lay(Layout *layout, Time end, double rate, double read_fraction)
+{
+    layout->intervals[layout->count] = (Interval){end, rate};
+    layout->details[layout->count++] = (Detail){read_fraction};
+}
+
+/* Time that no step covers has no load. */
+static bool lay_step(Reader *reader, const Node *node, const Step *step, const Step *next,
+                     Layout *layout)
+{
+    Time reached = layout->count ? layout->intervals[layout->count - 1].end : 0;
+    Time start = step->at == TIME_UNSET ? reached : step->at;
+    if (start < reached)
+        return reader_fail(reader, node, "this step starts before the one above it ends, at %s",
+                           duration_text(reached).text);
+    if (start > reached)
+        lay(layout, start, 0, NAN);
+
+    Time end = next ? next->at : TIME_NEVER;
+    if (step->duration != TIME_UNSET && (end = start + step->duration) > TIME_LIMIT)
+        return reader_fail(reader, node, "the steps last longer than the limit of 50 years");
+    if (end <= start)
+        return reader_fail(reader, node,
+                           "this step needs a 'duration', or the next one a later 'at'");
+    lay(layout, end, step->rate, step->read_fraction);
+    return true;
+}
+
+static bool read_steps(Reader *reader, const Setting *setting, const Node *node, void *field)
+{
+    static const Setting list = {.type = &setting_list,
+                                 .members = members,
+                                 .element = &setting_group,
+                                 .element_size = sizeof(Step)};
+    if (node->kind != NODE_LIST || node->count == 0)
+        return reader_fail(reader, node,
+                           "must be a list such as [{at: 0s, rate: 100}, {at: 1h, rate: 300}]");
+    List written;
+    if (!setting_read(reader, &list, node, &written))
+        return false;
+    const Step *steps = written.items;
+    Layout layout = {ARENA_ARRAY(reader->arena, Interval, 2 * written.count),
+                     ARENA_ARRAY(reader->arena, Detail, 2 * written.count)};
+    for (size_t i = 0; i < written.count; i++)
+        if (!lay_step(reader, node->members[i].value, &steps[i],
+                      i + 1 < written.count ? &steps[i + 1] : NULL, &layout))
+            return false;
+    *(Series *)field = (Series){layout.intervals, layout.details, layout.count};
+    return true;
+}
+
+const SettingType setting_steps = {"list", sizeof(Series), read_steps, KEYED_BY_READ,
+                                   .members = members};
