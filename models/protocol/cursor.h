@@ -1,0 +1,66 @@
+/* Reads a line of JSON where it lies. A line carries dozens of metrics of which an engine wants a
+ * few, so values are checked and stepped over, and converted only when asked for.
+ *
+ * After the first mistake `problem` is set, and every call does nothing and finds nothing. */
+#pragma once
+
+#include "base/text.h"
+
+enum { CURSOR_MOST_DEPTH = 64, CURSOR_MOST_WORD_BYTES = 256 };
+
+/* A piece of someone else's text, not terminated. Absent when zeroed. */
+typedef struct {
+    const char *bytes;
+    size_t length;
+} Span;
+
+typedef struct {
+    const char *start, *at, *end;
+    const char *problem;
+    bool entered;                      /* nothing has been read since an opening bracket */
+    char word[CURSOR_MOST_WORD_BYTES]; /* the last key or string read, cut short if need be */
+} Cursor;
+
+static inline Span span_of(const Text *text)
+{
+    return (Span){text->bytes, text->length};
+}
+
+static inline bool span_equal(Span a, Span b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+/* Without a byte-order mark, and without white space at either end. */
+Span span_trimmed(Span span);
+
+/* Takes the first line off `rest`, and returns it without its newline. */
+Span span_take_line(Span *rest);
+
+void cursor_start(Cursor *cursor, Span json);
+
+/* Notes a mistake, such as "expected a number", and returns false. */
+bool cursor_refuse(Cursor *cursor, const char *problem);
+
+/* The first character of the next value, or NUL. */
+char cursor_peek(Cursor *cursor);
+
+/* Steps into an array ('[') or an object ('{'). */
+bool cursor_enter(Cursor *cursor, char bracket);
+
+/* Each moves to the next value, or steps out and returns false. A member's key is in `word`. */
+bool cursor_next_item(Cursor *cursor);
+bool cursor_next_member(Cursor *cursor);
+
+/* Each reads one value. Python's NaN and Infinity count as numbers. */
+double cursor_number(Cursor *cursor);
+bool cursor_boolean(Cursor *cursor);
+const char *cursor_string(Cursor *cursor);
+Span cursor_skip(Cursor *cursor);
+Span cursor_skip_object(Cursor *cursor);
+
+/* Steps over a null, if that is the next value. */
+bool cursor_null(Cursor *cursor);
+
+/* Whether all the text was read without a mistake. If not, the error gives the column. */
+bool cursor_finish(Cursor *cursor, Error *error);

@@ -1,0 +1,159 @@
+#include "models/protocol/values.h"
+
+int word_index(const char *const *words, const char *word)
+{
+    for (int i = 0; words[i]; i++)
+        if (same_text(words[i], word))
+            return i;
+    return -1;
+}
+
+enum { MOST_AMOUNT = 1000000000 };
+
+bool action_is_valid(Action action)
+{
+    int least = action.kind == ACTION_RESIZE ? -MOST_AMOUNT : 0;
+    int most = action.kind == ACTION_NO_OP ? 0 : MOST_AMOUNT;
+    return (unsigned)action.kind <= ACTION_RESIZE && action.amount >= least &&
+           action.amount <= most;
+}
+
+Action action_read_any(Cursor *cursor)
+{
+    static const char shape[] = "expected an action such as [\"add_VMs\", 1]";
+    static const Action invalid = {ACTION_NO_OP, -1};
+    if (cursor_peek(cursor) != '[' || !cursor_enter(cursor, '[') || !cursor_next_item(cursor))
+        cursor_refuse(cursor, shape);
+    int kind = word_index(action_names, cursor_string(cursor));
+    if (!cursor_next_item(cursor))
+        cursor_refuse(cursor, shape);
+    double amount = cursor_number(cursor);
+    if (cursor_next_item(cursor))
+        cursor_refuse(cursor, shape);
+    bool whole = fabs(amount) <= MOST_AMOUNT && amount == trunc(amount);
+    return kind >= 0 && whole ? (Action){(ActionKind)kind, (int)amount} : invalid;
+}
+
+Action action_read(Cursor *cursor)
+{
+    Action action = action_read_any(cursor);
+    if (!action_is_valid(action))
+        cursor_refuse(cursor, "expected no_op with 0, add_VMs or remove_VMs with a number of VMs, "
+                              "or resize_VMs with a whole number, in the action that ends");
+    return action;
+}
+
+void action_write(Action action, Text *json)
+{
+    text_add(json, "[\"");
+    text_add(json, action_names[action.kind]);
+    text_add(json, "\", ");
+    number_write(action.amount, json);
+    text_add(json, "]");
+}
+
+/* Writes digits / 10^decimals, without trailing zeros. */
+static void decimal_write(bool negative, uint64_t digits, int decimals, Text *json)
+{
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char text[32], *first = text + sizeof text;
+    for (; digits > 0 || decimals >= 0; digits /= 10) {
+        *--first = (char)('0' + digits % 10);
+        if (--decimals == 0)
+            *--first = '.';
+    }
+    if (negative)
+        *--first = '-';
+    text_append(json, first, (size_t)(text + sizeof text - first));
+}
+
+/* printf() would take most of the time of a line. For everyday magnitudes, 128 bits hold the
+ * mantissa times a power of ten exactly, which gives the 17 digits that identify any double. */
+void number_write(double number, Text *json)
+{
+    double size = fabs(number);
+    if (size < 1e15 && size == trunc(size) && (size > 0 || !signbit(number))) {
+        decimal_write(number < 0, (uint64_t)size, 0, json);
+        return;
+    }
+    if (!(size >= 1e-5 && size < 1e15)) {
+        text_add_number(json, number);
+        return;
+    }
+    int exponent = 0, decimals = 0;
+    unsigned __int128 scaled = (uint64_t)(frexp(size, &exponent) * 0x1p53);
+    unsigned shift = (unsigned)(53 - exponent);
+    double power = 1;
+    for (; size * power < 1e14; decimals++) {
+        power *= 10;
+        scaled *= 10;
+    }
+    double short_digits = rint(size * power);
+    if (short_digits / power == size) /* both are exact, so a reader rounds as this division does */
+        decimal_write(number < 0, (uint64_t)short_digits, decimals, json);
+    else
+        decimal_write(number < 0, (uint64_t)((((scaled * 100) >> (shift - 1)) + 1) >> 1U),
+                      decimals + 2, json);
+}
+
+void measurements_write(const char *const *names, const double *values, int count, Text *json)
+{
+    const char *separator = "";
+    text_add(json, "{");
+    for (int i = 0; i < count; i++) {
+        if (!isfinite(values[i]))
+            continue;
+        text_add(json, separator);
+        text_add_json_string(json, names[i]);
+        text_add(json, ": ");
+        number_write(values[i], json);
+        separator = ", ";
+    }
+    text_add(json, "}");
+}
+
+void metric_set_init(MetricSet *set, const Vocabulary *vocabulary)
+{
+    *set = (MetricSet){.bytes_in = -1, .bytes_out = -1};
+    for (int i = 0; i < vocabulary->count; i++)
+        if (vocabulary->used[i])
+            set->count = names_add(&set->names, vocabulary->names[i]) + 1;
+    set->network_usage = names_find(&set->names, "network_usage");
+    if (set->network_usage >= 0) {
+        set->bytes_in = names_add(&set->names, "bytes_in");
+        set->bytes_out = names_add(&set->names, "bytes_out");
+    }
+}
+
+void metric_set_free(MetricSet *set)
+{
+    names_free(&set->names);
+}
+
+bool measurements_read(const MetricSet *set, int required, Derivation derivation, Span object,
+                       double values[METRIC_SET_MOST], Error *error)
+{
+    for (size_t i = 0; i < set->names.list.count; i++)
+        values[i] = NAN;
+    Cursor cursor;
+    cursor_start(&cursor, object);
+    for (cursor_enter(&cursor, '{'); cursor_next_member(&cursor);) {
+        int place = names_find(&set->names, cursor.word);
+        char first = cursor_peek(&cursor);
+        if (place >= 0 && (first == '-' || (first >= '0' && first <= '9')))
+            values[place] = cursor_number(&cursor);
+        else
+            cursor_skip(&cursor);
+    }
+    if (set->network_usage >= 0) {
+        double sum = values[set->bytes_in] + values[set->bytes_out];
+        if (!isnan(sum) && (derivation == DERIVE_ALWAYS || isnan(values[set->network_usage])))
+            values[set->network_usage] = sum;
+    }
+    for (int i = 0; i < required; i++)
+        if (!isfinite(values[i]))
+            return fail(error, "the measurement '%s' is missing, or is not a finite number",
+                        set->names.list.items[i]);
+    return true;
+}

@@ -1,0 +1,45 @@
+/* Actions and observations in JSON, as training files and the line protocol both have them. */
+#pragma once
+
+#include "base/names.h"
+#include "models/engine.h"
+#include "models/protocol/cursor.h"
+
+/* The place of a word in a list that ends in NULL, or -1. */
+int word_index(const char *const *words, const char *word);
+
+/* Whether the kind exists, and the amount is one that it can have. */
+bool action_is_valid(Action action);
+
+/* Reads ["add_VMs", 2]. If only its meaning is wrong, the action is not valid. */
+Action action_read_any(Cursor *cursor);
+
+/* The same, refusing one that is not valid. */
+Action action_read(Cursor *cursor);
+void action_write(Action action, Text *json);
+
+/* A finite number, so that it reads back as the same double. */
+void number_write(double number, Text *json);
+
+/* An object of the finite ones among `count` named values. */
+void measurements_write(const char *const *names, const double *values, int count, Text *json);
+
+enum { METRIC_SET_MOST = VOCABULARY_MOST_METRICS + 2 };
+
+/* The metrics to pick out of an object: the used ones of a vocabulary, in its order. */
+typedef struct {
+    Names names; /* those, and then the two that network_usage is made from */
+    int count;
+    int network_usage, bytes_in, bytes_out; /* their places, or -1 */
+} MetricSet;
+
+void metric_set_init(MetricSet *set, const Vocabulary *vocabulary);
+void metric_set_free(MetricSet *set);
+
+/* How to come by network_usage where bytes_in and bytes_out are given. */
+typedef enum { DERIVE_IF_MISSING, DERIVE_ALWAYS } Derivation;
+
+/* Fills `values` from a well-formed object. The first `required` of the set must be finite numbers;
+ * the others may be NAN. */
+bool measurements_read(const MetricSet *set, int required, Derivation derivation, Span object,
+                       double values[METRIC_SET_MOST], Error *error);
