@@ -1,0 +1,145 @@
+#include "models/library/decider.h"
+
+#include "base/yaml.h"
+
+static const double DEFAULT_INTERVAL_S = 60;
+
+/* The model's keys, under those of the setup's `params`. */
+static const Node *model_keys(Reader *reader, const ModelSource *model, const Node *params)
+{
+    Arena *arena = reader->arena;
+    const Node *keys =
+        model->file ? inputs_yaml(reader->inputs, model->file, reader->error)
+                    : yaml_parse(arena, model->text, strlen(model->text), "model", reader->error);
+    if (keys && keys->kind != NODE_MAP) {
+        reader_complain(reader, keys, "expected a model, as in {\"model\": \"MDP\", ...}");
+        return NULL;
+    }
+    return keys ? node_overlay(arena, keys, params) : NULL;
+}
+
+static bool read_policy(Reader *reader, const ModelSource *model, const Node *params,
+                        Policy *policy)
+{
+    const Node *keys = model_keys(reader, model, params);
+    reader->lenient_file = model->file;
+    if (!keys || !policy_read(reader, keys, NULL, policy))
+        return false;
+    if (policy->type->runs_code && !model->allow_code)
+        return reader_fail(reader, node_blame(keys, "model"),
+                           "the model %s runs code, which needs --allow-code", policy->type->name);
+    if (policy->epsilon > 0)
+        warn_at(reader->warnings, node_blame(keys, "epsilon")->origin,
+                "'epsilon' has no effect here: it is for the caller to explore among the legal "
+                "actions");
+    return true;
+}
+
+static bool start(Decider *decider, Reader *reader, const ModelSource *model, Span setup)
+{
+    const Node *params = NULL;
+    const Training *training = NULL;
+    Policy policy;
+    if (!setup_read(reader, setup, &decider->setup, &params) ||
+        !read_policy(reader, model, params, &policy))
+        return false;
+    decider->required = decider->metrics.count;
+    const Formula *reward = policy.reward ? policy.reward : training_default_reward(reader);
+    if (!reward || !training_read(reader, &policy, reward, &training))
+        return false;
+    decider->reward = evaluator_create(reward);
+    metric_set_init(&decider->set, &decider->metrics);
+    decider->setup.metrics = &decider->metrics;
+    if (isnan(decider->setup.interval_s))
+        decider->setup.interval_s =
+            policy.interval == TIME_UNSET ? DEFAULT_INTERVAL_S : to_seconds(policy.interval);
+    if (!agent_start(&decider->agent, &policy, &decider->setup, reader->error))
+        return false;
+    return training_teach(training, &decider->agent, &decider->setup, &decider->training,
+                          reader->error);
+}
+
+Decider *decider_create(const ModelSource *model, Span setup, Error *error)
+{
+    Decider *decider = NEW(Decider);
+    decider->metrics.open = true;
+    decider->phase = -1;
+    Reader reader = {&decider->arena, model->inputs, error, model->warnings, &decider->metrics};
+    if (start(decider, &reader, model, setup))
+        return decider;
+    decider_destroy(decider);
+    return NULL;
+}
+
+void decider_destroy(Decider *decider)
+{
+    if (!decider)
+        return;
+    agent_stop(&decider->agent);
+    evaluator_destroy(decider->reward);
+    metric_set_free(&decider->set);
+    arena_free(&decider->arena);
+    free(decider);
+}
+
+bool decider_prepare(Decider *decider, const Message *message, Step *step, Error *error)
+{
+    step->message = message;
+    step->reward = message->reward;
+    if (!message_check(message, error))
+        return false;
+    if ((message->has_action || message->operation >= 0) && !decider->observed)
+        return fail(error, "there is no observation yet; give 'measurements' alone first");
+    if (message->measurements.length == 0)
+        return true;
+    bool by_formula = message->has_action && isnan(message->reward) && decider->agent.type->learn;
+    if (!measurements_read(&decider->set, decider->required, DERIVE_IF_MISSING,
+                           message->measurements, step->metrics, error))
+        return false;
+    if (by_formula && !isfinite(step->reward = evaluate(decider->reward, step->metrics)))
+        return fail(error, "there is no 'reward', and the model's formula gives no finite one; the "
+                           "default needs total_throughput and number_of_VMs");
+    return true;
+}
+
+static Phase phase_of(const Decider *decider, const Message *message)
+{
+    int stated = message->phase >= 0 ? message->phase : decider->phase;
+    if (stated >= 0)
+        return (Phase)stated;
+    return decider->experiences < decider->setup.training_steps ? PHASE_TRAIN : PHASE_EVALUATE;
+}
+
+bool decider_apply(Decider *decider, const Step *step, Error *error)
+{
+    const Message *message = step->message;
+    Agent *agent = &decider->agent;
+    if (message->operation >= 0)
+        return agent_operate(agent, (Operation)message->operation, message->tolerance, error);
+    if (message->measurements.length == 0)
+        return true;
+    Observation observation = {step->metrics,
+                               isnan(message->time_s) ? decider->next_time_s : message->time_s,
+                               phase_of(decider, message)};
+    if (!(message->has_action
+              ? agent_learn(agent, message->action, step->reward, &observation, error)
+              : agent_observe(agent, &observation, error)))
+        return false;
+    decider->observed = true;
+    decider->next_time_s = fmax(0, observation.time_s + decider->setup.interval_s);
+    decider->phase = message->phase >= 0 ? message->phase : decider->phase;
+    decider->experiences += message->has_action && !observation_is_recalled(&observation);
+    return true;
+}
+
+bool decider_recall(Decider *decider, const TrainingLine *line, long age, Error *error)
+{
+    const MetricSet *set = &decider->set;
+    double before[METRIC_SET_MOST], after[METRIC_SET_MOST];
+    if (!measurements_read(set, decider->required, DERIVE_ALWAYS, line->before, before, error) ||
+        !measurements_read(set, set->count, DERIVE_ALWAYS, line->after, after, error))
+        return false;
+    Lesson lesson = {before, after, line->action, evaluate(decider->reward, after), age};
+    decider->observed = true;
+    return training_recall(&decider->agent, &decider->setup, &lesson, &decider->training, error);
+}

@@ -1,0 +1,49 @@
+/* An engine outside the simulator, with what the simulator would otherwise keep for it: the
+ * vocabulary, the reward, the clock and the phase. */
+#pragma once
+
+#include "models/protocol/message.h"
+#include "models/training.h"
+
+typedef struct {
+    const char *file; /* NULL if there is a `text` */
+    const char *text;
+    bool allow_code;
+    Inputs *inputs;
+    const Warnings *warnings;
+} ModelSource;
+
+typedef struct {
+    Agent agent;
+    Vocabulary metrics;
+    TrainingCount training;
+    bool observed;
+
+    /* Private. */
+    Arena arena;
+    EngineSetup setup;
+    MetricSet set;
+    int required; /* the first of the set; the rest serve only the default reward */
+    Evaluator *reward;
+    double next_time_s;
+    int phase;           /* the last one stated, or -1 */
+    int64_t experiences; /* other than those recalled */
+} Decider;
+
+/* Starts the engine, and teaches it the model's own `training_file`. `setup` may be absent. */
+Decider *decider_create(const ModelSource *model, Span setup, Error *error);
+void decider_destroy(Decider *decider);
+
+/* A message with its numbers worked out. */
+typedef struct {
+    const Message *message;
+    double metrics[METRIC_SET_MOST];
+    double reward;
+} Step;
+
+/* Finds all that is wrong with a message, short of the engine's refusing it. */
+bool decider_prepare(Decider *decider, const Message *message, Step *step, Error *error);
+bool decider_apply(Decider *decider, const Step *step, Error *error);
+
+/* Has an engine that learns take a line as Tiramola would. `age` is as in a Lesson. */
+bool decider_recall(Decider *decider, const TrainingLine *line, long age, Error *error);

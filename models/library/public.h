@@ -1,0 +1,24 @@
+/* Between the types of <tirasim/models.h> and our own, which are free to change. */
+#pragma once
+
+#include "models/engine.h"
+#include "models/include/tirasim/models.h"
+
+#include <assert.h>
+
+static_assert((int)TIRASIM_NO_OP == ACTION_NO_OP && (int)TIRASIM_ADD_VMS == ACTION_ADD &&
+                  (int)TIRASIM_REMOVE_VMS == ACTION_REMOVE &&
+                  (int)TIRASIM_RESIZE_VMS == ACTION_RESIZE,
+              "kinds of action are converted by number");
+static_assert((int)TIRASIM_MOST_ACTIONS == ENGINE_MOST_ACTIONS, "lists of actions are copied");
+static_assert(sizeof(tirasim_error) == sizeof(Error), "messages are copied");
+
+static inline Action action_from_public(tirasim_action action)
+{
+    return (Action){(ActionKind)action.kind, action.amount};
+}
+
+static inline tirasim_action action_to_public(Action action)
+{
+    return (tirasim_action){(tirasim_action_kind)action.kind, action.amount};
+}

@@ -1,0 +1,330 @@
+#include "models/protocol/message.h"
+
+#include "base/yaml.h"
+
+#include <inttypes.h>
+
+const char *const operation_names[] = {"value_iteration", "chain_split", "reset", "allow_splitting",
+                                       NULL};
+
+/* Starts a member of the object that `json` ends within. */
+static Text *key(Text *json, const char *name)
+{
+    text_add(json, json->bytes[json->length - 1] == '{' ? "\"" : ", \"");
+    text_add(json, name);
+    text_add(json, "\": ");
+    return json;
+}
+
+static void write_if_finite(Text *json, const char *name, double number)
+{
+    if (isfinite(number))
+        number_write(number, key(json, name));
+}
+
+static void write_if_present(Text *json, const char *name, Span value)
+{
+    if (value.length > 0)
+        text_append(key(json, name), value.bytes, value.length);
+}
+
+static double read_finite(Cursor *cursor)
+{
+    double number = cursor_number(cursor);
+    if (!isfinite(number))
+        cursor_refuse(cursor, "expected a finite number");
+    return number;
+}
+
+static int read_choice(Cursor *cursor, const char *const *choices, const char *problem)
+{
+    int choice = word_index(choices, cursor_string(cursor));
+    if (choice < 0)
+        cursor_refuse(cursor, problem);
+    return choice;
+}
+
+/* Messages */
+
+typedef enum { MEASUREMENTS, ACTION, REWARD, TIME, PHASE, OP, TOLERANCE, SETUP, DONE } MessageKey;
+
+static const char *const message_keys[] = {
+    "measurements", "action", "reward", "time_s", "phase", "op", "error", "setup", "done", NULL,
+};
+
+static void read_message_member(Cursor *cursor, MessageKey which, Message *message)
+{
+    switch (which) {
+    case MEASUREMENTS:
+        message->measurements = cursor_skip_object(cursor);
+        break;
+    case ACTION:
+        message->has_action = true;
+        message->action = action_read(cursor);
+        break;
+    case REWARD:
+        message->reward = read_finite(cursor);
+        break;
+    case TIME:
+        message->time_s = read_finite(cursor);
+        break;
+    case PHASE:
+        message->phase = read_choice(cursor, phase_names, "expected train or evaluate");
+        break;
+    case OP:
+        message->operation =
+            read_choice(cursor, operation_names,
+                        "expected value_iteration, chain_split, reset or allow_splitting");
+        break;
+    case TOLERANCE:
+        message->tolerance = read_finite(cursor);
+        break;
+    case SETUP:
+        message->setup = cursor_skip_object(cursor);
+        break;
+    case DONE:
+        message->done = cursor_boolean(cursor);
+        break;
+    }
+}
+
+static bool refuse_key(const char *name, Error *error)
+{
+    Suggestion suggestion = {.word = name};
+    for (const char *const *known = message_keys; *known; known++)
+        suggestion_offer(&suggestion, *known);
+    return fail(error, "unknown key '%s'; the nearest is '%s'", name, suggestion.nearest);
+}
+
+bool message_parse(Span line, Message *message, Error *error)
+{
+    *message = EMPTY_MESSAGE;
+    Cursor cursor;
+    cursor_start(&cursor, line);
+    for (cursor_enter(&cursor, '{'); cursor_next_member(&cursor);) {
+        int which = word_index(message_keys, cursor.word);
+        if (which < 0)
+            return refuse_key(cursor.word, error);
+        if (!cursor_null(&cursor))
+            read_message_member(&cursor, (MessageKey)which, message);
+        if (cursor.problem && !cursor_finish(&cursor, error))
+            return fail(error, "%s: %s", message_keys[which], error->message);
+    }
+    return cursor_finish(&cursor, error);
+}
+
+bool message_check(const Message *message, Error *error)
+{
+    bool measured = message->measurements.length > 0;
+    if (message->has_action && !action_is_valid(message->action))
+        return fail(error, "the action's kind or amount is impossible");
+    if (message->has_action && !measured)
+        return fail(error, "'action' needs the 'measurements' that followed it");
+    if (!isnan(message->reward) && !message->has_action)
+        return fail(error, "'reward' needs the 'action' that earned it");
+    if (isinf(message->reward) || isinf(message->time_s))
+        return fail(error, "the reward and the time must be finite");
+    if (message->operation >= 0 && measured)
+        return fail(error, "'op' needs a line of its own, without 'measurements'");
+    if (message->operation == OPERATION_VALUE_ITERATION &&
+        !(message->tolerance > 0 && isfinite(message->tolerance)))
+        return fail(error, "the 'error' of value iteration must be above 0");
+    if (!measured && message->operation < 0 && !message->setup.length && !message->done)
+        return fail(error, "expected 'measurements' or 'op'");
+    return true;
+}
+
+void message_write(const Message *message, Text *json)
+{
+    text_add(json, "{");
+    write_if_present(json, message_keys[SETUP], message->setup);
+    if (message->has_action)
+        action_write(message->action, key(json, message_keys[ACTION]));
+    write_if_finite(json, message_keys[REWARD], message->reward);
+    write_if_finite(json, message_keys[TIME], message->time_s);
+    if (message->phase >= 0)
+        text_add_json_string(key(json, message_keys[PHASE]), phase_names[message->phase]);
+    if (message->operation >= 0)
+        text_add_json_string(key(json, message_keys[OP]), operation_names[message->operation]);
+    if (message->operation == OPERATION_VALUE_ITERATION)
+        write_if_finite(json, message_keys[TOLERANCE], message->tolerance);
+    write_if_present(json, message_keys[MEASUREMENTS], message->measurements);
+    if (message->done)
+        text_add(key(json, message_keys[DONE]), "true");
+    text_add(json, "}");
+}
+
+/* Replies */
+
+static int64_t read_count(Cursor *cursor)
+{
+    double count = cursor_number(cursor);
+    if (count >= 0 && count < 1e15 && count == trunc(count))
+        return (int64_t)count;
+    cursor_refuse(cursor, "expected a count");
+    return -1;
+}
+
+static void read_legal(Cursor *cursor, Reply *reply)
+{
+    reply->legal_count = 0;
+    for (cursor_enter(cursor, '['); cursor_next_item(cursor);) {
+        if (reply->legal_count < ENGINE_MOST_ACTIONS)
+            reply->legal[reply->legal_count++] = action_read(cursor);
+        else
+            cursor_refuse(cursor, "more than the limit of 256 legal actions");
+    }
+}
+
+static void read_splits(Cursor *cursor, const Vocabulary *metrics, Reply *reply)
+{
+    memset(reply->splits_by_metric, 0, sizeof reply->splits_by_metric);
+    reply->size.splits_by_metric = reply->splits_by_metric;
+    for (cursor_enter(cursor, '{'); cursor_next_member(cursor);) {
+        int metric = vocabulary_find(metrics, cursor->word);
+        int64_t count = read_count(cursor);
+        if (metric >= 0)
+            reply->splits_by_metric[metric] = count;
+    }
+}
+
+bool reply_read(Span line, const Vocabulary *metrics, Reply *reply, Error *error)
+{
+    reply->has_action = false;
+    reply->legal_count = 0;
+    reply->next_decision_s = INFINITY;
+    reply->size = (EngineSize){.states = -1, .splits = -1};
+    Cursor cursor;
+    cursor_start(&cursor, line);
+    for (cursor_enter(&cursor, '{'); cursor_next_member(&cursor);) {
+        if (cursor_null(&cursor))
+            continue;
+        if (same_text(cursor.word, "action")) {
+            reply->has_action = true;
+            reply->action = action_read(&cursor);
+        } else if (same_text(cursor.word, "legal")) {
+            read_legal(&cursor, reply);
+        } else if (same_text(cursor.word, "states")) {
+            reply->size.states = read_count(&cursor);
+        } else if (same_text(cursor.word, "splits")) {
+            reply->size.splits = read_count(&cursor);
+        } else if (same_text(cursor.word, "splits_by_metric")) {
+            read_splits(&cursor, metrics, reply);
+        } else if (same_text(cursor.word, "next_decision_s")) {
+            reply->next_decision_s = read_finite(&cursor);
+        } else if (same_text(cursor.word, "error")) {
+            return fail(error, "it reports an error");
+        } else {
+            cursor_skip(&cursor);
+        }
+    }
+    return cursor_finish(&cursor, error);
+}
+
+static void write_splits(const int64_t *splits, const Vocabulary *metrics, Text *json)
+{
+    double counts[VOCABULARY_MOST_METRICS];
+    for (int i = 0; i < metrics->count; i++)
+        counts[i] = splits[i] > 0 ? (double)splits[i] : NAN;
+    measurements_write(metrics->names, counts, metrics->count, json);
+}
+
+void reply_write(const Reply *reply, const Vocabulary *metrics, Text *json)
+{
+    text_add(json, "{\"action\": ");
+    if (reply->has_action)
+        action_write(reply->action, json);
+    else
+        text_add(json, "null");
+    text_add(key(json, "legal"), "[");
+    for (int i = 0; i < reply->legal_count; i++) {
+        text_add(json, i > 0 ? ", " : "");
+        action_write(reply->legal[i], json);
+    }
+    text_add(json, "]");
+    if (reply->size.states >= 0)
+        number_write((double)reply->size.states, key(json, "states"));
+    else
+        text_add(key(json, "states"), "null");
+    if (reply->size.splits >= 0)
+        number_write((double)reply->size.splits, key(json, "splits"));
+    if (reply->size.splits_by_metric)
+        write_splits(reply->size.splits_by_metric, metrics, key(json, "splits_by_metric"));
+    write_if_finite(json, "next_decision_s", reply->next_decision_s);
+    text_add(json, "}");
+}
+
+void reply_write_error(const Error *error, Text *json)
+{
+    text_add(json, "{");
+    text_add_json_string(key(json, "error"), error->message);
+    text_add(json, "}");
+}
+
+/* The setup */
+
+typedef struct {
+    EngineSetup setup;
+    double training_steps;
+    const Node *params;
+} SetupKeys;
+
+#define IN_SETUP(field) offsetof(SetupKeys, setup.field)
+
+static const Setting setup_settings[] = {
+    {"min_vms", &setting_integer, IN_SETUP(min_vms), "1", BETWEEN(0, 100000)},
+    {"max_vms", &setting_integer, IN_SETUP(max_vms), "100", BETWEEN(1, 100000)},
+    {"interval_s", &setting_number, IN_SETUP(interval_s), ABOVE(0)},
+    {"evaluation_start_s", &setting_number, IN_SETUP(evaluation_start_s), "0", AT_LEAST(0)},
+    {"training_steps", &setting_number, offsetof(SetupKeys, training_steps), "0", BETWEEN(0, 1e15)},
+    {"seed", &setting_seed, IN_SETUP(seed)},
+    {"replication", &setting_integer, IN_SETUP(replication), "0", AT_LEAST(0)},
+    {"masters", &setting_integer, IN_SETUP(hints.masters), "0", BETWEEN(0, 100000)},
+    {"idle_cpu", &setting_number, IN_SETUP(hints.idle_cpu), "0", BETWEEN(0, 100)},
+    {"busiest_cpu", &setting_number, IN_SETUP(hints.busiest_cpu), "0", BETWEEN(0, 100)},
+    {"lead_time_s", &setting_number, IN_SETUP(hints.lead_time_s), "0", AT_LEAST(0)},
+    {"params", &setting_node, offsetof(SetupKeys, params)},
+    {0},
+};
+
+bool setup_read(Reader *reader, Span json, EngineSetup *setup, const Node **params)
+{
+    static const char source[] = "setup";
+    const Node *map = NULL;
+    if (json.length > 0 &&
+        !(map = yaml_parse(reader->arena, json.bytes, json.length, source, reader->error)))
+        return false;
+    SetupKeys keys = {0};
+    reader->lenient_file = source;
+    if (!settings_read(reader, setup_settings, map, &keys))
+        return false;
+    if (keys.setup.min_vms > keys.setup.max_vms)
+        return reader_fail(reader, map, "min_vms is above max_vms");
+    if (keys.params && keys.params->kind != NODE_MAP)
+        return reader_fail(reader, map, "params must be an object");
+    *setup = keys.setup;
+    setup->training_steps = (int64_t)keys.training_steps;
+    *params = keys.params;
+    return true;
+}
+
+void setup_write(const EngineSetup *setup, const Node *params, Text *json)
+{
+    text_add(json, "{");
+    write_if_finite(json, "min_vms", setup->min_vms);
+    write_if_finite(json, "max_vms", setup->max_vms);
+    write_if_finite(json, "interval_s", setup->interval_s);
+    write_if_finite(json, "evaluation_start_s", setup->evaluation_start_s);
+    write_if_finite(json, "training_steps", (double)setup->training_steps);
+    text_printf(key(json, "seed"), "%" PRIu64, setup->seed);
+    write_if_finite(json, "replication", setup->replication);
+    write_if_finite(json, "masters", setup->hints.masters);
+    write_if_finite(json, "idle_cpu", setup->hints.idle_cpu);
+    write_if_finite(json, "busiest_cpu", setup->hints.busiest_cpu);
+    write_if_finite(json, "lead_time_s", setup->hints.lead_time_s);
+    if (params)
+        node_write_json(params, key(json, "params"));
+    else
+        text_add(key(json, "params"), "{}");
+    text_add(json, "}");
+}
