@@ -34,6 +34,8 @@ typedef struct {
     double lead_time_s;  /* mean, from ordering one VM to its serving */
     double join_time_s;  /* mean; the part of that which VMs take one after another */
     double leave_time_s; /* mean */
+    double warmup_depth; /* the share of its speed that a new VM lacks, holding up the others */
+    double warmup_s;     /* the time constant with which that wears off */
 } ClusterFacts;
 
 ClusterFacts cluster_facts(const ClusterSettings *settings);
@@ -82,8 +84,9 @@ void cluster_set_keys(Cluster *cluster, KeyPopularity keys);
 /* Adds or removes, counting from ClusterSize.vms, within the bounds. Replaces any queued order. */
 void cluster_scale(Cluster *cluster, int change);
 
-/* Moves all workers along the list of flavours. A step off the list does nothing. */
-void cluster_resize(Cluster *cluster, int steps);
+/* Moves all workers along the list of flavours. A step off the list does nothing, and gives false.
+ */
+bool cluster_resize(Cluster *cluster, int steps);
 
 /* Gives the cluster one wanted VM. Returns true if it is a master, which is not to be preempted. */
 bool cluster_grant(Cluster *cluster, int64_t grant);
@@ -103,7 +106,7 @@ ClusterSize cluster_size(const Cluster *cluster);
 Flavor cluster_flavor(const Cluster *cluster);
 
 /* The most operations per second that the VMs now serving could serve. */
-double cluster_capacity(const Cluster *cluster);
+double cluster_capacity(Cluster *cluster);
 
 /* Whether no VM is booting, joining, leaving or being resized. Queued orders do not count. */
 bool cluster_settled(const Cluster *cluster);

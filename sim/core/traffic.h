@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     Time from, to;
     Demand demand;
-    double offered, served, dropped; /* operations; `offered` is the integral of the rate */
+    double offered, served, dropped; /* operations; in request fidelity, those that came */
     double latency_sum_s;            /* over those served */
     double update_latency_ratio;     /* an update's mean latency over a read's */
     int vms, serving_vms, paid_vms;  /* as in ClusterSize */

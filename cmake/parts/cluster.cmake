@@ -1,0 +1,1 @@
+tirasim_embed(tirasim_sim cluster_profiles sim/cluster/profiles/*.yaml)

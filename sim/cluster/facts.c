@@ -1,0 +1,37 @@
+/* What follows from a cluster's settings without running it. */
+#include "sim/cluster/settings.h"
+
+const ClusterModel *cluster_model(const ClusterSettings *settings)
+{
+    return &settings->model;
+}
+
+SteadyState cluster_steady_state(const ClusterSettings *settings, int vms, Demand demand)
+{
+    return model_steady_state(&settings->model, vms - settings->masters, settings->flavor.cpus,
+                              demand);
+}
+
+double cluster_steady_capacity(const ClusterSettings *settings, int vms, double read_fraction)
+{
+    return cluster_steady_state(settings, vms, (Demand){INFINITY, read_fraction}).served_rate;
+}
+
+ClusterFacts cluster_facts(const ClusterSettings *settings)
+{
+    return (ClusterFacts){
+        .initial_vms = settings->vms.initial,
+        .min_vms = settings->vms.min,
+        .max_vms = settings->vms.max,
+        .masters = settings->masters,
+        .flavor = settings->flavor,
+        .flavor_count = (int)settings->flavors.count,
+        .busiest_cpu = settings->busiest_cpu,
+        .idle_cpu = settings->model.cpu_use.idle,
+        .lead_time_s = settings->boot.mean_s + settings->join.mean_s,
+        .join_time_s = settings->join.mean_s,
+        .leave_time_s = settings->leave.mean_s,
+        .warmup_depth = settings->warm_up.slowdown,
+        .warmup_s = to_seconds(settings->warm_up.time),
+    };
+}

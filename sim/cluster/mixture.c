@@ -1,0 +1,172 @@
+#include "sim/cluster/mixture.h"
+
+#include "sim/cluster/extremes.h"
+#include "sim/cluster/octaves.h"
+
+#include <gsl/gsl_cdf.h>
+
+/* A wait that is mostly fixed has a narrow distribution, and needs finer bins. */
+enum { WIDE_BITS = 2, NARROW_BITS = 5 };
+enum { WIDE_BINS = OCTAVES << WIDE_BITS, BINS = WIDE_BINS + (OCTAVES << NARROW_BITS) };
+
+void mixture_add(Mixture *mixture, const Sojourns *sojourns)
+{
+    double count = sojourns->count;
+    if (count <= 0)
+        return;
+    if (!mixture->pool_of_bin)
+        mixture->pool_of_bin = NEW_ARRAY(uint16_t, BINS);
+    double varying_s = sojourns->random_s + sojourns->service_s;
+    float mean_s = (float)(sojourns->fixed_s + varying_s);
+    int bin = sojourns->fixed_s > varying_s ? WIDE_BINS + octave_bin(mean_s, NARROW_BITS)
+                                            : octave_bin(mean_s, WIDE_BITS);
+    if (!mixture->pool_of_bin[bin]) {
+        array_push(&mixture->pools, (Sojourns){0});
+        mixture->pool_of_bin[bin] = (uint16_t)mixture->pools.count;
+    }
+    Sojourns *pool = &mixture->pools.items[mixture->pool_of_bin[bin] - 1];
+    pool->count += count;
+    pool->fixed_s += count * sojourns->fixed_s;
+    pool->chance += count * sojourns->chance;
+    pool->random_s += count * sojourns->random_s;
+    pool->service_s += count * sojourns->service_s;
+}
+
+void mixture_free(Mixture *mixture)
+{
+    array_free(&mixture->pools);
+    free(mixture->pool_of_bin);
+    mixture->pool_of_bin = NULL;
+}
+
+/* A service time whose mean is 1. */
+typedef struct {
+    DistributionKind kind;
+    double variance, third_moment;
+    double least;
+    double sigma; /* of a lognormal's logarithm */
+} Shape;
+
+static Shape shape_of(const Distribution *service)
+{
+    double sd = service->sd_s / service->mean_s, variance = sd * sd;
+    Shape shape = {service->kind, variance, (1 + variance) * (1 + 2 * variance)};
+    if (service->kind == DISTRIBUTION_LOGNORMAL) {
+        shape.third_moment = pow(1 + variance, 3);
+        shape.sigma = distribution_log_moments(service).sigma;
+    } else if (service->kind == DISTRIBUTION_UNIFORM || service->kind == DISTRIBUTION_CONSTANT) {
+        shape.third_moment = 1 + 3 * variance;
+        shape.least = 1 - sqrt(3) * sd;
+    }
+    return shape;
+}
+
+static double normal_tail(double deviations)
+{
+    return erfc(deviations * M_SQRT1_2) / 2;
+}
+
+/* Wilson and Hilferty's (1931) cube root is quick, and good unless the shape is small. */
+static double gamma_tail(double time, double mean, double variance)
+{
+    double shape = mean * mean / variance, spread = 1 / (9 * shape);
+    if (time <= 0)
+        return 1;
+    if (shape < 1)
+        return time * shape > 500 * mean ? 0 : gsl_cdf_gamma_Q(time, shape, mean / shape);
+    return normal_tail((cbrt(time / mean) - 1 + spread) / sqrt(spread));
+}
+
+static double service_tail(const Shape *shape, double time)
+{
+    switch (shape->kind) {
+    case DISTRIBUTION_CONSTANT:
+        break;
+    case DISTRIBUTION_EXPONENTIAL:
+        return exp(-time);
+    case DISTRIBUTION_LOGNORMAL:
+        return normal_tail(log(time) / shape->sigma + shape->sigma / 2);
+    case DISTRIBUTION_GAMMA:
+        return gamma_tail(time, 1, shape->variance);
+    case DISTRIBUTION_UNIFORM:
+        return greater(0, lesser(1, 0.5 + (1 - time) / (2 * (1 - shape->least))));
+    }
+    return time < 1;
+}
+
+/* The chance that a wait with this mean and then service outlast `time`. With exponential service
+ * the wait is exponential too. Otherwise the sum is taken as a gamma variate, with the variance
+ * that the wait has at one server (Whitt, 1993). */
+static double waiting_tail(const Shape *shape, double chance, double wait, double time)
+{
+    if (shape->kind == DISTRIBUTION_EXPONENTIAL)
+        return fabs(wait - 1) < 1e-6 ? (1 + time) * exp(-time)
+                                     : (wait * exp(-time / wait) - exp(-time)) / (wait - 1);
+    double second_moment = 1 + shape->variance;
+    double variability =
+        2 * chance - 1 +
+        4 * (1 - chance) * shape->third_moment / (3 * second_moment * second_moment);
+    return gamma_tail(time - shape->least, 1 + wait - shape->least,
+                      shape->variance + variability * wait * wait);
+}
+
+/* How many of the requests take longer than `time_s`. */
+static double count_beyond(const Mixture *mixture, const Shape *shape, double time_s)
+{
+    double beyond = 0;
+    for (size_t i = 0; i < mixture->pools.count; i++) {
+        const Sojourns *pool = &mixture->pools.items[i];
+        double time = (time_s * pool->count - pool->fixed_s) / pool->service_s;
+        double chance = pool->chance / pool->count;
+        if (time <= 0) {
+            beyond += pool->count;
+        } else if (chance < 1e-12 || pool->random_s < 1e-12 * pool->service_s) {
+            beyond += pool->count * service_tail(shape, time);
+        } else {
+            double wait = pool->random_s / (chance * pool->service_s);
+            beyond += (pool->count - pool->chance) * service_tail(shape, time) +
+                      pool->chance * waiting_tail(shape, chance, wait, time);
+        }
+    }
+    return beyond;
+}
+
+/* A time, and the logarithm of the count beyond it over the count sought. */
+typedef struct {
+    double time_s, excess;
+} Probe;
+
+static Probe probe(const Mixture *mixture, const Shape *shape, double sought, double time_s)
+{
+    return (Probe){time_s, log(greater(count_beyond(mixture, shape, time_s) / sought, 1e-9))};
+}
+
+/* The logarithm of a tail is nearly straight, so false position takes only a
+ * few steps. Every fourth step bisects, for the tails that jump. */
+double mixture_quantile_s(const Mixture *mixture, const Distribution *service, double share)
+{
+    double count = 0, sum_s = 0;
+    for (size_t i = 0; i < mixture->pools.count; i++) {
+        const Sojourns *pool = &mixture->pools.items[i];
+        count += pool->count;
+        sum_s += pool->fixed_s + pool->random_s + pool->service_s;
+    }
+    if (count == 0)
+        return NAN;
+    Shape shape = shape_of(service);
+    double tail = lesser(greater(1 - share, 1e-12), 1 - 1e-9), sought = count * tail;
+    Probe low = {0, -log(tail)};
+    Probe high = probe(mixture, &shape, sought, sum_s / count * (1 + low.excess));
+    while (high.excess > 0) {
+        low = high;
+        high = probe(mixture, &shape, sought, 2 * high.time_s);
+    }
+    for (int step = 1; step < 200 && high.time_s - low.time_s > 1e-6 * high.time_s; step++) {
+        double part = step % 4 ? low.excess / (low.excess - high.excess) : 0.5;
+        Probe next = probe(mixture, &shape, sought, low.time_s + part * (high.time_s - low.time_s));
+        if (fabs(next.excess) < 1e-5 * -log(tail))
+            return next.time_s;
+        *(next.excess > 0 ? &low : &high) = next;
+    }
+    return high.time_s;
+}

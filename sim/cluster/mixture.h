@@ -1,0 +1,27 @@
+/* The distribution of latency in fluid fidelity: a mixture of what each worker gave in each stretch
+ * of time. Parts with almost the same mean are pooled, so its memory is bounded. */
+#pragma once
+
+#include "base/memory.h"
+#include "sim/core/distribution.h"
+
+/* Requests that each spend a fixed wait, with some chance a random wait, and a service time. */
+typedef struct {
+    double count;
+    double fixed_s;
+    double chance, random_s; /* the latter is the mean over all, whether they wait or not */
+    double service_s;        /* mean */
+} Sojourns;
+
+/* Empty when zeroed. */
+typedef struct {
+    ARRAY(Sojourns) pools; /* every field but the count is a sum, weighted by count */
+    uint16_t *pool_of_bin; /* counted from 1 */
+} Mixture;
+
+void mixture_add(Mixture *mixture, const Sojourns *sojourns);
+
+/* `service` gives the shape of the service times. NAN if the mixture is empty. */
+double mixture_quantile_s(const Mixture *mixture, const Distribution *service, double share);
+
+void mixture_free(Mixture *mixture);

@@ -1,0 +1,99 @@
+#include "sim/cluster/model.h"
+
+#include "sim/cluster/extremes.h"
+#include "sim/cluster/queueing.h"
+
+#include <gsl/gsl_cdf.h>
+
+/* Straight lines through the measured points, and level beyond them. */
+static double write_speed(const WriteCost *cost, double write_fraction)
+{
+    double light = cost->speed_at_10_percent, heavy = cost->speed_at_30_percent;
+    if (write_fraction <= 0.1)
+        return 1 + (light - 1) * write_fraction / 0.1;
+    return light + (heavy - light) * lesser(1, (write_fraction - 0.1) / 0.2);
+}
+
+double model_service_s(const ClusterModel *model, int nodes, double read_fraction)
+{
+    return model->service.mean_s * pow(nodes, model->contention) /
+           write_speed(&model->writes, 1 - read_fraction);
+}
+
+double model_variability(const ClusterModel *model)
+{
+    double variation = model->service.sd_s / model->service.mean_s;
+    return variation * variation;
+}
+
+double model_speed(const ClusterModel *model, double deviations)
+{
+    return exp(model->speed_spread * (deviations - model->speed_spread / 2));
+}
+
+double model_cpu_percent(const ClusterModel *model, double utilisation)
+{
+    const CpuUse *use = &model->cpu_use;
+    return use->idle + (use->busy - use->idle) * lesser(utilisation, 1);
+}
+
+static SteadyState steady_state(const ClusterModel *model, Branch *branches, size_t count,
+                                double rate)
+{
+    Loop loop = {branches, count, model->clients.threads, to_seconds(model->base_latency)};
+    rate = lesser(rate, 1e18);
+    if (loop.threads > 0) {
+        loop_prepare(&loop);
+        rate = lesser(rate, loop.capacity);
+        loop_solve(&loop, rate);
+    }
+    double nodes = 0, admitted = 0, sojourn_s = 0, work_s = 0;
+    for (const Branch *branch = branches; branch < branches + count; branch++) {
+        const Station *station = &branch->station;
+        double share = branch->copies * branch->share, wait_s = branch->wait_s;
+        if (loop.threads == 0) {
+            double load = rate * branch->share * station->service_s / station->servers;
+            Wait wait = station_wait(station, load, to_seconds(model->clients.timeout));
+            share *= load > 1e3 ? 1 / load : 1 - wait.drop_share;
+            wait_s = wait.mean_s;
+        }
+        nodes += branch->copies;
+        admitted += share;
+        sojourn_s += share * (station->service_s + wait_s);
+        work_s += share * station->service_s / station->servers;
+    }
+    return (SteadyState){rate * admitted, loop.delay_s + sojourn_s / admitted,
+                         model_cpu_percent(model, rate * work_s / nodes), rate * sojourn_s / nodes};
+}
+
+static Branch average_nodes(const ClusterModel *model, int nodes, int cpus, Demand demand)
+{
+    double service_s = model_service_s(model, nodes, demand.read_fraction);
+    return (Branch){{cpus, service_s, model_variability(model)}, nodes, 1.0 / nodes};
+}
+
+SteadyState model_steady_state(const ClusterModel *model, int nodes, int cpus, Demand demand)
+{
+    if (nodes < 1)
+        return (SteadyState){.cpu_percent = model->cpu_use.idle};
+    Branch all = average_nodes(model, nodes, cpus, demand);
+    return steady_state(model, &all, 1, demand.rate);
+}
+
+SteadyState model_predict(const ClusterModel *model, int nodes, int cpus, Demand demand)
+{
+    if (nodes < 2 || model->speed_spread == 0)
+        return model_steady_state(model, nodes, cpus, demand);
+    Branch average = average_nodes(model, nodes, cpus, demand);
+    Branch *branches = NEW_ARRAY(Branch, nodes);
+    for (int i = 0; i < nodes; i++) {
+        /* Blom's (1958) estimate of the mean of the i-th smallest normal variate. */
+        double deviations = gsl_cdf_ugaussian_Pinv((i + 0.625) / (nodes + 0.25));
+        branches[i] = average;
+        branches[i].copies = 1;
+        branches[i].station.service_s /= model_speed(model, deviations);
+    }
+    SteadyState state = steady_state(model, branches, nodes, demand.rate);
+    free(branches);
+    return state;
+}

@@ -1,0 +1,61 @@
+/* The physical model of how a cluster serves requests, which both fidelities solve.
+ *
+ * A request spends the base latency, and is then routed to one of n nodes. Each is a
+ * first-come-first-served queue with a server for each CPU. With one CPU a node and exponential
+ * service, the mean latency at throughput X is about Z + (n / K) / (1 - X / K), where K = a n^b:
+ * Z is `base_latency`, a is 1 / `service.mean_s`, and b is 1 - `contention`. */
+#pragma once
+
+#include "sim/cluster/cluster.h"
+#include "sim/core/distribution.h"
+
+/* A closed loop drops what it cannot send within this time. */
+#define SEND_PATIENCE_S 1.0
+
+typedef struct {
+    int threads;  /* 0 for an open loop */
+    Time timeout; /* of an open loop */
+} Clients;
+
+typedef struct {
+    double speed_at_10_percent, speed_at_30_percent; /* of writes, relative to reads alone */
+    double latency_ratio;                            /* an update's over a read's */
+} WriteCost;
+
+typedef struct {
+    double idle, busy; /* percent */
+} CpuUse;
+
+/* Plain numbers, so that a fit can fill them in and call model_predict(). */
+typedef struct {
+    Distribution service; /* of a read, on an average VM that is the only node */
+    double contention;    /* service takes n to this power times as long on n nodes */
+    Time base_latency;
+    double speed_spread; /* the standard deviation of the logarithm of a VM's speed */
+    Clients clients;
+    WriteCost writes;
+    CpuUse cpu_use;
+} ClusterModel;
+
+/* The model in a study's settings. */
+const ClusterModel *cluster_model(const ClusterSettings *settings);
+
+/* The mean service time on an average VM. */
+double model_service_s(const ClusterModel *model, int nodes, double read_fraction);
+
+/* The service time's variance over its squared mean. */
+double model_variability(const ClusterModel *model);
+
+/* The speed of a VM that lies this many standard deviations above the middle. The mean is 1. */
+double model_speed(const ClusterModel *model, double deviations);
+
+/* `utilisation` is the busy share of the node's servers. */
+double model_cpu_percent(const ClusterModel *model, double utilisation);
+
+/* The long-run behaviour of warm nodes that are all average and share the load evenly. `nodes`
+ * leaves out the masters. An infinite rate gives the capacity. */
+SteadyState model_steady_state(const ClusterModel *model, int nodes, int cpus, Demand demand);
+
+/* The same for nodes whose speeds are a typical sample of the spread. The slowest holds the others
+ * up, so this is what runs give on average, and what to fit to measurements. */
+SteadyState model_predict(const ClusterModel *model, int nodes, int cpus, Demand demand);

@@ -1,0 +1,196 @@
+#include "sim/cluster/queueing.h"
+
+#include "sim/cluster/extremes.h"
+
+#include <math.h>
+
+/* exp(-FAR) is lost in rounding. */
+enum { FAR = 36 };
+
+/* B / (1 - B), where B is Erlang's loss probability. */
+static double blocking_odds(int servers, double load)
+{
+    if (servers == 1 || load == 0)
+        return load;
+    double per_erlang = 1 / (servers * load), inverse = 0;
+    for (int k = 1; k <= servers; k++)
+        inverse = (1 + inverse) * (k * per_erlang);
+    return 1 / inverse;
+}
+
+/* The mean wait over that with exponential service. With one server this is Pollaczek and
+ * Khinchine's factor. With more it is Kimura's (1986) interpolation between exponential service and
+ * Cosmetatos's (1975) formula for constant service. */
+static double variability_factor(const Station *station, double load)
+{
+    double servers = station->servers, variability = station->variability;
+    if (station->servers == 1 || variability == 1 || load >= 1)
+        return (1 + variability) / 2;
+    load = greater(load, 0.2); /* Cosmetatos's correction has no bound in light traffic */
+    double excess =
+        (1 - load) * (servers - 1) * (sqrt(4 + 5 * servers) - 2) / (16 * load * servers);
+    return (1 + variability) / (2 * variability + 2 * (1 - variability) / (1 + excess));
+}
+
+static double wait_unit_s(const Station *station, double load)
+{
+    return variability_factor(station, load) * station->service_s / station->servers;
+}
+
+/* The mean of a density on [0, 1] that is proportional to exp(-slope * x). */
+static double truncated_mean(double slope)
+{
+    return fabs(slope) < 1e-4 ? 0.5 - slope / 12 : 1 / slope - 1 / expm1(slope);
+}
+
+/* Up to the patience, the wait that an arrival would meet has a density proportional to
+ * exp(-(1 - load) * wait / unit) (Barrer, 1957). */
+Wait station_wait(const Station *station, double load, double patience_s)
+{
+    double unit_s = wait_unit_s(station, load), odds = blocking_odds(station->servers, load);
+    double spare = 1 - load;
+    if (spare * patience_s > FAR * unit_s) {
+        double chance = odds / (spare + odds);
+        return (Wait){0, chance, chance * unit_s / spare, unit_s};
+    }
+    if (spare * patience_s < -FAR * unit_s)
+        return (Wait){-spare / load, 1, patience_s + unit_s / spare, unit_s};
+
+    double slope = spare * patience_s / unit_s;
+    double waiting = odds * (spare == 0 ? patience_s / unit_s : -expm1(-slope) / spare);
+    double dropped = odds * exp(-slope), chance = waiting / (1 + waiting);
+    return (Wait){dropped / (1 + waiting + dropped), chance,
+                  chance * patience_s * truncated_mean(slope), unit_s};
+}
+
+/* The closed loop is solved by approximate mean value analysis. A thread does not queue behind
+ * itself, so each branch is taken as an open queue at a slightly lower load. Schweitzer (1979)
+ * lowers it by 1 / threads. Here that share, the shielding, is found from how much the longest
+ * queues would shrink with one thread fewer, which also holds at the knee of the throughput curve.
+ */
+
+typedef struct {
+    double requests;    /* in the loop */
+    double sensitivity; /* their derivative by the logarithm of the rate */
+    double shielding;   /* that these queues suggest */
+} Population;
+
+static double branch_load(const Branch *branch, double rate)
+{
+    return rate * branch->share * branch->station.service_s / branch->station.servers;
+}
+
+/* Sets the branch's wait, and returns its elasticity to the rate. */
+static double solve_branch(Branch *branch, double rate, double threads, double shielding)
+{
+    const Station *station = &branch->station;
+    if (threads <= station->servers) {
+        branch->wait_chance = branch->wait_s = 0;
+        return 0;
+    }
+    double seen = (1 - shielding) / (1 + shielding * (station->variability - 1) / 2);
+    double load = lesser(branch_load(branch, rate) * seen, 1 - 1e-12), stretch = 1 / (1 - load);
+    double chance = load;
+    if (station->servers > 1) {
+        double odds = blocking_odds(station->servers, load);
+        chance = odds / (1 - load + odds) * (threads - station->servers) / (threads - 1);
+    }
+    branch->wait_chance = chance;
+    branch->wait_s = chance * wait_unit_s(station, load) * stretch;
+    return station->servers * (1 - load) + (2 - chance) * load * stretch;
+}
+
+static Population populate(Loop *loop, double rate, double shielding)
+{
+    double delayed = rate * loop->delay_s, queued = 0, sensitivity = 0, steepness = 0;
+    for (Branch *branch = loop->branches; branch < loop->branches + loop->count; branch++) {
+        double elasticity = solve_branch(branch, rate, loop->threads, shielding);
+        double flow = rate * branch->share;
+        double requests = flow * (branch->station.service_s + branch->wait_s);
+        double growth = requests + flow * branch->wait_s * elasticity;
+        queued += branch->copies * requests;
+        sensitivity += branch->copies * growth;
+        if (requests > 0)
+            steepness += branch->copies * growth * growth / requests;
+        branch->crowding = growth;
+    }
+    return (Population){delayed + queued, delayed + sensitivity,
+                        steepness / (sensitivity * (delayed + sensitivity))};
+}
+
+static Branch *bottleneck(const Loop *loop)
+{
+    Branch *busiest = loop->branches;
+    for (size_t i = 1; i < loop->count; i++)
+        if (branch_load(&loop->branches[i], 1) > branch_load(busiest, 1))
+            busiest = &loop->branches[i];
+    return busiest;
+}
+
+/* Newton's method between the inverses of rate and population, which lie almost on a line. */
+static Population fill_threads(Loop *loop, double limit)
+{
+    Population population = {0};
+    for (int step = 0; step < 50; step++) {
+        population = populate(loop, loop->capacity, loop->shielding);
+        double excess = (population.requests / loop->threads - 1) * population.requests /
+                        population.sensitivity;
+        double before = loop->capacity;
+        loop->capacity = lesser(limit, before / greater(1 + excess, 0.5));
+        if (fabs(loop->capacity - before) < 1e-6 * before)
+            break;
+    }
+    return population;
+}
+
+void loop_prepare(Loop *loop)
+{
+    double limit = 1 / branch_load(bottleneck(loop), 1);
+    loop->capacity = limit;
+    loop->shielding = 1 / loop->threads;
+    for (int round = 0; round < 2; round++)
+        loop->shielding = lesser(1, fill_threads(loop, limit).shielding);
+    fill_threads(loop, limit);
+}
+
+/* From 0 while threads are plentiful to 1 at capacity. The form is exact for a lone M/M/1 queue. */
+static double saturation(const Loop *loop, double rate)
+{
+    double used = rate / loop->capacity, scale = 1 / loop->shielding;
+    if (used > 1 - 1e-9)
+        return 1;
+    if ((1 - used) * (scale - 1) > FAR)
+        return 0;
+    double power = pow(used, scale - 1);
+    return scale * power * (1 - used) / (1 - power * used);
+}
+
+void loop_solve(Loop *loop, double rate)
+{
+    double saturated = saturation(loop, rate);
+    Population population = populate(loop, rate, saturated * loop->shielding);
+    double per_growth = saturated > 0 && rate > 0 ? saturated / population.sensitivity : 0;
+    for (size_t i = 0; i < loop->count; i++)
+        loop->branches[i].crowding *= per_growth;
+
+    /* At capacity every thread is busy, and those not accounted for are at the bottleneck. */
+    double missing = loop->threads - population.requests;
+    if (saturated == 1 || missing < 0) {
+        Branch *busiest = bottleneck(loop);
+        double extra_s = missing / (rate * busiest->share * busiest->copies);
+        busiest->wait_s = greater(0, busiest->wait_s + extra_s);
+    }
+}
+
+double loop_drop_share(const Loop *loop, double rate, double patience_s)
+{
+    /* The threads are the servers of one more queue. Only as many count as can work at once. */
+    double parallel = loop->capacity * loop->delay_s;
+    if (fabs(loop->capacity - rate) * patience_s > FAR)
+        return rate > loop->capacity ? 1 - loop->capacity / rate : 0;
+    for (size_t i = 0; i < loop->count; i++)
+        parallel += loop->branches[i].copies * loop->branches[i].station.servers;
+    int servers = (int)lesser(lesser(parallel, loop->threads), 1000);
+    Station clients = {servers, servers / loop->capacity, loop->branches->station.variability};
+    return station_wait(&clients, rate / loop->capacity, patience_s).drop_share;
+}

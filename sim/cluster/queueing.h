@@ -1,0 +1,52 @@
+/* The long-run behaviour of queues, by formula. */
+#pragma once
+
+#include <stddef.h>
+
+/* A first-come-first-served queue with Poisson arrivals. */
+typedef struct {
+    int servers;
+    double service_s;   /* mean */
+    double variability; /* of the service time: its variance over its squared mean */
+} Station;
+
+typedef struct {
+    double drop_share; /* of the arrivals */
+    double chance;     /* that an admitted request waits at all */
+    double mean_s;     /* over all that are admitted */
+    double unit_s;     /* the mean wait would be this over |1 - load| if everyone waited */
+} Wait;
+
+/* `load` is the offered work per server, and may exceed 1. A request that would wait longer than
+ * `patience_s` is dropped. Exact for exponential service, and for one server that drops nothing. */
+Wait station_wait(const Station *station, double load, double patience_s);
+
+/* A station in a closed loop, or several that are alike. */
+typedef struct {
+    Station station;
+    double copies;
+    double share; /* of all requests, for each copy */
+
+    /* Results. */
+    double wait_chance, wait_s;
+    double crowding; /* 0 to 1: how much of the wait's variation the limit on threads removes */
+} Branch;
+
+/* Threads that each send a request, which spends `delay_s` and then visits one branch. */
+typedef struct {
+    Branch *branches;
+    size_t count;
+    double threads, delay_s;
+
+    /* Set by loop_prepare(). */
+    double capacity; /* requests per second with every thread busy */
+    double shielding;
+} Loop;
+
+void loop_prepare(Loop *loop);
+
+/* Fills in the branches' results for a throughput of at most the capacity. */
+void loop_solve(Loop *loop, double rate);
+
+/* The share of the offered requests that find no free thread within `patience_s`. */
+double loop_drop_share(const Loop *loop, double rate, double patience_s);

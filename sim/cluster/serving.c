@@ -1,0 +1,293 @@
+/* Serves requests up to the present, through the solver, and keeps the books. */
+#include "sim/cluster/extremes.h"
+#include "sim/cluster/state.h"
+
+/* Warm-up goes in steps, so that speeds are constant for a while. Each step is a quarter longer
+ * than the last, and after them all less than 1% of the slowdown is left. */
+enum { WARM_STEPS = 11 };
+
+/* In units of the warm-up time. */
+static double warm_step_start(int step)
+{
+    return (pow(1.25, step) - 1) / 2;
+}
+
+static void take_warm_step(Vm *vm, const WarmUp *warm_up)
+{
+    if (vm->warm_steps == WARM_STEPS || warm_up->slowdown == 0) {
+        vm->warmth = 1;
+        vm->next_warmth = TIME_NEVER;
+        return;
+    }
+    double from = warm_step_start(vm->warm_steps), to = warm_step_start(vm->warm_steps + 1);
+    vm->warmth = 1 - warm_up->slowdown * (exp(-from) - exp(-to)) / (to - from);
+    vm->next_warmth += from_seconds((to - from) * to_seconds(warm_up->time));
+    vm->warm_steps++;
+}
+
+void serving_begin_cold(Cluster *cluster, Vm *vm)
+{
+    vm->next_warmth = cluster->loaded;
+    take_warm_step(vm, &cluster->settings->warm_up);
+}
+
+static void warm(Cluster *cluster)
+{
+    for (size_t i = 0; i < cluster->vms.count; i++)
+        if (cluster->vms.items[i].next_warmth <= cluster->loaded)
+            take_warm_step(&cluster->vms.items[i], &cluster->settings->warm_up);
+    cluster->stale = true;
+}
+
+/* Lists the serving workers, with service times relative to the usual one. Those that were there
+ * before keep their queues. */
+static void list_workers(Cluster *cluster)
+{
+    __typeof__(cluster->workers) earlier = cluster->workers;
+    cluster->workers = cluster->earlier_workers;
+    cluster->earlier_workers = earlier;
+    cluster->workers.count = 0;
+    cluster->price_per_hour = 0;
+    cluster->next_warmth = TIME_NEVER;
+    for (size_t i = 0, old = 0; i < cluster->vms.count; i++) {
+        const Vm *vm = &cluster->vms.items[i];
+        cluster->price_per_hour += vm->flavor->price_per_hour;
+        if (vm->master || !vm_serves(vm))
+            continue;
+        while (old < earlier.count && earlier.items[old].vm < vm->number)
+            old++;
+        bool known = old < earlier.count && earlier.items[old].vm == vm->number;
+        Worker worker = known ? earlier.items[old] : (Worker){vm->number, vm->flavor->cpus};
+        worker.service_s = 1 / (vm->speed * vm->slow_speed * vm->warmth);
+        array_push(&cluster->workers, worker);
+        cluster->next_warmth = time_min(cluster->next_warmth, vm->next_warmth);
+    }
+}
+
+static void close_loop(Cluster *cluster)
+{
+    double variability = model_variability(&cluster->settings->model);
+    cluster->branches.count = 0;
+    for (size_t i = 0; i < cluster->workers.count; i++) {
+        const Worker *worker = &cluster->workers.items[i];
+        array_push(&cluster->branches,
+                   (Branch){{worker->cpus, worker->service_s, variability}, 1, worker->share});
+    }
+    cluster->loop.branches = cluster->branches.items;
+    cluster->loop.count = cluster->branches.count;
+    loop_prepare(&cluster->loop);
+}
+
+static void refresh(Cluster *cluster)
+{
+    if (!cluster->stale)
+        return;
+    cluster->stale = false;
+    list_workers(cluster);
+    const ClusterSettings *settings = cluster->settings;
+    Worker *workers = cluster->workers.items;
+    size_t count = cluster->workers.count;
+    if (count) {
+        double usual_s =
+            model_service_s(&settings->model, (int)count, cluster->demand.read_fraction);
+        if (cluster->in_state[VM_JOINING])
+            usual_s /= settings->speed_while_joining;
+        for (size_t i = 0; i < count; i++)
+            workers[i].service_s *= usual_s;
+        keys_share_out(&cluster->keys, workers, count);
+        if (cluster->loop.threads > 0)
+            close_loop(cluster);
+    }
+    array_reserve(&cluster->activity, count);
+    cluster->solver_type->arrange(cluster->solver, workers, count, &cluster->loop);
+}
+
+void serving_end(Cluster *cluster, const Vm *vm, bool failed)
+{
+    Pending *pending = &cluster->pending;
+    for (size_t i = 0; i < cluster->workers.count; i++) {
+        const Worker *worker = &cluster->workers.items[i];
+        if (worker->vm != vm->number || worker->backlog <= 0)
+            continue;
+        if (failed) {
+            pending->lost += worker->backlog;
+        } else {
+            pending->orphans += worker->backlog;
+            pending->orphan_rate += worker->cpus / worker->service_s;
+        }
+    }
+}
+
+/* Latency is known when a request is admitted, and reported when it is served. Those that were
+ * pending go first, and within each lot all count at the lot's mean. Returns the sum to report. */
+static double settle_latency(Pending *pending, double admitted, double admitted_sum_s,
+                             double served)
+{
+    double old = lesser(served, pending->count), sum_s = 0;
+    if (old > 0)
+        sum_s += pending->latency_sum_s * old / pending->count;
+    if (admitted > 0)
+        sum_s += admitted_sum_s * lesser(1, (served - old) / admitted);
+    pending->count = greater(0, pending->count + admitted - served);
+    pending->latency_sum_s =
+        pending->count > 0 ? pending->latency_sum_s + admitted_sum_s - sum_s : 0;
+    return sum_s;
+}
+
+static double finish_orphans(Pending *pending, double seconds)
+{
+    double finished = lesser(pending->orphans, pending->orphan_rate * seconds);
+    pending->orphans -= finished;
+    if (pending->orphans == 0)
+        pending->orphan_rate = 0;
+    return finished;
+}
+
+/* Fills in what the workers did. Each activity's `served_rate` comes in as the earlier backlog. */
+static void tally(Cluster *cluster, double seconds, Slice *slice)
+{
+    const ClusterModel *model = &cluster->settings->model;
+    double admitted = 0, sojourn_sum_s = 0, per_second = 1 / seconds;
+    for (size_t i = 0; i < cluster->workers.count; i++) {
+        const Worker *worker = &cluster->workers.items[i];
+        NodeActivity *activity = &cluster->activity.items[i];
+        double before = activity->served_rate;
+        double served = greater(0, worker->admitted + (before - worker->backlog));
+        double rate = served * per_second, busy = rate * worker->service_s;
+        double runnable = worker->admitted > 0 ? rate * worker->sojourn_sum_s / worker->admitted
+                                               : busy + (before + worker->backlog) / 2;
+        *activity = (NodeActivity){worker->vm, rate, model_cpu_percent(model, busy / worker->cpus),
+                                   runnable};
+        slice->served += served;
+        admitted += worker->admitted;
+        sojourn_sum_s += worker->sojourn_sum_s;
+    }
+    Pending *pending = &cluster->pending;
+    settle_latency(pending, 0, 0, pending->lost);
+    slice->dropped += pending->lost;
+    pending->lost = 0;
+    slice->served += finish_orphans(pending, seconds);
+    double latency_sum_s = sojourn_sum_s + admitted * to_seconds(model->base_latency);
+    slice->latency_sum_s = settle_latency(pending, admitted, latency_sum_s, slice->served);
+}
+
+static void serve_slice(Cluster *cluster, Time to)
+{
+    double seconds = to_seconds(to - cluster->served_until);
+    for (size_t i = 0; i < cluster->workers.count; i++)
+        cluster->activity.items[i].served_rate = cluster->workers.items[i].backlog;
+    Flow flow = cluster->solver_type->serve(cluster->solver, cluster->demand.rate, seconds);
+    cluster->pending.unsent = flow.unsent;
+
+    ClusterSize size = cluster_size(cluster);
+    Slice slice = {
+        .from = cluster->served_until,
+        .to = to,
+        .demand = cluster->demand,
+        .offered = flow.offered,
+        .dropped = flow.dropped,
+        .update_latency_ratio = cluster->settings->model.writes.latency_ratio,
+        .vms = size.vms,
+        .serving_vms = size.serving,
+        .paid_vms = size.paid,
+        .cost = cluster->price_per_hour * seconds / 3600,
+        .nodes = cluster->activity.items,
+        .node_count = cluster->workers.count,
+    };
+    tally(cluster, seconds, &slice);
+    cluster->served_until = to;
+    if (cluster->demand.rate > 0)
+        cluster->loaded += slice.to - slice.from;
+    if (cluster->setup.watch)
+        cluster->setup.watch(cluster->setup.watcher, &slice);
+}
+
+/* A random solver's slices are short enough for watchers to see it vary, unless they would hold
+ * only a handful of requests. */
+static Time slice_end(const Cluster *cluster)
+{
+    enum { FEWEST_REQUESTS = 200 };
+    Time from = cluster->served_until, end = cluster->setup.events->now;
+    double rate = cluster->demand.rate;
+    if (rate > 0 && cluster->next_warmth != TIME_NEVER)
+        end = time_min(end, from + cluster->next_warmth - cluster->loaded);
+    if (rate > 0 && cluster->solver_type->random) {
+        Time length = time_max(10 * SECOND, from_seconds(FEWEST_REQUESTS / rate));
+        end = time_min(end, (from / length + 1) * length);
+    }
+    return end;
+}
+
+void cluster_advance(Cluster *cluster)
+{
+    while (cluster->served_until < cluster->setup.events->now) {
+        refresh(cluster);
+        serve_slice(cluster, slice_end(cluster));
+        if (cluster->next_warmth <= cluster->loaded)
+            warm(cluster);
+    }
+}
+
+void cluster_offer(Cluster *cluster, Demand demand)
+{
+    cluster_advance(cluster);
+    cluster->stale |= demand.read_fraction != cluster->demand.read_fraction;
+    cluster->demand = demand;
+}
+
+void cluster_set_keys(Cluster *cluster, KeyPopularity keys)
+{
+    cluster_advance(cluster);
+    keys_place(&cluster->keys, keys, seed_named(cluster->setup.seed, "keys"));
+    cluster->stale = true;
+}
+
+double cluster_capacity(Cluster *cluster)
+{
+    refresh(cluster);
+    if (cluster->loop.threads > 0 && cluster->workers.count)
+        return cluster->loop.capacity;
+    double capacity = 0;
+    for (size_t i = 0; i < cluster->workers.count; i++)
+        capacity += cluster->workers.items[i].cpus / cluster->workers.items[i].service_s;
+    return capacity;
+}
+
+double cluster_backlog(const Cluster *cluster)
+{
+    return cluster->pending.count + cluster->pending.unsent;
+}
+
+void cluster_start_scoring(Cluster *cluster)
+{
+    cluster_advance(cluster);
+    cluster->solver_type->start_scoring(cluster->solver);
+}
+
+double cluster_latency_quantile(const Cluster *cluster, double share)
+{
+    return to_seconds(cluster->settings->model.base_latency) +
+           cluster->solver_type->quantile_s(cluster->solver, share);
+}
+
+void serving_start(Cluster *cluster)
+{
+    const ClusterSettings *settings = cluster->settings;
+    cluster->solver_type = &fluid_solver;
+    cluster->solver = cluster->solver_type->create(&settings->model, cluster->setup.seed);
+    cluster->loop.threads = settings->model.clients.threads;
+    cluster->loop.delay_s = to_seconds(settings->model.base_latency);
+    cluster->demand = (Demand){0, 1};
+    cluster->served_until = cluster->setup.events->now;
+    cluster->stale = true;
+}
+
+void serving_free(Cluster *cluster)
+{
+    cluster->solver_type->destroy(cluster->solver);
+    array_free(&cluster->keys);
+    array_free(&cluster->workers);
+    array_free(&cluster->earlier_workers);
+    array_free(&cluster->branches);
+    array_free(&cluster->activity);
+}

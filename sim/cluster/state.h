@@ -1,0 +1,110 @@
+/* A running cluster, as its own files see it: serving.c serves the requests, life_cycle.c takes VMs
+ * from order to release, and faults.c strikes them. */
+#pragma once
+
+#include "sim/cluster/keys.h"
+#include "sim/cluster/settings.h"
+
+/* Workers take turns to join and to leave. */
+typedef enum {
+    VM_BOOTING,
+    VM_DUE_TO_JOIN,
+    VM_JOINING,
+    VM_SERVING,
+    VM_DUE_TO_LEAVE,
+    VM_LEAVING,
+    VM_STATE_COUNT
+} VmState;
+
+typedef struct {
+    int number; /* in order of grant */
+    int64_t grant;
+    bool master;
+    const Flavor *flavor;
+    VmState state;
+    EventId state_end;
+
+    double speed;      /* its own, for life */
+    double slow_speed; /* 1, except in a slow spell */
+    double warmth;     /* up to 1 */
+    int warm_steps;    /* taken so far */
+    Time next_warmth;  /* on the clock `loaded`; TIME_NEVER once it is warm */
+
+    bool boot_fails;
+    Stream faults;
+    EventId crash, slow_change;
+} Vm;
+
+/* Requests that workers have admitted and not yet served. */
+typedef struct {
+    double count, latency_sum_s;
+    double unsent;
+    double orphans, orphan_rate; /* of workers that have left, and how fast those finish them */
+    double lost;                 /* in crashes, and not yet reported */
+} Pending;
+
+struct Cluster {
+    const ClusterSettings *settings;
+    ClusterSetup setup;
+
+    ARRAY(Vm) vms; /* by rising number */
+    int in_state[VM_STATE_COUNT];
+    int masters, wanted;
+    int ready; /* of the next grants, how many are resized workers that serve at once */
+    int grants, boots, joins, leaves, resizes;
+    int doomed_boots;
+    int flavor, next_flavor;
+    EventId resize_end;
+
+    const SolverType *solver_type;
+    void *solver;
+    Demand demand;
+    HotKeys keys;
+    Time served_until;
+    Time loaded; /* the time so far in which there was any demand */
+    Pending pending;
+
+    /* Follow from the VMs, the keys and the mix, and are worked out again when those change. */
+    bool stale;
+    ARRAY(Worker) workers, earlier_workers;
+    ARRAY(Branch) branches;
+    Loop loop;
+    ARRAY(NodeActivity) activity;
+    double price_per_hour;
+    Time next_warmth;
+};
+
+static inline bool vm_serves(const Vm *vm)
+{
+    return vm->state >= VM_SERVING;
+}
+
+/* A random stream for the k-th of something, whichever policy is in charge. */
+static inline Seed cluster_seed(const Cluster *cluster, const char *name, int k)
+{
+    return seed_numbered(seed_named(cluster->setup.seed, name), k);
+}
+
+/* serving.c */
+
+void serving_start(Cluster *cluster);
+void serving_free(Cluster *cluster);
+void serving_begin_cold(Cluster *cluster, Vm *vm);
+
+/* Call it before the VM goes. Its backlog is lost if it has failed, and else is served. */
+void serving_end(Cluster *cluster, const Vm *vm, bool failed);
+
+/* life_cycle.c */
+
+Vm *vm_numbered(Cluster *cluster, int64_t number) __attribute__((returns_nonnull));
+
+/* Releases the VM at once and orders it again. Pointers to VMs do not outlive this. */
+void vm_fail(Cluster *cluster, Vm *vm);
+
+/* faults.c */
+
+void faults_start(Cluster *cluster);
+bool faults_doom_boot(const Cluster *cluster, int boot);
+
+/* Lays a worker that has begun to serve open to random faults. */
+void faults_expose(Cluster *cluster, Vm *vm);
