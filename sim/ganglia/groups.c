@@ -1,0 +1,87 @@
+/* The timers and thresholds are those of Debian's gmond.conf, which Tiramola kept. */
+#include "sim/ganglia/groups.h"
+
+#include <gsl/gsl_randist.h>
+
+static double jitter(Reading *reading, double sd)
+{
+    return gsl_ran_gaussian_ziggurat(STREAM_GSL(&reading->stream), sd * reading->noise);
+}
+
+static void vary(Reading *reading, double *values, int count, double share)
+{
+    for (int i = 0; i < count; i++)
+        values[i] *= 1 + jitter(reading, share);
+}
+
+/* A count of runnable tasks is Poisson at the usual noise, and its mean at none. */
+static double sample_count(Reading *reading, double mean)
+{
+    return mean + reading->noise * (gsl_ran_poisson(STREAM_GSL(&reading->stream), mean) - mean);
+}
+
+static void read_cpu(Reading *reading, double *values)
+{
+    double busy = reading->usage.cpu_percent + jitter(reading, 3);
+    busy = busy < 100 ? busy : 100;
+    reading->usage.cpu_percent = busy > 0 ? busy : 0;
+    cpu_levels(reading->machine, &reading->usage, values);
+}
+
+static void read_load(Reading *reading, double *values)
+{
+    double decays[3];
+    load_decays(reading->seconds, decays);
+    double active = reading->usage.active_tasks;
+    if (isfinite(reading->seconds))
+        active = sample_count(reading, 4 * active) / 4; /* the kernel counts at each tick */
+    for (int i = 0; i < 3; i++)
+        values[i] = reading->memory[i] = reading->memory[i] * decays[i] + active * (1 - decays[i]);
+}
+
+static void read_processes(Reading *reading, double *values)
+{
+    process_levels(reading->machine, &reading->usage, values);
+    values[0] = sample_count(reading, values[0]);
+    values[1] += jitter(reading, 1);
+}
+
+static void read_memory(Reading *reading, double *values)
+{
+    memory_levels(reading->machine, &reading->usage, values);
+    vary(reading, values, 4, 0.05);
+}
+
+static void read_memory_total(Reading *reading, double *values)
+{
+    memory_total_levels(reading->machine, &reading->usage, values);
+}
+
+static void read_network(Reading *reading, double *values)
+{
+    network_levels(reading->machine, &reading->usage, values);
+    vary(reading, values, 4, 0.05);
+}
+
+static void read_disk(Reading *reading, double *values)
+{
+    disk_levels(reading->machine, &reading->usage, values);
+}
+
+static void read_host(Reading *reading, double *values)
+{
+    host_levels(reading->machine, &reading->usage, values);
+    vary(reading, values, 4, 0.1);
+}
+
+const Group groups[GROUP_COUNT] = {
+    {GANGLIA_CPU_USER, 5, 20 * SECOND, 90 * SECOND, {1, 1, 1, 1, 5}, 10, read_cpu},
+    {GANGLIA_LOAD_ONE, 3, 20 * SECOND, 90 * SECOND, {1, 1, 1}, 100, read_load},
+    {GANGLIA_PROC_RUN, 2, 80 * SECOND, 950 * SECOND, {1, 1}, 1, read_processes},
+    {GANGLIA_MEM_FREE, 4, 40 * SECOND, 180 * SECOND, {1024, 1024, 1024, 1024}, 1, read_memory},
+    {GANGLIA_MEM_TOTAL, 1, 1200 * SECOND, 1200 * SECOND, {INFINITY}, 1, read_memory_total},
+    {GANGLIA_BYTES_IN, 4, 40 * SECOND, 300 * SECOND, {4096, 4096, 256, 256}, 100, read_network},
+    {GANGLIA_DISK_FREE, 2, 40 * SECOND, 180 * SECOND, {1, 1}, 1000, read_disk},
+    /* The cloud host's own metrics. Their timing is not on record, so it is that of the disk. */
+    {GANGLIA_HOST_CPU, 4, 40 * SECOND, 180 * SECOND, {1, 1, 1, 1}, 100, read_host},
+};

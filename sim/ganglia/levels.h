@@ -1,0 +1,73 @@
+/* The true value of each Ganglia metric on a node, given what the node is doing. */
+#pragma once
+
+/* In the order of their collection groups. */
+typedef enum {
+    GANGLIA_CPU_USER,
+    GANGLIA_CPU_SYSTEM,
+    GANGLIA_CPU_NICE,
+    GANGLIA_CPU_WIO,
+    GANGLIA_CPU_IDLE,
+    GANGLIA_LOAD_ONE,
+    GANGLIA_LOAD_FIVE,
+    GANGLIA_LOAD_FIFTEEN,
+    GANGLIA_PROC_RUN,
+    GANGLIA_PROC_TOTAL,
+    GANGLIA_MEM_FREE,
+    GANGLIA_MEM_SHARED,
+    GANGLIA_MEM_BUFFERS,
+    GANGLIA_MEM_CACHED,
+    GANGLIA_MEM_TOTAL,
+    GANGLIA_BYTES_IN,
+    GANGLIA_BYTES_OUT,
+    GANGLIA_PKTS_IN,
+    GANGLIA_PKTS_OUT,
+    GANGLIA_DISK_FREE,
+    GANGLIA_PART_MAX_USED,
+    GANGLIA_HOST_CPU,
+    GANGLIA_HOST_THREADS,
+    GANGLIA_READ_IO_REQS,
+    GANGLIA_WRITE_IO_REQS,
+    GANGLIA_METRIC_COUNT
+} GangliaMetric;
+
+typedef struct {
+    double cpus, ram_mb, disk_gb;
+} Machine;
+
+/* What the metrics follow: a node's means over some time, or their integrals. */
+typedef struct {
+    double cpu_percent;
+    double served_rate, write_rate; /* operations per second */
+    double active_tasks;            /* running or in disk wait */
+    double data_share;              /* of the cluster's data */
+} Usage;
+
+static inline void usage_add(Usage *sum, const Usage *usage, double weight)
+{
+    sum->cpu_percent += usage->cpu_percent * weight;
+    sum->served_rate += usage->served_rate * weight;
+    sum->write_rate += usage->write_rate * weight;
+    sum->active_tasks += usage->active_tasks * weight;
+    sum->data_share += usage->data_share * weight;
+}
+
+/* Requests beyond the server's handler threads wait in its queue, where the kernel does not count
+ * them. Six for each CPU gives the measured load_one, from 0.6 at half load to 4.8 in overload. */
+static inline double active_tasks(const Machine *machine, double requests)
+{
+    double most = 6 * machine->cpus;
+    return most * requests / (most + requests);
+}
+
+/* Each fills one group's values, in the order above. */
+typedef void Levels(const Machine *machine, const Usage *usage, double *values);
+Levels cpu_levels, process_levels, memory_levels, memory_total_levels, network_levels, disk_levels,
+    host_levels;
+
+/* What is left of the three load averages after some seconds; the rest is the new activity. */
+void load_decays(double seconds, double decays[3]);
+
+/* All metrics after `usage` has lasted `seconds`, which may be infinite. The load averages in
+ * `values` are carried on from what they hold. */
+void all_levels(const Machine *machine, const Usage *usage, double seconds, double *values);

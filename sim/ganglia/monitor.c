@@ -1,0 +1,303 @@
+/* A node's timers never go through the event queue: for each slice, every group of every node
+ * catches up on the readings and sends that fell within it. Polls are not visited at all. A value
+ * enters the window's mean once, weighted by the number of polls that would have seen it. */
+#include "sim/ganglia/monitor.h"
+
+#include "sim/ganglia/groups.h"
+#include "sim/ganglia/outages.h"
+
+const Setting monitor_settings[] = {
+    {"noise", &setting_number, offsetof(MonitorSettings, noise), "1", BETWEEN(0, 100),
+     .meaning = "Multiplies each metric's usual spread, the YCSB clients' included."},
+    {"loss", &setting_number, offsetof(MonitorSettings, loss), "0.005", BETWEEN(0, 1),
+     .meaning = "The share of datagrams that are lost, leaving the older values in place."},
+    {"poll_delay", &setting_duration, offsetof(MonitorSettings, poll_delay), "30s",
+     .meaning = "The time at the start of a window in which Ganglia is not polled."},
+    {"poll_interval", &setting_duration, offsetof(MonitorSettings, poll_interval), "10s",
+     AT_LEAST(0.001), .meaning = "The time between polls, counted back from the window's end."},
+    {"late_share", &setting_number, offsetof(MonitorSettings, late_share), "0.1", BETWEEN(0, 1),
+     .meaning = "The share of added nodes whose metrics are missing at first. Polls are dropped "
+                "until they appear."},
+    {"late_by", &setting_duration, offsetof(MonitorSettings, late_by), "30s",
+     .meaning = "How long those metrics are missing."},
+    {"outages", &setting_list, offsetof(MonitorSettings, outages), .element = &setting_outage,
+     .meaning = "Times in which every datagram is lost, so that Ganglia's values freeze."},
+    {0},
+};
+
+/* One group on one node. */
+typedef struct {
+    Seed seed;
+    uint64_t readings, sends;
+    Time last_reading, next_reading, next_send;
+    Usage used; /* integrated from the last reading to the end of the last slice */
+    double memory[3];
+    double read[GROUP_MOST_METRICS];  /* on the node */
+    double heard[GROUP_MOST_METRICS]; /* by the collector */
+} Feed;
+
+typedef struct {
+    int vm;
+    Feed *feeds; /* one for each watched group */
+} Host;
+
+typedef ARRAY(Host) Hosts;
+
+struct Monitor {
+    const MonitorSettings *settings;
+    Seed seed;
+    Machine machine;
+    Outages outages;
+    const Group *watched[GROUP_COUNT];
+    int watched_count;
+    Hosts hosts, spare_hosts; /* by rising `vm` */
+
+    Time first_poll;    /* TIME_NEVER between windows */
+    Time complete_from; /* polls before this lack a node, and are dropped */
+    double polls;
+    double sums[GANGLIA_METRIC_COUNT];
+};
+
+static bool is_wanted(const Group *group, const bool *wanted)
+{
+    for (int i = 0; i < group->count; i++)
+        if (wanted[group->first + i])
+            return true;
+    return false;
+}
+
+Monitor *monitor_create(const MonitorSettings *settings, const MonitorSetup *setup)
+{
+    Monitor *monitor = NEW(Monitor);
+    monitor->settings = settings;
+    monitor->seed = seed_named(setup->seed, "gmond");
+    monitor->machine = setup->machine;
+    monitor->outages = outages_create(settings->outages, seed_named(setup->seed, "outages"),
+                                      setup->evaluation_start);
+    monitor->first_poll = TIME_NEVER;
+    for (const Group *group = groups; group < groups + GROUP_COUNT; group++)
+        if (is_wanted(group, setup->wanted))
+            monitor->watched[monitor->watched_count++] = group;
+    return monitor;
+}
+
+void monitor_destroy(Monitor *monitor)
+{
+    if (!monitor)
+        return;
+    for (size_t i = 0; i < monitor->hosts.count; i++)
+        free(monitor->hosts.items[i].feeds);
+    array_free(&monitor->hosts);
+    array_free(&monitor->spare_hosts);
+    outages_free(&monitor->outages);
+    free(monitor);
+}
+
+void monitor_set_machine(Monitor *monitor, Machine machine)
+{
+    monitor->machine = machine;
+    for (size_t i = 0; i < monitor->hosts.count; i++) /* a resized VM restarts its gmond */
+        free(monitor->hosts.items[i].feeds);
+    monitor->hosts.count = 0;
+}
+
+static Usage node_usage(const Slice *slice, const NodeActivity *node, const Machine *machine)
+{
+    return (Usage){node->cpu_percent, node->served_rate,
+                   node->served_rate * (1 - slice->demand.read_fraction),
+                   active_tasks(machine, node->runnable), 1 / (double)slice->node_count};
+}
+
+Usage slice_usage(const Slice *slice, const Machine *machine)
+{
+    Usage mean = {0};
+    for (size_t i = 0; i < slice->node_count; i++) {
+        Usage usage = node_usage(slice, &slice->nodes[i], machine);
+        usage_add(&mean, &usage, usage.data_share);
+    }
+    return mean;
+}
+
+static void take_reading(const Monitor *monitor, const Group *group, Feed *feed, Usage usage,
+                         double seconds, double *values)
+{
+    Stream stream = stream_of(seed_numbered(feed->seed, 2 * feed->readings++));
+    Reading reading = {&monitor->machine,        usage,  seconds,
+                       monitor->settings->noise, stream, feed->memory};
+    group_read(group, &reading, values);
+}
+
+/* The collector hears a node's first values for certain, since Tiramola restarts Ganglia until it
+ * does. The VMs that serve from time 0 have always run; later ones start with idle load averages.
+ */
+static Host start_host(Monitor *monitor, const Slice *slice, const NodeActivity *node)
+{
+    Seed seed = seed_numbered(monitor->seed, (uint64_t)node->vm);
+    Stream stream = stream_of(seed);
+    Time age = from_seconds(1200 * stream_uniform(&stream)); /* of gmond; it sets every phase */
+    if (slice->from > 0 && stream_uniform(&stream) < monitor->settings->late_share)
+        monitor->complete_from = slice->from + monitor->settings->late_by;
+
+    Host host = {node->vm, NEW_ARRAY(Feed, monitor->watched_count)};
+    for (int i = 0; i < monitor->watched_count; i++) {
+        const Group *group = monitor->watched[i];
+        Feed *feed = &host.feeds[i];
+        feed->seed = seed_numbered(seed, group->first);
+        feed->last_reading = slice->from;
+        feed->next_reading = slice->from + group->collect_every - age % group->collect_every;
+        feed->next_send = slice->from + group->time_threshold - age % group->time_threshold;
+        take_reading(monitor, group, feed, node_usage(slice, node, &monitor->machine),
+                     slice->from > 0 ? 0 : INFINITY, feed->read);
+        memcpy(feed->heard, feed->read, sizeof feed->heard);
+    }
+    return host;
+}
+
+/* Makes the hosts match the slice's nodes, one for one. */
+static void follow_membership(Monitor *monitor, const Slice *slice)
+{
+    Hosts old = monitor->hosts, *hosts = &monitor->hosts;
+    *hosts = monitor->spare_hosts;
+    hosts->count = 0;
+    size_t next = 0;
+    for (const NodeActivity *node = slice->nodes; node < slice->nodes + slice->node_count; node++) {
+        while (next < old.count && old.items[next].vm < node->vm)
+            free(old.items[next++].feeds);
+        bool known = next < old.count && old.items[next].vm == node->vm;
+        array_push(hosts, known ? old.items[next++] : start_host(monitor, slice, node));
+    }
+    while (next < old.count)
+        free(old.items[next++].feeds);
+    monitor->spare_hosts = old;
+}
+
+/* The polls of a slice: they come after its start, up to and including its end. */
+typedef struct {
+    Time first, interval;
+    double count;
+    double weight; /* of one node in a poll */
+} Polls;
+
+static double polls_before(const Polls *polls, Time time)
+{
+    if (time <= polls->first)
+        return 0;
+    int64_t count = (time - polls->first - 1) / polls->interval + 1;
+    return (double)count;
+}
+
+static Polls polls_within(const Monitor *monitor, const Slice *slice)
+{
+    Polls polls = {monitor->first_poll, monitor->settings->poll_interval};
+    Time earliest = time_max(slice->from + 1, monitor->complete_from);
+    polls.first += (Time)polls_before(&polls, earliest) * polls.interval;
+    polls.count = polls_before(&polls, slice->to + 1);
+    polls.weight = 1 / (double)slice->node_count;
+    return polls;
+}
+
+static void count_polls(Monitor *monitor, const Group *group, const Feed *feed, double weight)
+{
+    for (int i = 0; i < group->count; i++)
+        monitor->sums[group->first + i] += feed->heard[i] * weight;
+}
+
+/* Reads the group, and tells whether any value has moved far enough to be sent. gmond compares with
+ * the previous reading, not with the last value sent, so a slow drift waits for the timer. */
+static bool collect(const Monitor *monitor, const Group *group, Feed *feed)
+{
+    double seconds = to_seconds(feed->next_reading - feed->last_reading);
+    Usage mean = {0};
+    usage_add(&mean, &feed->used, 1 / seconds);
+    feed->used = (Usage){0};
+    feed->last_reading = feed->next_reading;
+    feed->next_reading += group->collect_every;
+
+    double values[GROUP_MOST_METRICS];
+    take_reading(monitor, group, feed, mean, seconds, values);
+    bool moved = false;
+    for (int i = 0; i < group->count; i++) {
+        moved |= fabs(values[i] - feed->read[i]) >= group->value_thresholds[i];
+        feed->read[i] = values[i];
+    }
+    return moved;
+}
+
+static bool is_delivered(const Monitor *monitor, Feed *feed, Time time)
+{
+    Stream stream = stream_of(seed_numbered(feed->seed, 2 * feed->sends++ + 1));
+    return stream_uniform(&stream) >= monitor->settings->loss &&
+           !outages_cover(&monitor->outages, time);
+}
+
+static void catch_up(Monitor *monitor, const Group *group, Feed *feed, const Slice *slice,
+                     const Usage *usage, const Polls *polls)
+{
+    Time integrated = slice->from;
+    double counted = 0;
+    for (Time now; (now = time_min(feed->next_reading, feed->next_send)) <= slice->to;) {
+        bool sends = now == feed->next_send;
+        if (now == feed->next_reading) {
+            usage_add(&feed->used, usage, to_seconds(now - integrated));
+            integrated = now;
+            sends |= collect(monitor, group, feed);
+        }
+        if (!sends)
+            continue;
+        feed->next_send = now + group->time_threshold;
+        if (is_delivered(monitor, feed, now)) {
+            double before = polls_before(polls, now);
+            count_polls(monitor, group, feed, (before - counted) * polls->weight);
+            counted = before;
+            memcpy(feed->heard, feed->read, sizeof feed->heard);
+        }
+    }
+    usage_add(&feed->used, usage, to_seconds(slice->to - integrated));
+    count_polls(monitor, group, feed, (polls->count - counted) * polls->weight);
+}
+
+void monitor_watch(Monitor *monitor, const Slice *slice)
+{
+    if (!monitor->watched_count)
+        return;
+    follow_membership(monitor, slice);
+    if (!slice->node_count)
+        return;
+    outages_advance(&monitor->outages, (Period){slice->from, slice->to});
+    Polls polls = polls_within(monitor, slice);
+    monitor->polls += polls.count;
+    for (size_t node = 0; node < slice->node_count; node++) {
+        Usage usage = node_usage(slice, &slice->nodes[node], &monitor->machine);
+        for (int i = 0; i < monitor->watched_count; i++)
+            catch_up(monitor, monitor->watched[i], &monitor->hosts.items[node].feeds[i], slice,
+                     &usage, &polls);
+    }
+}
+
+void monitor_open_window(Monitor *monitor, Time start, Time end)
+{
+    const MonitorSettings *settings = monitor->settings;
+    Time polled = time_max(0, end - start - settings->poll_delay - 1);
+    monitor->first_poll = end - polled / settings->poll_interval * settings->poll_interval;
+    monitor->polls = 0;
+    memset(monitor->sums, 0, sizeof monitor->sums);
+}
+
+/* For a window all of whose polls were dropped: Tiramola would have polled until one was whole. */
+static void poll_now(Monitor *monitor)
+{
+    monitor->polls = 1;
+    for (size_t host = 0; host < monitor->hosts.count; host++)
+        for (int i = 0; i < monitor->watched_count; i++)
+            count_polls(monitor, monitor->watched[i], &monitor->hosts.items[host].feeds[i],
+                        1 / (double)monitor->hosts.count);
+}
+
+void monitor_report(Monitor *monitor, double *values)
+{
+    if (monitor->polls == 0)
+        poll_now(monitor);
+    for (int metric = 0; metric < GANGLIA_METRIC_COUNT; metric++)
+        values[metric] = monitor->sums[metric] / monitor->polls;
+    monitor->first_poll = TIME_NEVER;
+}

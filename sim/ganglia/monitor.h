@@ -1,0 +1,48 @@
+/* What Ganglia reports of the cluster, and how Tiramola averages it.
+ *
+ * The monitor follows the cluster's slices and never acts on it. Each reading has a random stream
+ * of its own, keyed by VM, group and number, so a group that nothing reads is skipped without
+ * changing any other. */
+#pragma once
+
+#include "base/settings.h"
+#include "sim/core/random.h"
+#include "sim/core/traffic.h"
+#include "sim/ganglia/levels.h"
+
+typedef struct {
+    double noise, loss;
+    Time poll_delay, poll_interval;
+    double late_share;
+    Time late_by;
+    List outages;
+} MonitorSettings;
+
+extern const Setting monitor_settings[];
+
+typedef struct Monitor Monitor;
+
+typedef struct {
+    Seed seed;
+    Machine machine;
+    Time evaluation_start;
+    const bool *wanted; /* by GangliaMetric; the others may be reported as 0 */
+} MonitorSetup;
+
+Monitor *monitor_create(const MonitorSettings *settings, const MonitorSetup *setup);
+void monitor_destroy(Monitor *monitor);
+
+/* For when the VMs are resized. */
+void monitor_set_machine(Monitor *monitor, Machine machine);
+
+/* Starts a window at the end of the last slice. A slice must end at `end`, where its last poll is.
+ */
+void monitor_open_window(Monitor *monitor, Time start, Time end);
+
+void monitor_watch(Monitor *monitor, const Slice *slice);
+
+/* The mean of the window's polls, by GangliaMetric. Ends the window. */
+void monitor_report(Monitor *monitor, double *values);
+
+/* The truth: the mean usage of a slice's nodes. */
+Usage slice_usage(const Slice *slice, const Machine *machine);
