@@ -7,6 +7,8 @@
 
 #include "base/settings.h"
 
+#include <stdatomic.h>
+
 typedef enum { ACTION_NO_OP, ACTION_ADD, ACTION_REMOVE, ACTION_RESIZE } ActionKind;
 
 /* Tiramola's names, by ActionKind, ending in NULL. */
@@ -67,7 +69,8 @@ typedef struct {
     uint64_t seed;             /* for this replication */
     int replication;
     ClusterHints hints;
-    const void *host; /* for the engines that the caller itself adds */
+    const atomic_bool *cancel; /* if not NULL, set when an engine should stop waiting */
+    const void *host;          /* for the engines that the caller itself adds */
 } EngineSetup;
 
 /* Work that a caller may ask for between steps. */
@@ -125,7 +128,8 @@ typedef struct {
     /* Lists the actions that are legal now, at most ENGINE_MOST_ACTIONS, and returns how many. */
     int (*legal)(void *engine, Action *actions);
 
-    /* When the engine must next decide, if that may be before its interval is over. */
+    /* When the engine must next decide, if that may be before its interval is over. It is also
+     * asked once before the first observation. */
     double (*next_decision_s)(const void *engine);
 
     /* `tolerance` is value iteration's. */

@@ -26,3 +26,10 @@ bool policy_read(Reader *reader, const Node *map, const EngineType *const *extra
 /* Only the engine that `map` selects, directly or through its `file`. */
 const EngineType *policy_read_type(Reader *reader, const Node *map,
                                    const EngineType *const *extra_types);
+
+/* The size at which the policy wants the cluster to start. */
+static inline int policy_initial_vms(const Policy *policy, int otherwise)
+{
+    int vms = policy->type->initial_vms ? policy->type->initial_vms(policy->settings) : INT_UNSET;
+    return vms == INT_UNSET ? otherwise : vms;
+}

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "models/policy.h"
+#include "models/training.h"
 
 #include <stdatomic.h>
 
@@ -26,10 +26,11 @@ extern const EngineType *const simulator_engine_types[];
 typedef struct {
     const World *world;
     Policy policy;
-    Vocabulary metrics; /* the world's, marking those that the policy and the reward read */
-    double epsilon;     /* in force during training */
-    bool repeatable;    /* false if its runs must never be answered from stored ones */
-    Digest identity;    /* of all that decides an outcome but the seed, replication and build */
+    const Training *training; /* NULL without a `training_file` */
+    Vocabulary metrics;       /* the world's, marking those that the policy and the reward read */
+    double epsilon;           /* in force during training */
+    bool repeatable;          /* false if its runs must never be answered from stored ones */
+    Digest identity; /* of all that decides an outcome but the seed, replication and build */
 } Plan;
 
 /* `policy` is one member of `policies`, or NULL if the world needs none. */

@@ -1,0 +1,274 @@
+/* A cluster under load as an environment. Two clocks run over the same slices: the common one, on
+ * which the scorer judges the truth, and the policy's, on which it is given reports. */
+#include "sim/run/environment.h"
+#include "sim/run/scorer.h"
+#include "sim/run/scores.h"
+#include "sim/run/yarn_link.h"
+
+typedef struct {
+    EnvironmentSetup setup;
+    const World *world;
+    Events events;
+    Cluster *cluster;
+    YarnLink yarn;
+    Machine machine;
+    int max_vms;
+
+    size_t load_cursors[2];
+    Time load_changes;
+
+    Scorer scorer;
+    Time scorer_window_ends;
+    double actions;
+
+    /* The policy's side. */
+    Time interval;
+    bool waits_for_actions;
+    Monitor *monitor;
+    Tally clients;
+    Seed clients_seed;
+    Evaluator *reward;
+    double report[METRIC_COUNT];
+} ClusterRun;
+
+static void watch(void *environment, const Slice *slice)
+{
+    ClusterRun *run = environment;
+    scorer_watch(&run->scorer, slice, &run->machine);
+    monitor_watch(run->monitor, slice);
+    tally_add(&run->clients, slice);
+}
+
+static void offer_load(ClusterRun *run)
+{
+    LoadPiece piece = world_load_at(run->world, run->events.now, run->load_cursors);
+    cluster_offer(run->cluster, piece.demand);
+    run->load_changes = piece.until;
+}
+
+/* Windows count from the start of their phase, whose last one may be short. */
+static void open_scorer_window(ClusterRun *run)
+{
+    const World *world = run->world;
+    Time now = run->events.now, evaluation_start = world_evaluation_start(world);
+    bool training = now < evaluation_start;
+    if (now == 0 || now == evaluation_start) {
+        const Load *load = training && world->train.load ? world->train.load : world->load;
+        cluster_set_keys(run->cluster, load_key_popularity(load));
+    }
+    if (now == evaluation_start)
+        cluster_start_scoring(run->cluster);
+    run->scorer_window_ends =
+        time_min(now + world->control.interval, training ? evaluation_start : world_end(world));
+}
+
+static double steady_capacity(const void *settings, int vms, double read_fraction)
+{
+    return cluster_steady_capacity(settings, vms, read_fraction);
+}
+
+static void start_policy_side(ClusterRun *run, const ClusterFacts *facts, EngineSetup *for_engine)
+{
+    const World *world = run->world;
+    const Policy *policy = &run->setup.plan->policy;
+    Time evaluation_start = world_evaluation_start(world);
+    bool wanted[GANGLIA_METRIC_COUNT];
+    metrics_need_ganglia(run->setup.metrics, wanted);
+    run->monitor =
+        monitor_create(&world->monitor, &(MonitorSetup){seed_named(run->setup.seed, "monitor"),
+                                                        run->machine, evaluation_start, wanted});
+    run->interval = policy->interval == TIME_UNSET ? world->control.interval : policy->interval;
+    run->waits_for_actions = world->control.wait_for_actions && !policy->type->interval;
+    run->clients_seed = seed_named(run->setup.seed, "client reports");
+    run->reward = evaluator_create(policy->reward ? policy->reward : world->control.reward);
+    run->report[METRIC_INCOMING_LOAD] = NAN;
+
+    for_engine->interval_s = to_seconds(run->interval);
+    for_engine->training_steps = time_max(0, (evaluation_start - 1) / run->interval);
+    for_engine->hints = (ClusterHints){facts->masters,     facts->idle_cpu, facts->busiest_cpu,
+                                       facts->lead_time_s, steady_capacity, world->cluster};
+}
+
+static void *create(const EnvironmentSetup *setup, EngineSetup *for_engine)
+{
+    const World *world = setup->plan->world;
+    ClusterFacts facts = cluster_facts(world->cluster);
+    ClusterRun *run = NEW(ClusterRun);
+    run->setup = *setup;
+    run->world = world;
+    run->machine = machine_of(facts.flavor);
+    run->max_vms = facts.max_vms;
+    scorer_init(&run->scorer, world);
+    start_policy_side(run, &facts, for_engine);
+
+    ClusterSetup cluster_setup = {
+        .events = &run->events,
+        .seed = seed_named(setup->seed, "cluster"),
+        .initial_vms = policy_initial_vms(&setup->plan->policy, facts.initial_vms),
+        .evaluation_start = world_evaluation_start(world),
+        .source = yarn_link_start(&run->yarn, world, &run->events, setup->seed, setup->journal),
+        .watch = watch,
+        .watcher = run,
+    };
+    run->cluster = run->yarn.cluster = cluster_create(world->cluster, &cluster_setup);
+    open_scorer_window(run);
+    offer_load(run);
+    return run;
+}
+
+static void destroy(void *environment)
+{
+    ClusterRun *run = environment;
+    cluster_destroy(run->cluster);
+    if (run->yarn.yarn)
+        yarn_destroy(run->yarn.yarn);
+    events_free(&run->events);
+    monitor_destroy(run->monitor);
+    scorer_free(&run->scorer);
+    evaluator_destroy(run->reward);
+    free(run);
+}
+
+static int headroom_vms(const ClusterRun *run)
+{
+    return run->yarn.yarn ? yarn_link_headroom(&run->yarn)
+                          : run->max_vms - cluster_size(run->cluster).vms;
+}
+
+static void follow_flavor(ClusterRun *run)
+{
+    Machine now = machine_of(cluster_flavor(run->cluster));
+    const Machine *was = &run->machine;
+    if (now.cpus != was->cpus || now.ram_mb != was->ram_mb || now.disk_gb != was->disk_gb) {
+        run->machine = now;
+        monitor_set_machine(run->monitor, now);
+    }
+}
+
+static bool close_scorer_window(ClusterRun *run, Error *error)
+{
+    Step step;
+    cluster_advance(run->cluster);
+    if (!scorer_close_window(&run->scorer, run->events.now, run->cluster, headroom_vms(run), &step,
+                             error))
+        return false;
+    if (run->setup.journal) {
+        step.capacity = cluster_capacity(run->cluster);
+        journal_window(run->setup.journal, &step);
+    }
+    if (run->events.now < world_end(run->world))
+        open_scorer_window(run);
+    return true;
+}
+
+static bool run_until(ClusterRun *run, Time time, Error *error)
+{
+    while (run->events.now < time) {
+        Time stop = time_min(time, time_min(run->scorer_window_ends, run->load_changes));
+        events_run_until(&run->events, stop);
+        if (stop == run->scorer_window_ends && !close_scorer_window(run, error))
+            return false;
+        if (stop == run->load_changes && stop < world_end(run->world))
+            offer_load(run);
+        if (!not_cancelled(run->setup.cancel, error))
+            return false;
+    }
+    return true;
+}
+
+static bool run_until_settled(ClusterRun *run, Time latest, Error *error)
+{
+    while (run->events.now < latest && !cluster_settled(run->cluster))
+        if (!run_until(run, time_min(latest, events_next_time(&run->events)), error))
+            return false;
+    return true;
+}
+
+static void act(ClusterRun *run, Action action)
+{
+    if (action.kind == ACTION_NO_OP)
+        return;
+    Cluster *cluster = run->cluster;
+    ClusterSize before = cluster_size(cluster);
+    bool changed = false;
+    if (action.kind == ACTION_RESIZE) {
+        changed = cluster_resize(cluster, action.amount);
+    } else {
+        cluster_scale(cluster, action_change(action));
+        ClusterSize after = cluster_size(cluster);
+        changed = after.vms + after.queued != before.vms + before.queued;
+    }
+    run->actions += changed && run->events.now >= world_evaluation_start(run->world);
+}
+
+static void observe(ClusterRun *run, Percept *percept)
+{
+    double *report = run->report, previous_load = report[METRIC_INCOMING_LOAD];
+    Time now = run->events.now;
+    metrics_of_vms(cluster_size(run->cluster), headroom_vms(run), cluster_flavor(run->cluster),
+                   report);
+    metrics_of_clients(&run->clients, report);
+    metrics_disturb_clients(run->world->monitor.noise, seed_numbered(run->clients_seed, now),
+                            report);
+    monitor_report(run->monitor, report + METRIC_GANGLIA);
+    metrics_derive(previous_load, report);
+
+    Phase phase = now < world_evaluation_start(run->world) ? PHASE_TRAIN : PHASE_EVALUATE;
+    percept->observation = (Observation){report, to_seconds(now), phase};
+    percept->reward = evaluate(run->reward, report);
+}
+
+static bool advance(void *environment, const Action *action, double deadline_s, Percept *percept,
+                    Error *error)
+{
+    ClusterRun *run = environment;
+    Events *events = &run->events;
+    Time end = world_end(run->world);
+    Time deadline = isfinite(deadline_s) ? from_seconds(deadline_s) : TIME_NEVER;
+    deadline = deadline > events->now ? deadline : TIME_NEVER;
+    if (action)
+        act(run, *action);
+    events_run_until(events, events->now); /* the queue answers at once */
+    if (run->waits_for_actions &&
+        !run_until_settled(run, time_min(end, deadline - run->interval), error))
+        return false;
+
+    Time decision = time_min(events->now + run->interval, deadline);
+    cluster_advance(run->cluster);
+    follow_flavor(run);
+    run->clients = (Tally){0};
+    monitor_open_window(run->monitor, events->now, decision);
+    if (!run_until(run, time_min(decision, end), error))
+        return false;
+    cluster_advance(run->cluster);
+
+    *percept = (Percept){.observed = decision <= end, .last = decision >= end};
+    if (percept->observed)
+        observe(run, percept);
+    return true;
+}
+
+static void record_latencies(const Cluster *cluster, Table *table)
+{
+    static const double quantiles[] = {0.001, 0.01,  0.02,  0.05,  0.1,    0.15,   0.2,
+                                       0.3,   0.4,   0.5,   0.6,   0.7,    0.8,    0.85,
+                                       0.9,   0.93,  0.95,  0.97,  0.98,   0.99,   0.993,
+                                       0.995, 0.997, 0.998, 0.999, 0.9995, 0.9998, 0.9999};
+    for (size_t i = 0; i < COUNT_OF(quantiles); i++) {
+        table_add_number(table, quantiles[i]);
+        table_add_number(table, 1e3 * cluster_latency_quantile(cluster, quantiles[i]));
+    }
+}
+
+static void score(void *environment, const EngineSize *size, Outcome *outcome)
+{
+    ClusterRun *run = environment;
+    scorer_score(&run->scorer, outcome->scores);
+    outcome->scores[SCORE_P99_LATENCY] = 1e3 * cluster_latency_quantile(run->cluster, 0.99);
+    outcome->scores[SCORE_ACTIONS] = run->actions;
+    if (run->setup.journal)
+        record_latencies(run->cluster, &outcome->records[RECORD_LATENCIES]);
+    yarn_link_score(&run->yarn, run->setup.journal, outcome);
+}
+
+const EnvironmentType cluster_environment = {create, destroy, advance, score};

@@ -1,0 +1,42 @@
+/* What the control loop steers: a cluster under load, or a scenario. */
+#pragma once
+
+#include "sim/run/journal.h"
+#include "sim/run/world.h"
+
+/* What a policy is told at the end of one of its windows. */
+typedef struct {
+    Observation observation; /* its phase is that of the decision that follows */
+    double reward;           /* as the policy sees it */
+    bool observed;           /* false if the run ended within the window */
+    bool last;               /* the run is over */
+} Percept;
+
+typedef struct {
+    const Plan *plan;
+    const Vocabulary *metrics; /* marking those that must be reported */
+    Seed seed;
+    Journal *journal; /* NULL unless the run is recorded */
+    const atomic_bool *cancel;
+} EnvironmentSetup;
+
+typedef struct {
+    /* Also fills in what the engine is told of this environment. */
+    void *(*create)(const EnvironmentSetup *setup, EngineSetup *for_engine);
+    void (*destroy)(void *environment);
+
+    /* Takes an action, or none at the start, and runs to the policy's next decision, which comes
+     * no later than `deadline_s`. */
+    bool (*advance)(void *environment, const Action *action, double deadline_s, Percept *percept,
+                    Error *error);
+
+    void (*score)(void *environment, const EngineSize *size, Outcome *outcome);
+} EnvironmentType;
+
+extern const EnvironmentType cluster_environment, scenario_environment;
+
+static inline bool not_cancelled(const atomic_bool *cancel, Error *error)
+{
+    return !cancel || !atomic_load_explicit(cancel, memory_order_relaxed) ||
+           fail(error, "interrupted");
+}

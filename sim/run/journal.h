@@ -1,0 +1,37 @@
+/* Writes the `steps` of a recorded run.
+ *
+ * Windows end on the common clock, while a policy decides on its own. A row shows the cluster just
+ * before any decision at its time, and then that decision, so it is held until time moves on. */
+#pragma once
+
+#include "base/table.h"
+#include "models/engine.h"
+
+extern const Column step_columns[];
+
+/* One window of the common clock. NAN where a figure does not apply. */
+typedef struct {
+    double time_s; /* its end */
+    Phase phase;
+    int vms, serving_vms;
+    double offered_rate, served_rate, capacity, latency_ms, reward;
+} Step;
+
+/* Set the first two fields and leave the rest zero. */
+typedef struct {
+    Table *table;
+    const Vocabulary *metrics;
+
+    bool holding, decided;
+    Step held;
+    Action action;
+    int64_t states;
+    Text observation;
+} Journal;
+
+void journal_window(Journal *journal, const Step *step);
+void journal_observation(Journal *journal, const Observation *observation, int64_t states);
+void journal_action(Journal *journal, Action action);
+
+/* Writes the last row and frees the journal. */
+void journal_close(Journal *journal);

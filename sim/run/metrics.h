@@ -1,0 +1,77 @@
+/* The observation of a cluster: Tiramola's 44 metrics, and the state of its VMs. */
+#pragma once
+
+#include "base/vocabulary.h"
+#include "sim/cluster/cluster.h"
+#include "sim/ganglia/levels.h"
+
+typedef enum {
+    METRIC_VMS,
+    METRIC_SERVING_VMS,
+    METRIC_BOOTING_VMS,
+    METRIC_QUEUED_VMS,
+    METRIC_HEADROOM_VMS,
+    METRIC_RAM_SIZE,
+    METRIC_CPUS,
+    METRIC_STORAGE,
+
+    METRIC_INCOMING_LOAD,
+    METRIC_READ_LOAD,
+    METRIC_THROUGHPUT,
+    METRIC_READ_THROUGHPUT,
+    METRIC_UPDATE_THROUGHPUT,
+    METRIC_READ_LATENCY,
+    METRIC_UPDATE_LATENCY,
+
+    METRIC_NEXT_LOAD,
+    METRIC_LATENCY,
+    METRIC_READ_SHARE,
+    METRIC_CPU_USAGE,
+    METRIC_FREE_RAM,
+    METRIC_CACHED_RAM,
+    METRIC_IO_REQS,
+    METRIC_NETWORK_USAGE,
+
+    METRIC_GANGLIA, /* the first of them; add a GangliaMetric */
+    METRIC_COUNT = METRIC_GANGLIA + GANGLIA_METRIC_COUNT
+} Metric;
+
+typedef struct {
+    const char *name, *unit, *meaning;
+} MetricInfo;
+
+extern const MetricInfo cluster_metrics[METRIC_COUNT];
+
+/* Sets which Ganglia metrics lie behind those marked as used, and tells whether any does. */
+bool metrics_need_ganglia(const Vocabulary *metrics, bool wanted[GANGLIA_METRIC_COUNT]);
+
+/* The clients' totals over a window. Empty when zeroed. */
+typedef struct {
+    double seconds;
+    double target, target_reads; /* operations that the load asked for */
+    double offered, served, dropped, served_reads;
+    double read_latency_sum_s, update_latency_sum_s;
+    double last_read_fraction;
+} Tally;
+
+void tally_add(Tally *tally, const Slice *slice);
+
+static inline double tally_latency_ms(const Tally *tally)
+{
+    return 1e3 * (tally->read_latency_sum_s + tally->update_latency_sum_s) / tally->served;
+}
+
+static inline Machine machine_of(Flavor flavor)
+{
+    return (Machine){flavor.cpus, flavor.ram_mb, flavor.storage_gb};
+}
+
+/* Each fills one block of the metrics above. */
+void metrics_of_vms(ClusterSize size, int headroom_vms, Flavor flavor, double *metrics);
+void metrics_of_clients(const Tally *tally, double *metrics);
+
+/* Fills those that follow from the others. `previous_load` is NAN in the first window. */
+void metrics_derive(double previous_load, double *metrics);
+
+/* Disturbs what the clients report as much as repeating a load test does, times `noise`. */
+void metrics_disturb_clients(double noise, Seed seed, double *metrics);

@@ -1,0 +1,52 @@
+/* Reads a policy into a world. */
+#include "sim/run/clairvoyant.h"
+#include "sim/run/world.h"
+
+enum { MOST_DECISIONS = 1000000000 };
+
+const EngineType *const simulator_engine_types[] = {&clairvoyant_engine, NULL};
+
+static bool check_fit(Reader *reader, const Node *map, const World *world, const Policy *policy)
+{
+    SizeBounds bounds = world_bounds(world);
+    int vms = policy_initial_vms(policy, bounds.initial);
+    if (vms < bounds.least || vms > bounds.most)
+        return reader_fail(reader, node_blame(map, "vms"),
+                           "%d VMs is outside the cluster's bounds, %d to %d", vms, bounds.least,
+                           bounds.most);
+    if (world->kind == WORLD_SCENARIO && node_get(map, "interval"))
+        return reader_fail(reader, node_get(map, "interval"),
+                           "interval: in a scenario every policy decides at every step");
+    if (policy->interval != TIME_UNSET && world_end(world) / policy->interval > MOST_DECISIONS)
+        return reader_fail(reader, node_blame(map, "interval"),
+                           "interval: gives more than the limit of %d decisions", MOST_DECISIONS);
+    return true;
+}
+
+static bool read_policy(Reader *reader, const Node *map, Plan *plan)
+{
+    const World *world = plan->world;
+    Policy *policy = &plan->policy;
+    if (!policy_read(reader, map, simulator_engine_types, policy) ||
+        !check_fit(reader, map, world, policy))
+        return false;
+    const EngineType *type = policy->type;
+    double study_epsilon = type->explores ? world->train.epsilon : 0;
+    plan->epsilon = isnan(policy->epsilon) ? study_epsilon : policy->epsilon;
+    plan->repeatable = !type->repeatable || type->repeatable(policy->settings);
+    return training_read(reader, policy, world->control.reward, &plan->training);
+}
+
+bool plan_read(Reader *reader, const World *world, const Node *policy, Plan *plan)
+{
+    *plan = (Plan){.world = world, .metrics = world->metrics, .repeatable = true};
+    Vocabulary *metrics_before = reader->metrics;
+    reader->metrics = &plan->metrics;
+    reader_take_identity(reader);
+    bool ok = !world_needs_policy(world) || read_policy(reader, policy, plan);
+    reader_identify(reader, &world->identity, sizeof world->identity);
+    reader_identify(reader, &plan->epsilon, sizeof plan->epsilon);
+    plan->identity = reader_take_identity(reader);
+    reader->metrics = metrics_before;
+    return ok;
+}

@@ -1,0 +1,125 @@
+#include "sim/run/scorer.h"
+
+#include "sim/run/scores.h"
+
+void scorer_init(Scorer *scorer, const World *world)
+{
+    ClusterFacts facts = cluster_facts(world->cluster);
+    bool wanted[GANGLIA_METRIC_COUNT];
+    *scorer = (Scorer){
+        .world = world,
+        .reward = evaluator_create(world->control.reward),
+        .needs_ganglia = metrics_need_ganglia(&world->metrics, wanted),
+        .masters = facts.masters,
+        .sizer = sizer_create(world->cluster, &world->control.slo),
+        .metrics = {[METRIC_INCOMING_LOAD] = NAN},
+        .least_needed = INT_MAX,
+        .elasticity = {.fixed_supply = facts.initial_vms - facts.masters},
+    };
+}
+
+void scorer_free(Scorer *scorer)
+{
+    evaluator_destroy(scorer->reward);
+    sizer_free(&scorer->sizer);
+}
+
+static void watch_provisioning(Scorer *scorer, const Slice *slice, double seconds)
+{
+    int needed = sizer_needed_vms(&scorer->sizer, slice->demand);
+    if (needed > scorer->sizer.most) {
+        scorer->unservable_s += seconds;
+        needed = scorer->sizer.most;
+    }
+    scorer->least_needed = needed < scorer->least_needed ? needed : scorer->least_needed;
+    scorer->most_needed = needed > scorer->most_needed ? needed : scorer->most_needed;
+    elasticity_add(&scorer->elasticity, needed - scorer->masters, (int)slice->node_count, seconds);
+}
+
+void scorer_watch(Scorer *scorer, const Slice *slice, const Machine *machine)
+{
+    double seconds = to_seconds(slice->to - slice->from);
+    tally_add(&scorer->window, slice);
+    scorer->vm_seconds += slice->vms * seconds;
+    scorer->serving_seconds += slice->serving_vms * seconds;
+    if (scorer->needs_ganglia) {
+        Usage usage = slice_usage(slice, machine);
+        usage_add(&scorer->usage, &usage, seconds);
+    }
+    if (slice->from < world_evaluation_start(scorer->world))
+        return;
+    tally_add(&scorer->total, slice);
+    scorer->paid_seconds += slice->paid_vms * seconds;
+    scorer->cost += slice->cost;
+    watch_provisioning(scorer, slice, seconds);
+}
+
+/* Counts of VMs are means over the window, so that a policy pays for VMs it held between two ends.
+ */
+static void find_true_metrics(Scorer *scorer, const Cluster *cluster, int headroom_vms)
+{
+    double *metrics = scorer->metrics, seconds = scorer->window.seconds;
+    double previous_load = metrics[METRIC_INCOMING_LOAD];
+    Flavor flavor = cluster_flavor(cluster);
+    metrics_of_vms(cluster_size(cluster), headroom_vms, flavor, metrics);
+    metrics[METRIC_VMS] = scorer->vm_seconds / seconds;
+    metrics[METRIC_SERVING_VMS] = scorer->serving_seconds / seconds;
+    metrics_of_clients(&scorer->window, metrics);
+    if (scorer->needs_ganglia) {
+        Machine machine = machine_of(flavor);
+        Usage mean = {0};
+        usage_add(&mean, &scorer->usage, 1 / seconds);
+        all_levels(&machine, &mean, isnan(previous_load) ? INFINITY : seconds,
+                   metrics + METRIC_GANGLIA);
+    }
+    metrics_derive(previous_load, metrics);
+}
+
+bool scorer_close_window(Scorer *scorer, Time now, const Cluster *cluster, int headroom_vms,
+                         Step *step, Error *error)
+{
+    const Tally *window = &scorer->window;
+    find_true_metrics(scorer, cluster, headroom_vms);
+    ClusterSize size = cluster_size(cluster);
+    *step = (Step){
+        .time_s = to_seconds(now),
+        .phase = now > world_evaluation_start(scorer->world) ? PHASE_EVALUATE : PHASE_TRAIN,
+        .vms = size.vms,
+        .serving_vms = size.serving,
+        .offered_rate = window->offered / window->seconds,
+        .served_rate = window->served / window->seconds,
+        .latency_ms = window->served > 0 ? tally_latency_ms(window) : NAN,
+        .reward = evaluate(scorer->reward, scorer->metrics),
+    };
+    if (!isfinite(step->reward))
+        return fail(error, "control.reward is %g at %s", step->reward, duration_text(now).text);
+    if (step->phase == PHASE_EVALUATE) {
+        scorer->reward_seconds += step->reward * window->seconds;
+        if (!objective_met(&scorer->world->control.slo, window->offered, window->served,
+                           step->latency_ms / 1e3))
+            scorer->violated_s += window->seconds;
+        elasticity_sample(&scorer->elasticity);
+    }
+    scorer->window = (Tally){0};
+    scorer->usage = (Usage){0};
+    scorer->vm_seconds = scorer->serving_seconds = 0;
+    return true;
+}
+
+void scorer_score(const Scorer *scorer, double *scores)
+{
+    const Tally *total = &scorer->total;
+    scores[SCORE_REWARD] = scorer->reward_seconds / total->seconds;
+    scores[SCORE_OFFERED_OPS] = total->offered;
+    scores[SCORE_SERVED_OPS] = total->served;
+    scores[SCORE_DROPPED_OPS] = total->dropped;
+    scores[SCORE_UNSERVED] = total->offered > 0 ? fmax(0, 1 - total->served / total->offered) : 0;
+    scores[SCORE_MEAN_LATENCY] = total->served > 0 ? tally_latency_ms(total) : NAN;
+    scores[SCORE_SLO_VIOLATION] = scorer->violated_s / total->seconds;
+    scores[SCORE_VM_HOURS] = scorer->paid_seconds / 3600;
+    scores[SCORE_COST] = scorer->cost;
+    scores[SCORE_LEAST_NEEDED_VMS] = scorer->least_needed;
+    scores[SCORE_MOST_NEEDED_VMS] = scorer->most_needed;
+    scores[SCORE_UNSERVABLE] = scorer->unservable_s / total->seconds;
+    elasticity_score(&scorer->elasticity, scores);
+}

@@ -1,0 +1,40 @@
+/* Judges a cluster by its true values, in the windows of the common clock. */
+#pragma once
+
+#include "sim/run/elasticity.h"
+#include "sim/run/journal.h"
+#include "sim/run/metrics.h"
+#include "sim/run/world.h"
+
+typedef struct {
+    const World *world;
+    Evaluator *reward;
+    bool needs_ganglia; /* the reward reads a metric of the nodes */
+    int masters;
+    Sizer sizer;
+
+    /* The window that is open. */
+    Tally window;
+    double vm_seconds, serving_seconds;
+    Usage usage; /* integrated over time */
+    double metrics[METRIC_COUNT];
+
+    /* The evaluation so far. */
+    Tally total;
+    double reward_seconds, violated_s, unservable_s, paid_seconds, cost;
+    int least_needed, most_needed;
+    Elasticity elasticity;
+} Scorer;
+
+void scorer_init(Scorer *scorer, const World *world);
+void scorer_free(Scorer *scorer);
+
+void scorer_watch(Scorer *scorer, const Slice *slice, const Machine *machine);
+
+/* Ends the open window, whose slices must all have been watched. `step` gets all but the capacity.
+ * Fails if the reward is not a number. */
+bool scorer_close_window(Scorer *scorer, Time now, const Cluster *cluster, int headroom_vms,
+                         Step *step, Error *error);
+
+/* The scores that follow from the slices and windows. */
+void scorer_score(const Scorer *scorer, double *scores);

@@ -1,0 +1,37 @@
+/* The columns of `results`. A new one is a name here, a line in scores.c, and the line that sets
+ * it. YARN's summary follows these. */
+#pragma once
+
+typedef enum {
+    SCORE_REWARD,
+    SCORE_OFFERED_OPS,
+    SCORE_SERVED_OPS,
+    SCORE_DROPPED_OPS,
+    SCORE_UNSERVED,
+    SCORE_MEAN_LATENCY,
+    SCORE_P99_LATENCY,
+    SCORE_SLO_VIOLATION,
+    SCORE_VM_HOURS,
+    SCORE_COST,
+    SCORE_ACTIONS,
+
+    SCORE_STATES,
+    SCORE_SPLITS,
+    SCORE_GOOD_SPLITS,
+    SCORE_MARGINAL_SPLITS,
+
+    SCORE_LEAST_NEEDED_VMS,
+    SCORE_MOST_NEEDED_VMS,
+    SCORE_UNSERVABLE,
+    SCORE_UNDER_ACCURACY,
+    SCORE_OVER_ACCURACY,
+    SCORE_UNDER_ACCURACY_PERCENT,
+    SCORE_OVER_ACCURACY_PERCENT,
+    SCORE_UNDER_TIMESHARE,
+    SCORE_OVER_TIMESHARE,
+    SCORE_JITTER,
+    SCORE_INSTABILITY,
+    SCORE_ELASTIC_SPEEDUP,
+
+    SCORE_YARN /* the first of yarn_summary_columns */
+} Score;

@@ -1,0 +1,73 @@
+/* The inside of a World, for the files of this folder. */
+#pragma once
+
+#include "sim/ganglia/monitor.h"
+#include "sim/load/load.h"
+#include "sim/run/objective.h"
+#include "sim/run/run.h"
+#include "sim/run/scenario.h"
+#include "sim/yarn/yarn.h"
+
+enum { WORLD_MOST_STEPS = 10000000 }; /* in a phase */
+
+typedef enum { WORLD_CLUSTER, WORLD_SCENARIO, WORLD_JOBS } WorldKind;
+
+/* In a scenario a step counts as a second, so both kinds of world have these durations. */
+typedef struct {
+    Time duration;
+    int steps; /* as written */
+} Length;
+
+typedef struct {
+    Length length;
+    double epsilon;
+    const Load *load;
+} TrainingPhase;
+
+typedef struct {
+    Length length; /* TIME_UNSET for jobs that run until they are done */
+    bool learn;
+} EvaluationPhase;
+
+typedef struct {
+    Time interval;
+    bool wait_for_actions;
+    const Formula *reward;
+    Objective slo;
+} Control;
+
+struct World {
+    WorldKind kind;
+    const Load *load;
+    const ClusterSettings *cluster;
+    MonitorSettings monitor;
+    const YarnSettings *yarn;
+    const Scenario *scenario;
+    Control control;
+    TrainingPhase train;
+    EvaluationPhase evaluate;
+
+    Vocabulary metrics; /* marking those that the reward reads */
+    Digest identity;
+};
+
+static inline Time world_evaluation_start(const World *world)
+{
+    return world->train.length.duration;
+}
+
+static inline Time world_end(const World *world)
+{
+    return world->train.length.duration + world->evaluate.length.duration;
+}
+
+/* The demand at a time of the run, from the load of its phase. A walk forwards keeps `cursors`,
+ * which start at 0. No piece reaches across the start of evaluation. */
+LoadPiece world_load_at(const World *world, Time time, size_t cursors[2]);
+
+/* Counts of VMs. */
+typedef struct {
+    int least, initial, most;
+} SizeBounds;
+
+SizeBounds world_bounds(const World *world);
