@@ -30,6 +30,16 @@ Span span_take_line(Span *rest)
     return line;
 }
 
+void span_add_printable(Span span, Text *message)
+{
+    bool is_utf8 = utf8_check(span.bytes, span.length, NULL, &(Error){0});
+    for (size_t i = 0; i < span.length; i++) {
+        unsigned char byte = (unsigned char)span.bytes[i];
+        bool printable = byte >= 0x80 ? is_utf8 : byte >= ' ' || byte == '\n' || byte == '\t';
+        text_append(message, printable ? &span.bytes[i] : "?", 1);
+    }
+}
+
 void cursor_start(Cursor *cursor, Span json)
 {
     cursor->start = cursor->at = json.bytes ? json.bytes : "";

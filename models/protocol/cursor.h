@@ -37,6 +37,9 @@ Span span_trimmed(Span span);
 /* Takes the first line off `rest`, and returns it without its newline. */
 Span span_take_line(Span *rest);
 
+/* Adds someone else's bytes to a message, with '?' for those that are not text. */
+void span_add_printable(Span span, Text *message);
+
 void cursor_start(Cursor *cursor, Span json);
 
 /* Notes a mistake, such as "expected a number", and returns false. */
