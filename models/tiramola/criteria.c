@@ -1,0 +1,65 @@
+#include "models/tiramola/criteria.h"
+
+void splitter_init(Splitter *splitter, const TiramolaSettings *settings)
+{
+    int width = settings->columns.width;
+    *splitter = (Splitter){settings,
+                           {width},
+                           {&settings->judge},
+                           {allocate(1, group_size(width)), allocate(1, group_size(width))}};
+}
+
+static void free_room(Splitter *splitter)
+{
+    free(splitter->scores);
+    free(splitter->actions);
+    free(splitter->groups);
+    free(splitter->weights);
+    free(splitter->sorted_weights);
+    free(splitter->by_measurement);
+    free(splitter->by_score);
+    free(splitter->from_rank);
+    free(splitter->hurdles);
+    free(splitter->reciprocals);
+    free(splitter->entropies);
+}
+
+void splitter_free(Splitter *splitter)
+{
+    free_room(splitter);
+    free(splitter->pair[0]);
+    free(splitter->pair[1]);
+    array_free(&splitter->contest.entrants);
+    array_free(&splitter->rows.cells);
+}
+
+void splitter_reserve(Splitter *splitter, size_t members)
+{
+    if (members <= splitter->room)
+        return;
+    free_room(splitter);
+    splitter->room = 2 * members + 32;
+    size_t size = splitter->room + 1;
+    splitter->scores = NEW_ARRAY(double, size);
+    splitter->actions = NEW_ARRAY(uint8_t, size);
+    splitter->groups = NEW_ARRAY(uint8_t, size);
+    splitter->weights = NEW_ARRAY(double, size);
+    splitter->sorted_weights = NEW_ARRAY(double, size * splitter->rows.width);
+    splitter->by_measurement = NEW_ARRAY(Pooled, size);
+    splitter->by_score = NEW_ARRAY(Pooled, size);
+    splitter->from_rank = NEW_ARRAY(Sums, size);
+    splitter->hurdles = NEW_ARRAY(Hurdle, size);
+    splitter->reciprocals = NEW_ARRAY(double, size);
+    splitter->entropies = NEW_ARRAY(double, size);
+    for (size_t i = 1; i < size; i++) {
+        splitter->reciprocals[i] = 1 / (double)i;
+        splitter->entropies[i] = (double)i * log2((double)i);
+    }
+}
+
+void splitter_sort_scores(Splitter *splitter, size_t members)
+{
+    for (size_t i = 0; i < members; i++)
+        splitter->by_score[i] = (Pooled){splitter->scores[i], (int)i};
+    pooled_sort(splitter->by_score, members);
+}

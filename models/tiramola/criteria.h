@@ -1,0 +1,82 @@
+/* Where to split a leaf. There are two families: cuts.c and rivals.c try the places between
+ * neighbouring measurements and compare the scores on either side; groups.c sorts experiences into
+ * good and bad, and compares their measurements. */
+#pragma once
+
+#include "models/tiramola/sample.h"
+#include "models/tiramola/settings.h"
+
+/* The Sums of every column over a group of rows, in group_size() bytes: the count, then the
+ * origins, sums and squares. Empty when the count is 0. */
+typedef struct {
+    double count;
+    double cells[];
+} Group;
+
+/* With S the sum of the centred weights below a cut, and Q that of their squares, the cut's
+ * statistic is above the bar only if sum * S² + squares * Q > bound. */
+typedef struct {
+    double sum, squares, bound;
+} Hurdle;
+
+/* An engine's means of finding splits: its stored observations, and room to work in. */
+typedef struct {
+    const TiramolaSettings *settings;
+    Rows rows;
+    Contest contest;
+    Group *pair[2];
+
+    /* Each has room for a sample of `room` members, and one more. */
+    size_t room;
+    double *scores;   /* by member, filled by the engine */
+    uint8_t *actions; /* the same, for q-value_difference */
+    uint8_t *groups;
+    double *weights;
+    double *sorted_weights; /* a row for each rank */
+    Pooled *by_measurement, *by_score;
+    Sums *from_rank;     /* of the scores from each rank upwards */
+    Hurdle *hurdles;     /* by cut */
+    double *reciprocals; /* 1 / i */
+    double *entropies;   /* i log i */
+} Splitter;
+
+void splitter_init(Splitter *splitter, const TiramolaSettings *settings);
+void splitter_free(Splitter *splitter);
+
+/* Makes room for a sample of this size. What the arrays held is lost. */
+void splitter_reserve(Splitter *splitter, size_t members);
+
+/* Fills `by_score` from `scores`. */
+void splitter_sort_scores(Splitter *splitter, size_t members);
+
+static inline size_t group_size(int width)
+{
+    return sizeof(Group) + 3 * width * sizeof(double);
+}
+
+void group_add(Group *group, const double *row, int width);
+
+/* Tests the two groups' measurements against each other, and splits between the means of the most
+ * significant metric. A rank test also needs their members in `sample`, and `groups` filled. */
+bool split_between_groups(Splitter *splitter, const Group *low, const Group *high, Sample *sample,
+                          Split *split);
+
+/* The criteria of MDP-DT, for a sample whose `scores` are filled. Each returns whether to split.
+ * `pivot` is the score that parts good experiences from bad. */
+bool split_at_mid_point(Splitter *splitter, Sample *sample, double pivot, Split *split);
+bool split_by_info_gain(Splitter *splitter, Sample *sample, double pivot, Split *split);
+bool split_by_rivals(Splitter *splitter, Sample *sample, int best_action, Split *split);
+
+/* any_point, median_point and max_point. */
+bool split_at_cut(Splitter *splitter, Sample *sample, Split *split);
+
+/* Cut c of a sorted sample leaves its first c members below. */
+static inline bool cut_parts_ties(const Pooled *sorted, size_t cut)
+{
+    return sorted[cut - 1].value == sorted[cut].value;
+}
+
+static inline Split split_of_cut(const Pooled *sorted, int column, size_t cut)
+{
+    return (Split){column, threshold_between(sorted[cut - 1].value, sorted[cut].value)};
+}

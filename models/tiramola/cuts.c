@@ -1,0 +1,289 @@
+/* The criteria that sort a sample by each metric and compare the scores on either side of a cut:
+ * any_point, median_point, max_point and info_gain.
+ *
+ * Nearly every attempt ends without a split. So a screen first runs along all metrics at once, at a
+ * few multiplications a cut, and only the cuts that it cannot rule out are tested. */
+#include "models/tiramola/criteria.h"
+#include "models/tiramola/lanes.h"
+
+/* Of the total sum of squares. Far above what rounding can lose in the screen's running sums. */
+#define SCREEN_SLACK 1e-9
+
+typedef struct {
+    Splitter *splitter;
+    const Sample *sample;
+    StatTest test;
+    Criterion criterion;
+    size_t count, least;
+    double untied_share; /* for Mann-Whitney */
+    double widest;       /* max_point's greatest difference so far */
+    Split split;         /* and where it was */
+} Search;
+
+/* The cuts of each column that are left to test. None, if `first` is above `last`. */
+typedef struct {
+    int32_t first[VOCABULARY_MOST_METRICS], last[VOCABULARY_MOST_METRICS];
+} Spans;
+
+static inline Hurdle hurdle_at(const Search *search, size_t cut, double total_squares)
+{
+    const double *reciprocals = search->splitter->reciprocals;
+    double bar = search->splitter->contest.bar;
+    size_t rest = search->count - cut;
+    if (search->test == TEST_MANN_WHITNEY) {
+        double variance = (double)(cut * rest) * total_squares * reciprocals[search->count] *
+                          reciprocals[search->count - 1];
+        return (Hurdle){1, 0, bar * variance * (1 - SCREEN_SLACK) - 0.25};
+    }
+    double both = reciprocals[cut] + reciprocals[rest];
+    double low = bar * both * reciprocals[search->count - 2];
+    double high = low;
+    if (search->test == TEST_WELCH) {
+        low = bar * reciprocals[cut] * reciprocals[cut - 1];
+        high = bar * reciprocals[rest] * reciprocals[rest - 1];
+    }
+    return (Hurdle){both * both + low * reciprocals[cut] + high * reciprocals[rest], high - low,
+                    (high - SCREEN_SLACK * (low + high)) * total_squares};
+}
+
+/* Lays the weights out in the order of each column. Returns the sum of their squares. */
+static double sort_weights(const Search *search)
+{
+    const Splitter *splitter = search->splitter;
+    size_t width = splitter->rows.width;
+    size_t columns = splitter->settings->columns.splittable;
+    double squares = 0;
+    for (size_t i = 0; i < search->count; i++) {
+        const int32_t *ranks = &search->sample->ranks.items[i * width];
+        double weight = splitter->weights[i];
+        squares += weight * weight;
+        for (size_t column = 0; column < columns; column++)
+            splitter->sorted_weights[ranks[column] * width + column] = weight;
+    }
+    return squares;
+}
+
+VECTORISED static void screen_cuts(const Search *search, Spans *spans)
+{
+    Splitter *splitter = search->splitter;
+    size_t width = splitter->rows.width;
+    size_t least = search->least;
+    size_t most = search->count - least;
+    double total_squares = sort_weights(search);
+    Hurdle *hurdles = splitter->hurdles;
+    for (size_t cut = least; cut <= most; cut++)
+        hurdles[cut] = hurdle_at(search, cut, total_squares);
+    for (int column = 0; column < splitter->settings->columns.splittable; column += LANES) {
+        const double *weights = &splitter->sorted_weights[column];
+        Lanes sum = {0};
+        Lanes squares = {0};
+        IntLanes first = (IntLanes){0} + (int32_t)least;
+        IntLanes last = {0};
+        for (size_t cut = 1; cut <= most; cut++, weights += width) {
+            sum += LANES_AT(weights);
+            squares += LANES_AT(weights) * LANES_AT(weights);
+            if (cut < least)
+                continue;
+            const Hurdle *hurdle = &hurdles[cut];
+            IntLanes clears =
+                WHERE(sum * sum * hurdle->sum + squares * hurdle->squares > hurdle->bound);
+            last = (last & ~clears) | ((int32_t)cut & clears);
+            first -= last == 0;
+        }
+        INT_LANES_AT(&spans->first[column]) = first;
+        INT_LANES_AT(&spans->last[column]) = last;
+    }
+}
+
+static void centre_scores(Splitter *splitter, size_t count, const Sums *sums)
+{
+    double mean = sums->sum / sums->count;
+    for (size_t i = 0; i < count; i++)
+        splitter->weights[i] = (splitter->scores[i] - sums->origin) - mean;
+}
+
+static void find_spans(Search *search, const Sums *all, Spans *spans)
+{
+    Splitter *splitter = search->splitter;
+    if (test_uses_ranks(search->test))
+        splitter_sort_scores(splitter, search->count);
+    if (search->test == TEST_KOLMOGOROV_SMIRNOV) {
+        for (int column = 0; column < splitter->settings->columns.splittable; column++) {
+            spans->first[column] = (int32_t)search->least;
+            spans->last[column] = (int32_t)(search->count - search->least);
+        }
+        return;
+    }
+    if (search->test == TEST_MANN_WHITNEY)
+        search->untied_share =
+            pooled_centred_ranks(splitter->by_score, search->count, splitter->weights);
+    else
+        centre_scores(splitter, search->count, all);
+    screen_cuts(search, spans);
+}
+
+/* The admissible cut nearest the middle, or 0. */
+static size_t median_cut(const Pooled *sorted, size_t count, size_t least)
+{
+    size_t half = count / 2;
+    for (size_t away = 0; half - away > least; away++) {
+        if (!cut_parts_ties(sorted, half - away))
+            return half - away;
+        if (!cut_parts_ties(sorted, half + 1 + away))
+            return half + 1 + away;
+    }
+    return 0;
+}
+
+/* The test of one column's cuts, from the lowest upwards. */
+typedef struct {
+    Sums below;
+    double rank_sum;     /* of the centred ranks below */
+    size_t grouped;      /* the members that `groups` has below the cut */
+    double gap, gap_cut; /* Kolmogorov's D times the sizes of both sides, and where it was taken */
+} Scan;
+
+/* Moving one member across changes the scaled gap by at most the size of the sample, so after a
+ * narrow gap many cuts need no test. */
+static Evidence kolmogorov_at(const Search *search, Scan *scan, size_t cut)
+{
+    Splitter *splitter = search->splitter;
+    double count = (double)search->count;
+    double below = (double)cut;
+    double scale = kolmogorov_scale(below, count - below) / (below * (count - below));
+    double most = scale * (scan->gap + (below - scan->gap_cut) * count);
+    if (most * most < splitter->contest.bar)
+        return (Evidence){0};
+    if (scan->grouped == 0)
+        memset(splitter->groups, 1, search->count);
+    while (scan->grouped < cut)
+        splitter->groups[splitter->by_measurement[scan->grouped++].member] = 0;
+    Evidence evidence =
+        rank_evidence(search->test, splitter->by_score, search->count, splitter->groups);
+    scan->gap = sqrt(evidence.statistic) / scale;
+    scan->gap_cut = below;
+    return evidence;
+}
+
+static Evidence evidence_at(const Search *search, Scan *scan, size_t cut)
+{
+    if (search->test == TEST_KOLMOGOROV_SMIRNOV)
+        return kolmogorov_at(search, scan, cut);
+    if (search->test != TEST_MANN_WHITNEY)
+        return t_evidence(search->test, &scan->below, &search->splitter->from_rank[cut]);
+    return mann_whitney_evidence(
+        scan->rank_sum,
+        mann_whitney_variance((double)cut, (double)(search->count - cut), search->untied_share));
+}
+
+static void test_cut(Search *search, Scan *scan, int column, size_t cut)
+{
+    Splitter *splitter = search->splitter;
+    Split split = split_of_cut(splitter->by_measurement, column, cut);
+    if (search->criterion != CRITERION_MAX_POINT) {
+        contest_enter(&splitter->contest, evidence_at(search, scan, cut), split);
+        return;
+    }
+    double difference = fabs(sums_difference(&scan->below, &splitter->from_rank[cut]));
+    if (clearly_above(difference, search->widest) &&
+        judge_accepts(&splitter->settings->judge, evidence_at(search, scan, cut))) {
+        search->widest = difference;
+        search->split = split;
+    }
+}
+
+static void test_column(Search *search, int column, size_t first, size_t last)
+{
+    Splitter *splitter = search->splitter;
+    const Pooled *sorted = splitter->by_measurement;
+    sample_sort(search->sample, &splitter->rows, column, splitter->by_measurement);
+    if (search->criterion == CRITERION_MEDIAN_POINT) {
+        size_t median = median_cut(sorted, search->count, splitter->settings->min_measurements);
+        if (median < first || median > last)
+            return;
+        first = last = median;
+    }
+    if (sorted[first - 1].value == sorted[last].value)
+        return;
+    Sums above = {0};
+    for (size_t rank = search->count; rank-- > first;) {
+        sums_add(&above, splitter->scores[sorted[rank].member]);
+        splitter->from_rank[rank] = above;
+    }
+    Scan scan = {0};
+    for (size_t cut = 1; cut <= last; cut++) {
+        sums_add(&scan.below, splitter->scores[sorted[cut - 1].member]);
+        scan.rank_sum += splitter->weights[sorted[cut - 1].member];
+        if (cut >= first && !cut_parts_ties(sorted, cut))
+            test_cut(search, &scan, column, cut);
+    }
+}
+
+bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
+{
+    const TiramolaSettings *settings = splitter->settings;
+    Search search = {splitter,
+                     sample,
+                     settings->stat_test,
+                     settings->criterion,
+                     sample->rows.count,
+                     settings->min_measurements};
+    if (search.least < 2 && !test_uses_ranks(search.test))
+        search.least = 2; /* a t-test needs two on each side */
+    if (search.count < 2 * search.least)
+        return false;
+    Sums all = {0};
+    for (size_t i = 0; i < search.count; i++)
+        sums_add(&all, splitter->scores[i]);
+    if (all.squares == 0)
+        return false;
+
+    sample_rank(sample, &splitter->rows);
+    contest_open(&splitter->contest);
+    Spans spans;
+    find_spans(&search, &all, &spans);
+    for (int column = 0; column < settings->columns.splittable; column++)
+        if (spans.first[column] <= spans.last[column])
+            test_column(&search, column, spans.first[column], spans.last[column]);
+    if (search.criterion != CRITERION_MAX_POINT)
+        return contest_winner(&splitter->contest, split);
+    *split = search.split;
+    return search.widest > 0;
+}
+
+/* In bits, times the size of the group. */
+static double entropy(const Splitter *splitter, size_t count, size_t good)
+{
+    const double *entropies = splitter->entropies;
+    return entropies[count] - (entropies[good] + entropies[count - good]);
+}
+
+bool split_by_info_gain(Splitter *splitter, Sample *sample, double pivot, Split *split)
+{
+    size_t count = sample->rows.count;
+    size_t least = splitter->settings->min_measurements;
+    size_t good = 0;
+    for (size_t i = 0; i < count; i++)
+        good += splitter->groups[i] = splitter->scores[i] > pivot;
+    if (good == 0 || good == count)
+        return false;
+
+    sample_rank(sample, &splitter->rows);
+    const Pooled *sorted = splitter->by_measurement;
+    double whole = entropy(splitter, count, good);
+    double lowest = whole;
+    for (int column = 0; column < splitter->settings->columns.splittable; column++) {
+        sample_sort(sample, &splitter->rows, column, splitter->by_measurement);
+        size_t good_below = 0;
+        for (size_t cut = 1; cut + least <= count; cut++) {
+            good_below += splitter->groups[sorted[cut - 1].member];
+            double left = entropy(splitter, cut, good_below) +
+                          entropy(splitter, count - cut, good - good_below);
+            if (cut >= least && clearly_above(lowest, left) && !cut_parts_ties(sorted, cut)) {
+                lowest = left;
+                *split = split_of_cut(sorted, column, cut);
+            }
+        }
+    }
+    return lowest < whole;
+}

@@ -1,0 +1,141 @@
+/* Splitting between a group of good experiences and one of bad: mid_point, and Q-DT's rule. */
+#include "models/tiramola/criteria.h"
+#include "models/tiramola/lanes.h"
+
+enum { ORIGINS, SUMS, SQUARES };
+
+/* Keeps rounding in the quick test from hiding a metric that the full test would accept. */
+#define SCREEN_SLACK (1 - 1e-6)
+
+static inline void add_row(Group *group, const double *row, int width)
+{
+    double *cells = group->cells;
+    if (group->count++ == 0) {
+        for (int column = 0; column < width; column += LANES) {
+            LANES_AT(&cells[ORIGINS * width + column]) = LANES_AT(&row[column]);
+            LANES_AT(&cells[SUMS * width + column]) = (Lanes){0};
+            LANES_AT(&cells[SQUARES * width + column]) = (Lanes){0};
+        }
+        return;
+    }
+    for (int column = 0; column < width; column += LANES) {
+        Lanes offset = LANES_AT(&row[column]) - LANES_AT(&cells[ORIGINS * width + column]);
+        LANES_AT(&cells[SUMS * width + column]) += offset;
+        LANES_AT(&cells[SQUARES * width + column]) += offset * offset;
+    }
+}
+
+VECTORISED static void add_one_row(Group *group, const double *row, int width)
+{
+    add_row(group, row, width);
+}
+
+void group_add(Group *group, const double *row, int width)
+{
+    add_one_row(group, row, width);
+}
+
+static Sums group_sums(const Group *group, int column, int width)
+{
+    const double *cells = &group->cells[column];
+    return (Sums){group->count, cells[ORIGINS * width], cells[SUMS * width],
+                  cells[SQUARES * width]};
+}
+
+/* Marks the columns whose t² may be above `bar`, and returns whether there are any. */
+VECTORISED static bool screen_columns(StatTest test, const Group *low, const Group *high, int width,
+                                      double bar, int32_t *marks)
+{
+    double per_low = 1 / low->count;
+    double per_high = 1 / high->count;
+    bar *= SCREEN_SLACK;
+    double low_weight = test == TEST_WELCH
+                            ? bar * per_low / (low->count - 1)
+                            : bar * (per_low + per_high) / (low->count + high->count - 2);
+    double high_weight = test == TEST_WELCH ? bar * per_high / (high->count - 1) : low_weight;
+    IntLanes any = {0};
+    for (int column = 0; column < width; column += LANES) {
+        const double *a = &low->cells[column];
+        const double *b = &high->cells[column];
+        Lanes sum_a = LANES_AT(&a[SUMS * width]);
+        Lanes sum_b = LANES_AT(&b[SUMS * width]);
+        Lanes mean_a = sum_a * per_low;
+        Lanes mean_b = sum_b * per_high;
+        Lanes difference = (LANES_AT(a) - LANES_AT(b)) + (mean_a - mean_b);
+        Lanes needed = (LANES_AT(&a[SQUARES * width]) - sum_a * mean_a) * low_weight +
+                       (LANES_AT(&b[SQUARES * width]) - sum_b * mean_b) * high_weight;
+        any |= INT_LANES_AT(&marks[column]) = WHERE(difference * difference > needed);
+    }
+    return any[0] | any[1] | any[2] | any[3];
+}
+
+static void enter_t_tests(Splitter *splitter, const Group *low, const Group *high)
+{
+    const TiramolaSettings *settings = splitter->settings;
+    int width = splitter->rows.width;
+    int32_t marks[VOCABULARY_MOST_METRICS];
+    if (low->count < 2 || high->count < 2 ||
+        !screen_columns(settings->stat_test, low, high, width, splitter->contest.bar, marks))
+        return;
+    for (int column = 0; column < settings->columns.splittable && column < width; column++) {
+        if (marks[column]) {
+            Sums a = group_sums(low, column, width);
+            Sums b = group_sums(high, column, width);
+            contest_enter(&splitter->contest, t_evidence(settings->stat_test, &a, &b),
+                          (Split){column});
+        }
+    }
+}
+
+static void enter_rank_tests(Splitter *splitter, Sample *sample)
+{
+    const TiramolaSettings *settings = splitter->settings;
+    sample_rank(sample, &splitter->rows);
+    for (int column = 0; column < settings->columns.splittable; column++) {
+        sample_sort(sample, &splitter->rows, column, splitter->by_measurement);
+        Evidence evidence = rank_evidence(settings->stat_test, splitter->by_measurement,
+                                          sample->rows.count, splitter->groups);
+        contest_enter(&splitter->contest, evidence, (Split){column});
+    }
+}
+
+bool split_between_groups(Splitter *splitter, const Group *low, const Group *high, Sample *sample,
+                          Split *split)
+{
+    contest_open(&splitter->contest);
+    if (test_uses_ranks(splitter->settings->stat_test))
+        enter_rank_tests(splitter, sample);
+    else
+        enter_t_tests(splitter, low, high);
+    if (splitter->contest.entrants.count == 0 || !contest_winner(&splitter->contest, split))
+        return false;
+    Sums a = group_sums(low, split->column, splitter->rows.width);
+    Sums b = group_sums(high, split->column, splitter->rows.width);
+    split->threshold = threshold_between(smaller(sums_mean(&a), sums_mean(&b)),
+                                         larger(sums_mean(&a), sums_mean(&b)));
+    return true;
+}
+
+VECTORISED static void sum_groups(Splitter *splitter, const Sample *sample)
+{
+    splitter->pair[0]->count = splitter->pair[1]->count = 0;
+    for (size_t i = 0; i < sample->rows.count; i++)
+        add_row(splitter->pair[splitter->groups[i]],
+                rows_at(&splitter->rows, sample->rows.items[i]), splitter->rows.width);
+}
+
+bool split_at_mid_point(Splitter *splitter, Sample *sample, double pivot, Split *split)
+{
+    size_t count = sample->rows.count;
+    size_t least = splitter->settings->min_measurements;
+    const double *scores = splitter->scores;
+    uint8_t *groups = splitter->groups;
+    size_t good = 0;
+    for (size_t i = 0; i < count; i++)
+        good += groups[i] = scores[i] >= pivot;
+    if (good < least || count - good < least)
+        return false;
+    sum_groups(splitter, sample);
+    return split_between_groups(splitter, splitter->pair[0], splitter->pair[1], sample, split) &&
+           sample_is_divided(sample, &splitter->rows, *split);
+}

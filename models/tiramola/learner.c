@@ -1,0 +1,149 @@
+#include "models/tiramola/learner.h"
+
+enum { CHECKPOINT_STEPS = 500 };
+
+#define SCHEDULED_TOLERANCE 0.1
+
+typedef enum { WORK_ITERATE, WORK_CHAIN, WORK_REGROW } Work;
+
+typedef struct {
+    int halves; /* of training that pass before splitting begins */
+    Work at_first, at_checkpoints;
+} Timetable;
+
+static const Timetable timetables[] = {
+    [STRATEGY_START] = {0, WORK_ITERATE, WORK_ITERATE},
+    [STRATEGY_START_CHAIN] = {0, WORK_ITERATE, WORK_CHAIN},
+    [STRATEGY_HALF] = {1, WORK_ITERATE, WORK_ITERATE},
+    [STRATEGY_HALF_CHAIN] = {1, WORK_CHAIN, WORK_ITERATE},
+    [STRATEGY_END] = {2, WORK_CHAIN, WORK_ITERATE},
+    [STRATEGY_ALWAYS] = {2, WORK_CHAIN, WORK_REGROW},
+};
+
+/* The first of the steps 1, 1 + period, ... that is not before `step`. With a period of 1, any. */
+static int64_t next_periodic(int64_t step, int period)
+{
+    return period ? step + (period + 1 - step % period) % period : INT64_MAX;
+}
+
+static int64_t next_of_strategy(const Learner *learner, int64_t step)
+{
+    if (learner->settings->strategy == STRATEGY_NONE)
+        return INT64_MAX;
+    return step <= learner->first_step ? learner->first_step
+                                       : next_periodic(step, CHECKPOINT_STEPS);
+}
+
+static void schedule(Learner *learner)
+{
+    int64_t strategy = next_of_strategy(learner, learner->step);
+    int64_t iteration = next_periodic(learner->step, learner->settings->value_iteration_every);
+    learner->next_due = strategy < iteration ? strategy : iteration;
+}
+
+void learner_init(Learner *learner, const TiramolaSettings *settings, const EngineSetup *setup,
+                  Space *spaces, int space_count)
+{
+    *learner = (Learner){
+        settings,
+        setup->metrics,
+        spaces,
+        space_count,
+        .held = -1,
+        .splitting = settings->allow_splitting && settings->strategy == STRATEGY_NONE,
+        .first_step = setup->training_steps * timetables[settings->strategy].halves / 2,
+    };
+    schedule(learner);
+}
+
+/* Q-DT has none of these operations, so of a strategy it keeps only the start of splitting. */
+static void do_work(Learner *learner, Operate *operate, Work work)
+{
+    Error ignored;
+    if (work == WORK_REGROW)
+        operate(learner, OPERATION_RESET, 0, &ignored);
+    operate(learner, work == WORK_ITERATE ? OPERATION_VALUE_ITERATION : OPERATION_CHAIN_SPLIT,
+            SCHEDULED_TOLERANCE, &ignored);
+}
+
+void learner_do_scheduled_work(Learner *learner, Operate *operate)
+{
+    int64_t step = learner->next_due;
+    if (step == next_of_strategy(learner, step)) {
+        const Timetable *timetable = &timetables[learner->settings->strategy];
+        learner->splitting = true;
+        do_work(learner, operate,
+                step == learner->first_step ? timetable->at_first : timetable->at_checkpoints);
+    }
+    if (step == next_periodic(step, learner->settings->value_iteration_every))
+        do_work(learner, operate, WORK_ITERATE);
+    schedule(learner);
+}
+
+static bool check_observed(const Learner *learner, Error *error)
+{
+    return learner->active || fail(error, "the engine has had no observation yet");
+}
+
+int learner_admit(const Learner *learner, Action action, double reward, Error *error)
+{
+    const Actions *actions = &learner->settings->actions;
+    int number = -1;
+    for (int i = 0; i < actions->count; i++) /* without a branch on what is a random choice */
+        number += (i + 1) * (memcmp(&actions->items[i], &action, sizeof action) == 0);
+    bool ok = check_observed(learner, error) &&
+              (number >= 0 || fail(error, "%s %d is not among the model's actions",
+                                   action_names[action.kind], action.amount)) &&
+              (fabs(reward) <= MOST_REWARD ||
+               fail(error, "a reward must be at most %g in size, not %g", MOST_REWARD, reward));
+    return ok ? number : -1;
+}
+
+bool learner_refuse(const char *engine_name, Operation operation, Error *error)
+{
+    static const char *const missing[] = {
+        [OPERATION_VALUE_ITERATION] = "no model to run value iteration on",
+        [OPERATION_CHAIN_SPLIT] = "no chain split",
+        [OPERATION_RESET] = "no reset",
+        [OPERATION_ALLOW_SPLITTING] = "no tree to split",
+    };
+    return fail(error, "%s has %s", engine_name, missing[operation]);
+}
+
+bool learner_suggest(void *engine, Action *action, Error *error)
+{
+    Learner *learner = engine;
+    if (!check_observed(learner, error))
+        return false;
+    Space *space = learner->active;
+    int best = learner->held >= 0 ? learner->held : qtable_best(space->table, space->state);
+    *action = learner->settings->actions.items[best];
+    space->suggestions += !learner->suggested;
+    learner->suggested = true;
+    return true;
+}
+
+int learner_legal(void *engine, Action *actions)
+{
+    const Learner *learner = engine;
+    const Space *space = learner->active;
+    const Actions *all = &learner->settings->actions;
+    int count = 0;
+    for (int i = 0; space && i < all->count; i++)
+        if (space->tree || qtable_row(space->table, space->state)[i] != ILLEGAL)
+            actions[count++] = all->items[i];
+    return count;
+}
+
+void learner_measure(const void *engine, EngineSize *size)
+{
+    const Learner *learner = engine;
+    size->states = 0;
+    for (int i = 0; i < learner->space_count; i++)
+        size->states += qtable_state_count(learner->spaces[i].table);
+    const Tree *tree = learner->spaces[0].tree;
+    if (tree) {
+        size->splits = (int64_t)(tree->forks.count - tree->initial_forks);
+        size->splits_by_metric = tree->splits_by_metric;
+    }
+}

@@ -1,0 +1,80 @@
+/* What the five engines have in common. Each one's struct begins with a Learner, so the functions
+ * here serve as members of all their EngineTypes. */
+#pragma once
+
+#include "models/tiramola/qtable.h"
+
+/* A division of observations into states, with what has been learnt about them. */
+typedef struct {
+    const Grid *grid; /* one of these two */
+    const Tree *tree;
+    QTable *table;
+    int state; /* of the current observation */
+
+    /* Among MDP-CD's sub-models. */
+    double quality;
+    int64_t suggestions;
+} Space;
+
+typedef struct {
+    const TiramolaSettings *settings;
+    const Vocabulary *metrics;
+    Space *spaces;
+    int space_count;
+    Space *active;  /* the one that decides; NULL before the first observation */
+    int held;       /* the action to suggest because a split removed the current leaf, or -1 */
+    bool suggested; /* since the last observation */
+    bool splitting;
+    int64_t step;       /* the number of the next one */
+    int64_t first_step; /* after which the strategy allows splitting */
+    int64_t next_due;   /* the next step after which work is scheduled */
+} Learner;
+
+void learner_init(Learner *learner, const TiramolaSettings *settings, const EngineSetup *setup,
+                  Space *spaces, int space_count);
+
+/* Notes that a new observation is current, and that `active` decides on it. */
+static inline void learner_arrive(Learner *learner, Space *active)
+{
+    learner->active = active;
+    learner->held = -1;
+    learner->suggested = false;
+}
+
+/* The space of highest quality; of equals, the first. */
+static inline Space *learner_best_space(const Learner *learner)
+{
+    Space *best = learner->spaces;
+    for (int i = 1; i < learner->space_count; i++)
+        if (clearly_above(learner->spaces[i].quality, best->quality))
+            best = &learner->spaces[i];
+    return best;
+}
+
+/* Checks what learn() was given. Returns the action's number, or -1 with the error set. */
+int learner_admit(const Learner *learner, Action action, double reward, Error *error);
+
+typedef bool Operate(void *engine, Operation operation, double tolerance, Error *error);
+
+void learner_do_scheduled_work(Learner *learner, Operate *operate);
+
+/* Ends a call of learn(). Experiences from before the run, such as a training file's, are no steps
+ * of the schedule. */
+static inline bool learner_end_step(Learner *learner, const Observation *after, Operate *operate)
+{
+    if (!(after->time_s < 0) && learner->step++ == learner->next_due)
+        learner_do_scheduled_work(learner, operate);
+    return true;
+}
+
+/* Fails, saying that the engine does not have the operation. */
+bool learner_refuse(const char *engine_name, Operation operation, Error *error);
+
+bool learner_suggest(void *engine, Action *action, Error *error);
+int learner_legal(void *engine, Action *actions);
+void learner_measure(const void *engine, EngineSize *size);
+void learner_explain(const void *engine, ExplainFormat format, Text *explanation);
+
+#define LEARNER_MEMBERS                                                                            \
+    .settings_size = sizeof(TiramolaSettings), .explores = true, .suggest = learner_suggest,       \
+    .legal = learner_legal, .measure = learner_measure, .explain = learner_explain

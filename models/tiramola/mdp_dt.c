@@ -1,0 +1,344 @@
+/* MDP-DT learns a model whose states are the leaves of a decision tree. It keeps every experience,
+ * splits a leaf when they show that it holds two kinds of situation, and then deals the leaf's
+ * experiences out again. */
+#include "models/tiramola/criteria.h"
+#include "models/tiramola/learner.h"
+#include "models/tiramola/model.h"
+
+enum { NO_ACTION = -1 };
+
+/* What goes with each stored observation. With an action it is an experience, which ended in the
+ * next observation. The last is the current one. */
+typedef struct {
+    int leaf;
+    int action;
+    double reward;
+} Step;
+
+typedef struct {
+    Learner learner;
+    Space space;
+    Tree tree;
+    Model model;
+    Splitter splitter;
+    ARRAY(Step) steps;       /* by row */
+    ARRAY(Sample) samples;   /* the experiences that start in each leaf, by action */
+    ARRAY(RowList) arrivals; /* those that end in each leaf, oldest first */
+    int samples_per_leaf;    /* 1 if the criterion pools the actions */
+} MdpDt;
+
+static Sample *sample_of(const MdpDt *self, int leaf, int action)
+{
+    return &self->samples
+                .items[leaf * self->samples_per_leaf + (self->samples_per_leaf > 1 ? action : 0)];
+}
+
+static Choice choice_of(const Step *step)
+{
+    return (Choice){step->leaf, step->action};
+}
+
+static void add_lists_for_new_leaves(MdpDt *self)
+{
+    while (self->arrivals.count < (size_t)tree_leaf_count(&self->tree)) {
+        array_push(&self->arrivals, (RowList){0});
+        for (int i = 0; i < self->samples_per_leaf; i++)
+            array_push(&self->samples, (Sample){0});
+    }
+}
+
+static void plant(MdpDt *self, const TiramolaSettings *settings)
+{
+    tree_plant(&self->tree, &settings->columns, &settings->grid);
+    QTable table = {settings->actions.count};
+    qtable_add_states(&table, tree_leaf_count(&self->tree), settings->initial_qvalue);
+    model_init(&self->model, settings, table, 0);
+    add_lists_for_new_leaves(self);
+}
+
+static void uproot(MdpDt *self)
+{
+    for (size_t i = 0; i < self->samples.count; i++)
+        sample_free(&self->samples.items[i]);
+    for (size_t i = 0; i < self->arrivals.count; i++)
+        array_free(&self->arrivals.items[i]);
+    array_free(&self->samples);
+    array_free(&self->arrivals);
+    model_free(&self->model);
+    tree_free(&self->tree);
+}
+
+static void *mdp_dt_create(const void *settings, const EngineSetup *setup, Error *error)
+{
+    const TiramolaSettings *own = settings;
+    MdpDt *self = NEW(MdpDt);
+    self->space = (Space){.tree = &self->tree, .table = &self->model.table};
+    self->samples_per_leaf = own->criterion == CRITERION_QVALUE_DIFFERENCE ? 1 : own->actions.count;
+    learner_init(&self->learner, own, setup, &self->space, 1);
+    splitter_init(&self->splitter, own);
+    plant(self, own);
+    return self;
+}
+
+static void mdp_dt_destroy(void *engine)
+{
+    MdpDt *self = engine;
+    uproot(self);
+    splitter_free(&self->splitter);
+    array_free(&self->steps);
+    free(self);
+}
+
+static void store_observation(MdpDt *self, const Observation *observation)
+{
+    double *row = rows_add(&self->splitter.rows);
+    row_fill(row, self->tree.columns, observation->metrics);
+    self->space.state = tree_locate(&self->tree, row);
+    array_push(&self->steps, (Step){self->space.state, NO_ACTION});
+    learner_arrive(&self->learner, &self->space);
+}
+
+static bool mdp_dt_observe(void *engine, const Observation *observation, Error *error)
+{
+    MdpDt *self = engine;
+    size_t count = self->steps.count;
+    if (!rows_check_room(&self->splitter.rows, error))
+        return false;
+    if (count == 1 || (count > 1 && self->steps.items[count - 2].action == NO_ACTION)) {
+        self->steps.count--; /* no experience needs the current observation */
+        self->splitter.rows.count--;
+    }
+    store_observation(self, observation);
+    return true;
+}
+
+static void record(MdpDt *self, int row)
+{
+    const Step *step = &self->steps.items[row];
+    model_record(&self->model, choice_of(step), step[1].leaf, step->reward);
+}
+
+static void file_experience(MdpDt *self, int row)
+{
+    const Step *step = &self->steps.items[row];
+    RowList *departures = &sample_of(self, step->leaf, step->action)->rows;
+    array_push(departures, row);
+    array_push(&self->arrivals.items[step[1].leaf], row);
+    record(self, row);
+}
+
+/* Takes the leaf's departures and arrivals out of the model. */
+static void forget_leaf(MdpDt *self, int leaf)
+{
+    for (int action = 0; action < self->model.table.action_count; action++) {
+        Choice choice = {leaf, action};
+        const Outcomes *outcomes = model_outcomes(&self->model, choice);
+        for (size_t i = outcomes->transitions.count; i-- > 0;)
+            model_forget(&self->model, choice, outcomes->transitions.items[i].target);
+    }
+    const RowList *arrivals = &self->arrivals.items[leaf];
+    for (size_t i = 0; i < arrivals->count; i++)
+        model_forget(&self->model, choice_of(&self->steps.items[arrivals->items[i]]), leaf);
+}
+
+static void divide_departures(MdpDt *self, int lower, int upper, Split split)
+{
+    for (int i = 0; i < self->samples_per_leaf; i++) {
+        Sample *moved = sample_of(self, upper, i);
+        sample_divide(sample_of(self, lower, i), moved, &self->splitter.rows, split);
+        for (size_t j = 0; j < moved->rows.count; j++)
+            self->steps.items[moved->rows.items[j]].leaf = upper;
+    }
+}
+
+/* Also puts them back into the model. */
+static void divide_arrivals(MdpDt *self, int lower, int upper, Split split)
+{
+    RowList *lists = self->arrivals.items;
+    size_t count = lists[lower].count;
+    lists[lower].count = 0;
+    for (size_t i = 0; i < count; i++) {
+        int row = lists[lower].items[i];
+        int side = split_sends_up(split, rows_at(&self->splitter.rows, row + 1)) ? upper : lower;
+        self->steps.items[row + 1].leaf = side;
+        array_push(&lists[side], row);
+        record(self, row);
+    }
+}
+
+/* Those that stay within the two halves were recorded as arrivals. */
+static void record_departures(MdpDt *self, int leaf, int sibling)
+{
+    for (int i = 0; i < self->samples_per_leaf; i++) {
+        const RowList *rows = &sample_of(self, leaf, i)->rows;
+        for (size_t j = 0; j < rows->count; j++) {
+            int target = self->steps.items[rows->items[j] + 1].leaf;
+            if (target != leaf && target != sibling)
+                record(self, rows->items[j]);
+        }
+    }
+}
+
+/* Until the next observation, the suggestion stays that of the leaf which is about to go. */
+static void hold_suggestion(MdpDt *self)
+{
+    if (self->learner.held < 0)
+        self->learner.held = qtable_best(&self->model.table, self->space.state);
+}
+
+static void relocate_current(MdpDt *self)
+{
+    int row = self->splitter.rows.count - 1;
+    self->space.state = tree_locate(&self->tree, rows_at(&self->splitter.rows, row));
+    self->steps.items[row].leaf = self->space.state;
+}
+
+static void split_leaf(MdpDt *self, int leaf, Split split)
+{
+    if (leaf == self->space.state)
+        hold_suggestion(self);
+    forget_leaf(self, leaf);
+    int upper = tree_split(&self->tree, leaf, split);
+    model_split_state(&self->model, leaf);
+    add_lists_for_new_leaves(self);
+    divide_departures(self, leaf, upper, split);
+    divide_arrivals(self, leaf, upper, split);
+    record_departures(self, leaf, upper);
+    record_departures(self, upper, leaf);
+    relocate_current(self);
+    model_back_up(&self->model, leaf);
+    model_back_up(&self->model, upper);
+}
+
+static void score_experiences(MdpDt *self, const Sample *sample, double discount)
+{
+    const double *values = self->model.values.items;
+    splitter_reserve(&self->splitter, sample->rows.count);
+    double *scores = self->splitter.scores;
+    for (size_t i = 0; i < sample->rows.count; i++) {
+        const Step *step = &self->steps.items[sample->rows.items[i]];
+        scores[i] = step->reward + discount * values[step[1].leaf];
+    }
+}
+
+static double mean_score(const Splitter *splitter, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += splitter->scores[i];
+    return sum / (double)count;
+}
+
+static bool find_split(MdpDt *self, int leaf, Split *split)
+{
+    const TiramolaSettings *settings = self->learner.settings;
+    int best = qtable_best(&self->model.table, leaf);
+    if (model_outcomes(&self->model, (Choice){leaf, best})->tries <
+        2.0 * settings->min_measurements)
+        return false;
+    Splitter *splitter = &self->splitter;
+    Sample *sample = sample_of(self, leaf, best);
+    bool ahead =
+        settings->consider_transitions || settings->criterion == CRITERION_QVALUE_DIFFERENCE;
+    score_experiences(self, sample, ahead ? settings->discount : 0);
+    double value = self->model.values.items[leaf];
+    switch (settings->criterion) {
+    case CRITERION_MID_POINT:
+        return split_at_mid_point(splitter, sample,
+                                  ahead ? value : mean_score(splitter, sample->rows.count), split);
+    case CRITERION_INFO_GAIN:
+        return split_by_info_gain(splitter, sample, value, split);
+    case CRITERION_QVALUE_DIFFERENCE:
+        for (size_t i = 0; i < sample->rows.count; i++)
+            splitter->actions[i] = (uint8_t)self->steps.items[sample->rows.items[i]].action;
+        return split_by_rivals(splitter, sample, best, split);
+    default:
+        return split_at_cut(splitter, sample, split);
+    }
+}
+
+static bool attempt_split(MdpDt *self, int leaf)
+{
+    Split split;
+    if (!find_split(self, leaf, &split))
+        return false;
+    split_leaf(self, leaf, split);
+    return true;
+}
+
+static void chain_split(MdpDt *self)
+{
+    for (;;) {
+        int leaves = tree_leaf_count(&self->tree);
+        for (int leaf = 0; leaf < leaves; leaf++)
+            attempt_split(self, leaf);
+        if (tree_leaf_count(&self->tree) == leaves)
+            return;
+        model_iterate(&self->model, self->learner.settings->update_error);
+    }
+}
+
+static void reset(MdpDt *self)
+{
+    hold_suggestion(self);
+    uproot(self);
+    plant(self, self->learner.settings);
+    const Rows *rows = &self->splitter.rows;
+    for (int row = 0; row < rows->count; row++)
+        self->space.state = self->steps.items[row].leaf =
+            tree_locate(&self->tree, rows_at(rows, row));
+    for (int row = 0; row < rows->count; row++)
+        if (self->steps.items[row].action != NO_ACTION)
+            file_experience(self, row);
+    model_iterate(&self->model, self->learner.settings->update_error);
+}
+
+static bool mdp_dt_operate(void *engine, Operation operation, double tolerance, Error *error)
+{
+    MdpDt *self = engine;
+    switch (operation) {
+    case OPERATION_VALUE_ITERATION:
+        model_iterate(&self->model, tolerance);
+        break;
+    case OPERATION_CHAIN_SPLIT:
+        chain_split(self);
+        break;
+    case OPERATION_RESET:
+        reset(self);
+        break;
+    case OPERATION_ALLOW_SPLITTING:
+        self->learner.splitting = true;
+        break;
+    }
+    return true;
+}
+
+static bool mdp_dt_learn(void *engine, Action action, double reward, const Observation *after,
+                         Error *error)
+{
+    MdpDt *self = engine;
+    Choice choice = {self->space.state, learner_admit(&self->learner, action, reward, error)};
+    if (choice.action < 0 || !rows_check_room(&self->splitter.rows, error))
+        return false;
+    int row = self->splitter.rows.count - 1;
+    self->steps.items[row] = (Step){choice.state, choice.action, reward};
+    store_observation(self, after);
+    file_experience(self, row);
+    model_update(&self->model, choice);
+    if (self->learner.splitting)
+        attempt_split(self, choice.state);
+    return learner_end_step(&self->learner, after, mdp_dt_operate);
+}
+
+const EngineType mdp_dt_engine = {
+    .name = "MDP-DT",
+    .summary = "Learns transitions and rewards between the leaves of a decision tree that grows.",
+    .settings = mdp_dt_settings,
+    .prepare = prepare_tree,
+    .create = mdp_dt_create,
+    .destroy = mdp_dt_destroy,
+    .observe = mdp_dt_observe,
+    .learn = mdp_dt_learn,
+    .operate = mdp_dt_operate,
+    LEARNER_MEMBERS,
+};

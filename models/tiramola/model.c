@@ -1,0 +1,260 @@
+#include "models/tiramola/model.h"
+
+/* With a discount next to 1, value iteration would not end in a lifetime. */
+enum { MOST_PASSES = 1000000 };
+
+/* A change below this share of the largest value is rounding, which may never settle. */
+#define ROUNDING 1e-14
+
+static bool sweeps(const Model *model)
+{
+    return model->settings->update_algorithm == UPDATE_PRIORITIZED_SWEEPING;
+}
+
+/* Also ends the drift of the running sum. */
+static void sum_values(Model *model)
+{
+    double sum = 0;
+    for (size_t state = 0; state < model->values.count; state++)
+        sum += model->values.items[state];
+    model->value_sum = sum;
+    model->changes_since_summing = 0;
+}
+
+static void set_value(Model *model, int state, double value)
+{
+    model->value_sum += value - model->values.items[state];
+    model->values.items[state] = value;
+    if (++model->changes_since_summing > model->values.count)
+        sum_values(model);
+}
+
+static void catch_up_with_table(Model *model, double value)
+{
+    size_t states = qtable_state_count(&model->table);
+    while (model->values.count < states) {
+        array_push(&model->values, value);
+        array_push(&model->outcomes, NULL);
+        if (sweeps(model))
+            array_push(&model->predecessors, (Choices){0});
+    }
+    if (sweeps(model))
+        priorities_reserve(&model->priorities, states);
+}
+
+void model_init(Model *model, const TiramolaSettings *settings, QTable table, double value)
+{
+    *model = (Model){settings, table};
+    catch_up_with_table(model, value);
+    sum_values(model);
+}
+
+void model_free(Model *model)
+{
+    for (size_t state = 0; state < model->outcomes.count; state++) {
+        Outcomes *outcomes = model->outcomes.items[state];
+        for (int action = 0; outcomes && action < model->table.action_count; action++)
+            array_free(&outcomes[action].transitions);
+        free(outcomes);
+    }
+    for (size_t state = 0; state < model->predecessors.count; state++)
+        array_free(&model->predecessors.items[state]);
+    array_free(&model->predecessors);
+    array_free(&model->outcomes);
+    array_free(&model->values);
+    priorities_free(&model->priorities);
+    qtable_free(&model->table);
+}
+
+const Outcomes *model_outcomes(const Model *model, Choice choice)
+{
+    static const Outcomes untried;
+    const Outcomes *outcomes = model->outcomes.items[choice.state];
+    return outcomes ? &outcomes[choice.action] : &untried;
+}
+
+/* Where the transition to `target` is, or belongs. */
+static size_t place_of(const Outcomes *outcomes, int target)
+{
+    size_t place = 0;
+    for (size_t i = 0; i < outcomes->transitions.count; i++)
+        place += outcomes->transitions.items[i].target < target;
+    return place;
+}
+
+static bool is_at(const Outcomes *outcomes, size_t place, int target)
+{
+    return place < outcomes->transitions.count &&
+           outcomes->transitions.items[place].target == target;
+}
+
+void model_record(Model *model, Choice choice, int target, double reward)
+{
+    Outcomes **row = &model->outcomes.items[choice.state];
+    if (!*row)
+        *row = NEW_ARRAY(Outcomes, model->table.action_count);
+    Outcomes *outcomes = &(*row)[choice.action];
+    size_t place = place_of(outcomes, target);
+    if (!is_at(outcomes, place, target)) {
+        array_reserve(&outcomes->transitions, outcomes->transitions.count + 1);
+        Transition *gap = &outcomes->transitions.items[place];
+        memmove(gap + 1, gap, (outcomes->transitions.count++ - place) * sizeof *gap);
+        *gap = (Transition){target};
+        if (sweeps(model))
+            array_push(&model->predecessors.items[target], choice);
+    }
+    outcomes->transitions.items[place].count++;
+    outcomes->transitions.items[place].rewards += reward;
+    outcomes->tries++;
+    model->table.visits.items[choice.state]++;
+}
+
+static void drop_choice(Choices *choices, Choice choice)
+{
+    size_t i = 0;
+    while (choices->items[i].state != choice.state || choices->items[i].action != choice.action)
+        i++;
+    choices->items[i] = choices->items[--choices->count];
+}
+
+void model_forget(Model *model, Choice choice, int target)
+{
+    Outcomes *outcomes = &model->outcomes.items[choice.state][choice.action];
+    size_t place = place_of(outcomes, target);
+    if (!is_at(outcomes, place, target))
+        return;
+    Transition *gone = &outcomes->transitions.items[place];
+    outcomes->tries -= gone->count;
+    model->table.visits.items[choice.state] -= (int64_t)gone->count;
+    memmove(gone, gone + 1, (--outcomes->transitions.count - place) * sizeof *gone);
+    if (sweeps(model))
+        drop_choice(&model->predecessors.items[target], choice);
+}
+
+void model_split_state(Model *model, int state)
+{
+    double initial = model->settings->initial_qvalue;
+    qtable_add_states(&model->table, 1, initial);
+    catch_up_with_table(model, 0);
+    for (int action = 0; action < model->table.action_count; action++)
+        qtable_row(&model->table, state)[action] = initial;
+    set_value(model, state, 0);
+    if (sweeps(model))
+        priorities_clear(&model->priorities, state);
+}
+
+static double tried_qvalue(const Model *model, const Outcomes *outcomes)
+{
+    double discount = model->settings->discount;
+    double total = 0;
+    for (size_t i = 0; i < outcomes->transitions.count; i++) {
+        const Transition *next = &outcomes->transitions.items[i];
+        total += next->rewards + discount * next->count * model->values.items[next->target];
+    }
+    return total / outcomes->tries;
+}
+
+/* An action never tried is taken to earn nothing and to lead anywhere. */
+static double untried_qvalue(const Model *model, double value_sum)
+{
+    return model->settings->discount * value_sum / (double)model->values.count;
+}
+
+/* Returns the greatest of the new Q-values. */
+static inline double back_up_actions(Model *model, int state, double value_sum)
+{
+    const Outcomes *outcomes = model->outcomes.items[state];
+    double *q = qtable_row(&model->table, state);
+    double untried = untried_qvalue(model, value_sum);
+    if (!outcomes) {
+        for (int action = 0; action < model->table.action_count; action++)
+            q[action] = q[action] == ILLEGAL ? ILLEGAL : untried;
+        return untried;
+    }
+    double best = ILLEGAL;
+    for (int action = 0; action < model->table.action_count; action++) {
+        if (q[action] != ILLEGAL) {
+            q[action] =
+                outcomes[action].tries > 0 ? tried_qvalue(model, &outcomes[action]) : untried;
+            best = larger(q[action], best);
+        }
+    }
+    return best;
+}
+
+double model_back_up(Model *model, int state)
+{
+    double value = back_up_actions(model, state, model->value_sum);
+    double change = fabs(value - model->values.items[state]);
+    set_value(model, state, value);
+    return change;
+}
+
+/* Returns whether another pass is needed. */
+static bool back_up_every_state(Model *model, double tolerance)
+{
+    double *values = model->values.items;
+    double running_sum = model->value_sum;
+    double fresh_sum = 0;
+    double change = 0;
+    double size = 0;
+    for (int state = 0; state < (int)model->values.count; state++) {
+        double value = back_up_actions(model, state, running_sum);
+        running_sum += value - values[state];
+        fresh_sum += value;
+        change = larger(fabs(value - values[state]), change);
+        size = larger(fabs(value), size);
+        values[state] = value;
+    }
+    model->value_sum = fresh_sum;
+    model->changes_since_summing = 0;
+    return change > tolerance && change > ROUNDING * size;
+}
+
+void model_iterate(Model *model, double tolerance)
+{
+    for (int pass = 0; pass < MOST_PASSES && back_up_every_state(model, tolerance);)
+        pass++;
+}
+
+static void alert_predecessors(Model *model, int state, double change)
+{
+    const Choices *predecessors = &model->predecessors.items[state];
+    for (size_t i = 0; i < predecessors->count; i++) {
+        const Outcomes *outcomes = model_outcomes(model, predecessors->items[i]);
+        double count = outcomes->transitions.items[place_of(outcomes, state)].count;
+        priorities_raise(&model->priorities, predecessors->items[i].state,
+                         change * (count / outcomes->tries));
+    }
+}
+
+static void sweep(Model *model, int state)
+{
+    const TiramolaSettings *settings = model->settings;
+    for (int updates = 0; updates < settings->max_updates && state >= 0; updates++) {
+        double change = model_back_up(model, state);
+        if (change > settings->update_error) /* a lower priority is never acted on */
+            alert_predecessors(model, state, change);
+        priorities_clear(&model->priorities, state);
+        state = priorities_top(&model->priorities, settings->update_error);
+    }
+}
+
+void model_update(Model *model, Choice choice)
+{
+    switch (model->settings->update_algorithm) {
+    case UPDATE_NONE:
+        break;
+    case UPDATE_SINGLE:
+        qtable_row(&model->table, choice.state)[choice.action] =
+            tried_qvalue(model, model_outcomes(model, choice));
+        set_value(model, choice.state, qtable_value(&model->table, choice.state));
+        break;
+    case UPDATE_VALUE_ITERATION:
+        model_iterate(model, model->settings->update_error);
+        break;
+    case UPDATE_PRIORITIZED_SWEEPING:
+        sweep(model, choice.state);
+        break;
+    }
+}

@@ -1,0 +1,117 @@
+#include "models/tiramola/sample.h"
+
+#include "models/tiramola/lanes.h"
+
+/* With more new members than this, sorting afresh beats inserting each. */
+enum { MOST_INSERTIONS = 200 };
+
+void sample_free(Sample *sample)
+{
+    array_free(&sample->rows);
+    array_free(&sample->ranks);
+}
+
+VECTORISED static void rank_member(Sample *sample, const Rows *rows, size_t member)
+{
+    size_t width = rows->width;
+    const int *members = sample->rows.items;
+    for (size_t column = 0; column < width; column += LANES) {
+        const double *cells = &rows->cells.items[column];
+        int32_t *ranks = &sample->ranks.items[column];
+        Lanes newest = LANES_AT(&cells[members[member] * width]);
+        IntLanes rank = (IntLanes){0} + (int32_t)member;
+        for (size_t i = 0; i < member; i++) {
+            IntLanes above = WHERE(LANES_AT(&cells[members[i] * width]) > newest);
+            INT_LANES_AT(&ranks[i * width]) -= above;
+            rank += above;
+        }
+        INT_LANES_AT(&ranks[member * width]) = rank;
+    }
+}
+
+static void rank_afresh(Sample *sample, const Rows *rows)
+{
+    size_t count = sample->rows.count;
+    Pooled *sorted = NEW_ARRAY(Pooled, count);
+    for (int column = 0; column < rows->width; column++) {
+        for (size_t i = 0; i < count; i++)
+            sorted[i] = (Pooled){rows_at(rows, sample->rows.items[i])[column], (int)i};
+        pooled_sort(sorted, count);
+        for (size_t i = 0; i < count; i++)
+            sample->ranks.items[(size_t)sorted[i].member * rows->width + column] = (int32_t)i;
+    }
+    free(sorted);
+}
+
+void sample_rank(Sample *sample, const Rows *rows)
+{
+    size_t count = sample->rows.count;
+    size_t ranked = sample->ranks.count / rows->width;
+    array_reserve(&sample->ranks, count * rows->width);
+    sample->ranks.count = count * rows->width;
+    if (count - ranked > MOST_INSERTIONS)
+        rank_afresh(sample, rows);
+    else
+        while (ranked < count)
+            rank_member(sample, rows, ranked++);
+}
+
+void sample_sort(const Sample *sample, const Rows *rows, int column, Pooled *sorted)
+{
+    for (size_t i = 0; i < sample->rows.count; i++)
+        sorted[sample->ranks.items[i * rows->width + column]] =
+            (Pooled){rows_at(rows, sample->rows.items[i])[column], (int)i};
+}
+
+/* A member's new rank is the number of members of its own side that stood before it. */
+static void divide_ranks(Sample *sample, Sample *upper, const Rows *rows, Split split)
+{
+    size_t width = rows->width;
+    size_t ranked = sample->ranks.count / width;
+    int32_t *ranks = sample->ranks.items;
+    int32_t *goes_up = NEW_ARRAY(int32_t, 2 * ranked);
+    int32_t *by_rank = goes_up + ranked;
+    for (size_t i = 0; i < ranked; i++)
+        goes_up[i] = split_sends_up(split, rows_at(rows, sample->rows.items[i]));
+    for (size_t column = 0; column < width; column++) {
+        for (size_t i = 0; i < ranked; i++)
+            by_rank[ranks[i * width + column]] = goes_up[i];
+        int32_t uppers = 0;
+        for (int32_t rank = 0; rank < (int32_t)ranked; rank++) {
+            int32_t up = by_rank[rank];
+            by_rank[rank] = up * uppers + (1 - up) * (rank - uppers);
+            uppers += up;
+        }
+        for (size_t i = 0; i < ranked; i++)
+            ranks[i * width + column] = by_rank[ranks[i * width + column]];
+    }
+    sample->ranks.count = 0;
+    for (size_t i = 0; i < ranked; i++) {
+        Sample *side = goes_up[i] ? upper : sample;
+        array_reserve(&side->ranks, side->ranks.count + width);
+        memmove(&side->ranks.items[side->ranks.count], &ranks[i * width], width * sizeof *ranks);
+        side->ranks.count += width;
+    }
+    free(goes_up);
+}
+
+void sample_divide(Sample *sample, Sample *upper, const Rows *rows, Split split)
+{
+    if (sample->ranks.count > 0)
+        divide_ranks(sample, upper, rows, split);
+    size_t count = sample->rows.count;
+    sample->rows.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        int row = sample->rows.items[i];
+        Sample *side = split_sends_up(split, rows_at(rows, row)) ? upper : sample;
+        array_push(&side->rows, row);
+    }
+}
+
+bool sample_is_divided(const Sample *sample, const Rows *rows, Split split)
+{
+    size_t uppers = 0;
+    for (size_t i = 0; i < sample->rows.count; i++)
+        uppers += split_sends_up(split, rows_at(rows, sample->rows.items[i]));
+    return uppers > 0 && uppers < sample->rows.count;
+}

@@ -1,0 +1,56 @@
+/* The observations that a tree engine keeps, and the samples of them that belong to its leaves. */
+#pragma once
+
+#include "models/tiramola/significance.h"
+
+enum { MOST_ROWS = 100000000 };
+
+/* Set `width`, and leave the rest zero. */
+typedef struct {
+    int width;
+    int count;
+    ARRAY(double) cells;
+} Rows;
+
+static inline double *rows_at(const Rows *rows, int row)
+{
+    return &rows->cells.items[(size_t)row * rows->width];
+}
+
+/* Returns the new row, to be filled. */
+static inline double *rows_add(Rows *rows)
+{
+    array_reserve(&rows->cells, (size_t)(rows->count + 1) * rows->width);
+    return rows_at(rows, rows->count++);
+}
+
+static inline bool rows_check_room(const Rows *rows, Error *error)
+{
+    return rows->count < MOST_ROWS ||
+           fail(error, "the engine has reached its limit of %d stored observations", MOST_ROWS);
+}
+
+typedef ARRAY(int) RowList;
+
+/* Empty when zeroed. A member is a position in `rows`. */
+typedef struct {
+    RowList rows; /* oldest first */
+
+    /* Where each member stands when the sample is sorted by each column, with ties in order of age.
+     * It is laid out like the rows, covers the first members only, and is extended on demand. */
+    ARRAY(int32_t) ranks;
+} Sample;
+
+void sample_free(Sample *sample);
+
+/* Brings `ranks` up to date: for one new member, in one pass and without sorting. */
+void sample_rank(Sample *sample, const Rows *rows);
+
+/* The measurements of a ranked sample in one column, in rising order. */
+void sample_sort(const Sample *sample, const Rows *rows, int column, Pooled *sorted);
+
+/* Moves the members that a split sends up into the empty sample `upper`. Both stay ranked. */
+void sample_divide(Sample *sample, Sample *upper, const Rows *rows, Split split);
+
+/* Whether a split has members on both sides. */
+bool sample_is_divided(const Sample *sample, const Rows *rows, Split split);

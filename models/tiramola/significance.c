@@ -1,0 +1,261 @@
+#include "models/tiramola/significance.h"
+
+#include <gsl/gsl_cdf.h>
+
+/* Near this strength p underflows, and candidates tie however their statistics differ. */
+#define UNDERFLOWING_STRENGTH 1350.0
+
+/* Wider than any rounding in a bound, and than the tolerance within which p-values tie. */
+#define STRENGTH_MARGIN 1e-4
+
+/* Below this strength p is too flat for strengths to tell which candidates tie. */
+#define FLAT_STRENGTH 2.0
+
+static double kolmogorov_tail(double lambda_squared)
+{
+    if (lambda_squared < 0.2 * 0.2)
+        return 1;
+    double sum = 0;
+    for (int j = 1;; j++) {
+        double term = exp(-2.0 * j * j * lambda_squared);
+        sum += j % 2 ? term : -term;
+        if (!(term > 1e-17 * sum))
+            return smaller(2 * sum, 1);
+    }
+}
+
+/* The p of a strength: the statistic of a rank test, or the z² that a t² is equivalent to. */
+static double strength_p(StatTest test, double strength)
+{
+    return test == TEST_KOLMOGOROV_SMIRNOV ? kolmogorov_tail(strength / 4)
+                                           : erfc(sqrt(strength / 2));
+}
+
+double evidence_p(StatTest test, Evidence evidence)
+{
+    if (!(evidence.statistic > 0))
+        return 1;
+    if (test_uses_ranks(test))
+        return strength_p(test, evidence.statistic);
+    /* Unlike gsl_sf_beta_inc(), this lets the tail underflow without raising an error. */
+    double freedom = evidence.freedom;
+    double p = gsl_cdf_beta_P(freedom / (freedom + evidence.statistic), freedom / 2, 0.5);
+    return p <= 1 ? p : 1;
+}
+
+Evidence t_evidence(StatTest test, const Sums *a, const Sums *b)
+{
+    if (a->count < 2 || b->count < 2)
+        return (Evidence){0};
+    double difference = sums_difference(a, b);
+    double spread_a = sums_spread(a);
+    double spread_b = sums_spread(b);
+    double freedom = a->count + b->count - 2;
+    if (spread_a + spread_b <= 0)
+        return (Evidence){difference != 0 ? INFINITY : 0, freedom};
+    if (test == TEST_STUDENT) {
+        double variance = (spread_a + spread_b) * (freedom + 2) / (freedom * a->count * b->count);
+        return (Evidence){difference * difference / variance, freedom};
+    }
+    double variance_a = spread_a / (a->count * (a->count - 1));
+    double variance = variance_a + spread_b / (b->count * (b->count - 1));
+    double share = variance_a / variance;
+    return (Evidence){
+        difference * difference / variance,
+        1 / (share * share / (a->count - 1) + (1 - share) * (1 - share) / (b->count - 1))};
+}
+
+static int by_value_then_member(const void *first, const void *second)
+{
+    const Pooled *a = first;
+    const Pooled *b = second;
+    return a->value == b->value ? a->member - b->member : (a->value > b->value) * 2 - 1;
+}
+
+void pooled_sort(Pooled *pooled, size_t count)
+{
+    if (count > 128) {
+        qsort(pooled, count, sizeof *pooled, by_value_then_member);
+        return;
+    }
+    /* Most samples are tiny, and here qsort() takes four times as long. */
+    for (size_t i = 1; i < count; i++) {
+        Pooled next = pooled[i];
+        size_t place = i;
+        for (; place > 0 && pooled[place - 1].value > next.value; place--)
+            pooled[place] = pooled[place - 1];
+        pooled[place] = next;
+    }
+}
+
+static double untied_share(double tied_cubes, double count)
+{
+    return 1 - tied_cubes / (count * count * count - count);
+}
+
+double pooled_centred_ranks(const Pooled *sorted, size_t count, double *ranks)
+{
+    double tied_cubes = 0;
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        for (end = start + 1; end < count && sorted[end].value == sorted[start].value;)
+            end++;
+        for (size_t i = start; i < end; i++)
+            ranks[sorted[i].member] = ((double)(start + end) - (double)count) / 2;
+        double run = (double)(end - start);
+        tied_cubes += run * run * run - run;
+    }
+    return untied_share(tied_cubes, (double)count);
+}
+
+double mann_whitney_variance(double count_a, double count_b, double untied_share)
+{
+    return untied_share * count_a * count_b * (count_a + count_b + 1) / 12;
+}
+
+Evidence mann_whitney_evidence(double excess, double variance)
+{
+    double corrected = fabs(excess) - 0.5;
+    return (Evidence){variance > 0 ? corrected * corrected / variance : 0};
+}
+
+double kolmogorov_scale(double count_a, double count_b)
+{
+    double root = sqrt(count_a * count_b / (count_a + count_b));
+    return 2 * (root + 0.12 + 0.11 / root);
+}
+
+static Evidence mann_whitney(const Pooled *sorted, size_t count, const uint8_t *groups,
+                             int64_t count_a, int64_t count_b)
+{
+    int64_t twice_u = 0;
+    int64_t below_b = 0;
+    int64_t run_a = 0;
+    int64_t run_b = 0;
+    double tied_cubes = 0;
+    for (size_t i = 0; i < count; i++) {
+        run_a += groups[sorted[i].member] == 0;
+        run_b += groups[sorted[i].member] == 1;
+        if (i + 1 < count && sorted[i + 1].value == sorted[i].value)
+            continue;
+        double run = (double)(run_a + run_b);
+        tied_cubes += run * run * run - run;
+        twice_u += run_a * (2 * below_b + run_b);
+        below_b += run_b;
+        run_a = run_b = 0;
+    }
+    double share = untied_share(tied_cubes, (double)(count_a + count_b));
+    return mann_whitney_evidence((double)(twice_u - count_a * count_b) / 2,
+                                 mann_whitney_variance((double)count_a, (double)count_b, share));
+}
+
+static Evidence kolmogorov_smirnov(const Pooled *sorted, size_t count, const uint8_t *groups,
+                                   int64_t count_a, int64_t count_b)
+{
+    const int64_t steps[] = {count_b, -count_a, [GROUP_NEITHER] = 0};
+    int64_t gap = 0; /* between the distribution functions, times both counts */
+    int64_t widest = 0;
+    for (size_t i = 0; i + 1 < count; i++) {
+        gap += steps[groups[sorted[i].member]];
+        int64_t width = llabs(gap) * (sorted[i + 1].value != sorted[i].value);
+        widest = width > widest ? width : widest;
+    }
+    double scaled = kolmogorov_scale((double)count_a, (double)count_b) *
+                    ((double)widest / (double)(count_a * count_b));
+    return (Evidence){scaled * scaled};
+}
+
+Evidence rank_evidence(StatTest test, const Pooled *sorted, size_t count, const uint8_t *groups)
+{
+    int64_t count_a = 0;
+    int64_t count_b = 0;
+    for (size_t i = 0; i < count; i++) {
+        count_a += groups[i] == 0;
+        count_b += groups[i] == 1;
+    }
+    if (count_a == 0 || count_b == 0)
+        return (Evidence){0};
+    return test == TEST_MANN_WHITNEY ? mann_whitney(sorted, count, groups, count_a, count_b)
+                                     : kolmogorov_smirnov(sorted, count, groups, count_a, count_b);
+}
+
+Judge judge_of(StatTest test, double level)
+{
+    double weak = 0;
+    double strong = UNDERFLOWING_STRENGTH;
+    while (strong - weak > STRENGTH_MARGIN) {
+        double middle = (weak + strong) / 2;
+        *(strength_p(test, middle) <= level ? &strong : &weak) = middle;
+    }
+    return (Judge){test, level, larger(weak - STRENGTH_MARGIN, 0),
+                   strong < UNDERFLOWING_STRENGTH ? larger(strong + STRENGTH_MARGIN, FLAT_STRENGTH)
+                                                  : INFINITY};
+}
+
+typedef struct {
+    double least, most;
+} Strength;
+
+/* For Student's distribution, (ν - ½) ln(1 + t²/ν) ≤ z² ≤ ν ln(1 + t²/ν) (Wallace, "Bounds on
+ * normal approximations to Student's and the chi-square distributions", 1959). */
+static Strength strength_of(StatTest test, Evidence evidence)
+{
+    if (test_uses_ranks(test))
+        return (Strength){evidence.statistic, evidence.statistic};
+    double logarithm = log(1 + evidence.statistic / evidence.freedom);
+    return (Strength){(evidence.freedom - 0.5) * logarithm, evidence.freedom * logarithm};
+}
+
+static bool is_significant(const Judge *judge, double p)
+{
+    return p <= judge->level && p < 1;
+}
+
+bool judge_accepts(const Judge *judge, Evidence evidence)
+{
+    if (!(evidence.statistic > judge->hopeless))
+        return false;
+    Strength strength = strength_of(judge->test, evidence);
+    return strength.most >= judge->hopeless &&
+           (strength.least > judge->certain ||
+            is_significant(judge, evidence_p(judge->test, evidence)));
+}
+
+void contest_enter(Contest *contest, Evidence evidence, Split split)
+{
+    if (!(evidence.statistic > contest->bar))
+        return;
+    Strength strength = strength_of(contest->judge->test, evidence);
+    if (strength.most < contest->bar)
+        return;
+    array_push(&contest->entrants, (Entrant){evidence, strength.most, split});
+    contest->lead = larger(contest->lead, strength.least);
+    if (strength.least > FLAT_STRENGTH)
+        contest->bar =
+            larger(contest->bar, smaller(strength.least, UNDERFLOWING_STRENGTH) - STRENGTH_MARGIN);
+}
+
+bool contest_winner(const Contest *contest, Split *split)
+{
+    const Entrant *entrants = contest->entrants.items;
+    size_t finalists = 0;
+    for (size_t i = 0; i < contest->entrants.count; i++) {
+        if (entrants[i].strength >= contest->bar) {
+            *split = entrants[i].split;
+            finalists++;
+        }
+    }
+    if (finalists == 0 || (finalists == 1 && contest->lead > contest->judge->certain))
+        return finalists == 1;
+
+    double lowest = 1;
+    for (size_t i = 0; i < contest->entrants.count; i++) {
+        double p = entrants[i].strength >= contest->bar
+                       ? evidence_p(contest->judge->test, entrants[i].evidence)
+                       : 1;
+        if (clearly_above(lowest, p)) {
+            lowest = p;
+            *split = entrants[i].split;
+        }
+    }
+    return is_significant(contest->judge, lowest);
+}

@@ -1,0 +1,116 @@
+/* The four two-sided tests of whether two samples differ, and the choice of the most significant
+ * of many candidate splits.
+ *
+ * A p-value costs a hundred times what its statistic does, so a test comes in two halves: gather
+ * the Evidence, then judge it. Judging works out p only when cheap bounds leave the answer open. */
+#pragma once
+
+#include "models/tiramola/scores.h"
+#include "models/tiramola/tree.h"
+
+typedef enum { TEST_STUDENT, TEST_WELCH, TEST_MANN_WHITNEY, TEST_KOLMOGOROV_SMIRNOV } StatTest;
+
+static inline bool test_uses_ranks(StatTest test)
+{
+    return test >= TEST_MANN_WHITNEY;
+}
+
+/* Zeroed evidence has p = 1. */
+typedef struct {
+    double statistic; /* t², z² or (2λ)²: for each, p falls roughly as exp(-statistic / 2) */
+    double freedom;   /* of a t-test */
+} Evidence;
+
+double evidence_p(StatTest test, Evidence evidence);
+
+/* Running sums of a sample, counted from its first member: a constant sample then has exactly its
+ * mean and no variance, and a large offset costs no digits. Empty when zeroed. */
+typedef struct {
+    double count, origin, sum, squares;
+} Sums;
+
+static inline void sums_add(Sums *sums, double value)
+{
+    if (sums->count++ == 0)
+        sums->origin = value;
+    sums->sum += value - sums->origin;
+    sums->squares += (value - sums->origin) * (value - sums->origin);
+}
+
+/* For whole numbers, exactly the total divided by the count. */
+static inline double sums_mean(const Sums *sums)
+{
+    return sums->sum == 0 ? sums->origin : (sums->origin * sums->count + sums->sum) / sums->count;
+}
+
+static inline double sums_difference(const Sums *a, const Sums *b)
+{
+    return (a->origin - b->origin) + (a->sum / a->count - b->sum / b->count);
+}
+
+/* The sum of squared deviations from the mean. */
+static inline double sums_spread(const Sums *sums)
+{
+    return sums->squares - sums->sum * sums->sum / sums->count;
+}
+
+Evidence t_evidence(StatTest test, const Sums *a, const Sums *b);
+
+/* A value of a pooled sample, and which member it came from. */
+typedef struct {
+    double value;
+    int member;
+} Pooled;
+
+/* Sorts by rising value. Members must come in order, and ties keep it. */
+void pooled_sort(Pooled *pooled, size_t count);
+
+/* Gives each member its rank, shared among ties, less the mean rank. Returns the share of the
+ * variance of U that the ties leave. */
+double pooled_centred_ranks(const Pooled *sorted, size_t count, double *ranks);
+
+enum { GROUP_NEITHER = 2 };
+
+/* A rank test of group 0 against group 1. `groups` is by member. */
+Evidence rank_evidence(StatTest test, const Pooled *sorted, size_t count, const uint8_t *groups);
+
+/* The same from its parts. `excess` is U less its mean, and `gap` is Kolmogorov's D. */
+double mann_whitney_variance(double count_a, double count_b, double untied_share);
+Evidence mann_whitney_evidence(double excess, double variance);
+double kolmogorov_scale(double count_a, double count_b); /* statistic = (scale * gap)² */
+
+/* A test at a level. */
+typedef struct {
+    StatTest test;
+    double level;    /* the largest p that is significant; a p of 1 never is */
+    double hopeless; /* no statistic below this is significant */
+    double certain;  /* any strength above this is */
+} Judge;
+
+Judge judge_of(StatTest test, double level);
+bool judge_accepts(const Judge *judge, Evidence evidence);
+
+typedef struct {
+    Evidence evidence;
+    double strength; /* at most */
+    Split split;
+} Entrant;
+
+/* Finds the significant split of lowest p; of equals, the first entered. Set `judge`, and leave the
+ * rest zero. */
+typedef struct {
+    const Judge *judge;
+    double bar; /* a statistic below this cannot win */
+    double lead;
+    ARRAY(Entrant) entrants;
+} Contest;
+
+static inline void contest_open(Contest *contest)
+{
+    contest->bar = contest->judge->hopeless;
+    contest->lead = 0;
+    contest->entrants.count = 0;
+}
+
+void contest_enter(Contest *contest, Evidence evidence, Split split);
+bool contest_winner(const Contest *contest, Split *split);

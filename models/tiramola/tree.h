@@ -1,0 +1,70 @@
+/* A decision tree whose leaves are states. It reads rows: the metrics that it may be cut on, copied
+ * side by side out of an observation. */
+#pragma once
+
+#include "base/memory.h"
+#include "models/tiramola/grid.h"
+
+/* The layout of a row. */
+typedef struct {
+    const int *metrics; /* of each column */
+    int splittable;     /* the first columns, from `parameters`; the rest serve initial cuts */
+    int count;
+    int width; /* the count, rounded up to whole Lanes */
+} Columns;
+
+typedef struct {
+    int column;
+    double threshold; /* a measurement on it goes up */
+} Split;
+
+/* A link is the number of a fork, or the complement (~) of a leaf's. */
+typedef struct {
+    Split split;
+    int links[2]; /* below the threshold, and from it upwards */
+} Fork;
+
+typedef struct {
+    const Columns *columns;
+    int root;             /* a link */
+    ARRAY(Fork) forks;    /* in the order in which they were made */
+    ARRAY(int) places;    /* of the link to each leaf: 2 * fork + side, or -1 for the root */
+    size_t initial_forks; /* those that are not counted as splits */
+    int64_t splits_by_metric[VOCABULARY_MOST_METRICS];
+} Tree;
+
+/* Makes a zeroed or grown tree the one that the axes of `initial` cut out of a single leaf. */
+void tree_plant(Tree *tree, const Columns *columns, const Grid *initial);
+void tree_free(Tree *tree);
+
+/* The lower child keeps the leaf's number. Returns that of the upper one. */
+int tree_split(Tree *tree, int leaf, Split split);
+
+/* The column that holds a metric, or -1. */
+int columns_find(const Columns *columns, int metric);
+
+static inline void row_fill(double *row, const Columns *columns, const double *metrics)
+{
+    for (int i = 0; i < columns->width; i++)
+        row[i] = metrics[columns->metrics[i]];
+}
+
+static inline bool split_sends_up(Split split, const double *row)
+{
+    return row[split.column] >= split.threshold;
+}
+
+static inline int tree_leaf_count(const Tree *tree)
+{
+    return (int)tree->places.count;
+}
+
+static inline int tree_locate(const Tree *tree, const double *row)
+{
+    int link = tree->root;
+    while (link >= 0) {
+        const Fork *fork = &tree->forks.items[link];
+        link = fork->links[split_sends_up(fork->split, row)];
+    }
+    return ~link;
+}
