@@ -13,11 +13,6 @@ const Setting fleet_settings[] = {
     {0},
 };
 
-int optional_metric(Reader *reader, const char *name)
-{
-    return vocabulary_find(reader->metrics, name) < 0 ? -1 : vocabulary_use(reader->metrics, name);
-}
-
 bool fleet_prepare(Reader *reader, const Node *map, void *settings)
 {
     FleetSettings *fleet = settings;
@@ -35,12 +30,8 @@ static int count_of(double value)
 Baseline baseline_start(const FleetSettings *fleet, const EngineSetup *setup)
 {
     int masters = fleet->masters == INT_UNSET ? setup->hints.masters : fleet->masters;
-    return (Baseline){fleet,
-                      setup,
-                      masters,
-                      .least = count_of((double)setup->min_vms - masters),
-                      .most = count_of((double)setup->max_vms - masters),
-                      .now = -1};
+    return (Baseline){fleet, setup, masters, .least = count_of((double)setup->min_vms - masters),
+                      .most = count_of((double)setup->max_vms - masters)};
 }
 
 void baseline_observe(Baseline *self, const Observation *observation)

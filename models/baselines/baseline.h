@@ -4,6 +4,7 @@
 #pragma once
 
 #include "models/engine.h"
+#include "models/metrics.h"
 
 /* How a baseline counts VMs. Metrics are -1 where the environment lacks them. */
 typedef struct {
@@ -17,9 +18,6 @@ extern const Setting fleet_settings[];
     {                                                                                              \
         "fleet", &setting_inline, offsetof(Type, fleet), .members = fleet_settings                 \
     }
-
-/* A metric that the environment is known to report, or -1. Never adds to an open vocabulary. */
-int optional_metric(Reader *reader, const char *name);
 
 /* An EngineType's prepare(), for settings that begin with FleetSettings. */
 bool fleet_prepare(Reader *reader, const Node *map, void *settings);

@@ -47,7 +47,8 @@ static const SettingType setting_entries = {"times and sizes", sizeof(List), rea
 
 static const Setting schedule_settings[] = {
     {"vms", &setting_entries, offsetof(ScheduleSettings, entries), .required = true, .unit = "VMs",
-     .meaning = "The size to order at each time, as in {10m: 4, evaluate+1h: 8}."},
+     .meaning = "The size to order at each time, as in {10m: 4, evaluate+1h: 8}. That for time 0 "
+                "is the initial size."},
     {0},
 };
 
@@ -55,6 +56,18 @@ static bool schedule_prepare(Reader *reader, const Node *map, void *settings)
 {
     ((ScheduleSettings *)settings)->fleet.serving_metric = -1;
     return fleet_prepare(reader, map, settings);
+}
+
+/* No decision comes at time 0, so an entry for it sets the size to start with. */
+static int schedule_initial_vms(const void *settings)
+{
+    const List *list = &((const ScheduleSettings *)settings)->entries;
+    const Entry *entries = list->items;
+    int vms = INT_UNSET;
+    for (size_t i = 0; i < list->count; i++)
+        if (entries[i].when.offset == 0 && !entries[i].when.from_evaluation)
+            vms = entries[i].vms;
+    return vms;
 }
 
 static int by_time(const void *left, const void *right)
@@ -95,7 +108,10 @@ static bool schedule_observe(void *engine, const Observation *observation, Error
 static double schedule_next_decision_s(const void *engine)
 {
     const Schedule *self = engine;
-    return self->due < self->count ? to_seconds(self->orders[self->due].time) : INFINITY;
+    for (size_t i = self->due; i < self->count; i++)
+        if (self->orders[i].time > 0)
+            return to_seconds(self->orders[i].time);
+    return INFINITY;
 }
 
 const EngineType schedule_engine = {
@@ -104,6 +120,7 @@ const EngineType schedule_engine = {
     .settings = schedule_settings,
     .settings_size = sizeof(ScheduleSettings),
     .prepare = schedule_prepare,
+    .initial_vms = schedule_initial_vms,
     .create = schedule_create,
     .destroy = free,
     .observe = schedule_observe,

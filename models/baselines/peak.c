@@ -1,0 +1,20 @@
+#include "models/baselines/peak.h"
+
+#include <string.h>
+
+double peak_add(Peak *self, Time now, Time span, double value)
+{
+    Sample *samples = self->samples.items;
+    size_t *count = &self->samples.count;
+    while (*count > self->first && samples[*count - 1].value <= value)
+        --*count;
+    while (self->first < *count && samples[self->first].time <= now - span)
+        self->first++;
+    if (2 * self->first > *count) {
+        *count -= self->first;
+        memmove(samples, samples + self->first, *count * sizeof *samples);
+        self->first = 0;
+    }
+    array_push(&self->samples, (Sample){now, value});
+    return self->samples.items[self->first].value;
+}

@@ -1,0 +1,163 @@
+/* Step scaling of EC2 Auto Scaling: the further a metric has gone, the larger the adjustment. */
+#include "models/baselines/alarms.h"
+
+typedef struct {
+    double level;
+    double percent;
+    int vms, size;
+} Step;
+
+typedef struct {
+    FleetSettings fleet;
+    int metric;
+    List out, in; /* of Step */
+    int min_adjustment;
+    AlarmSettings alarms;
+} StepScalingSettings;
+
+enum { USUAL_STEPS = 2 };
+
+typedef struct {
+    Baseline base;
+    const StepScalingSettings *settings;
+    List out, in;
+    Step usual[2][USUAL_STEPS];
+    Alarms alarms;
+} StepScaling;
+
+static const Setting step_settings[] = {
+    {"from", &setting_number, offsetof(Step, level), .required = true,
+     .meaning = "The step applies from this value of the metric, up to the next step."},
+    {"percent", &setting_number, offsetof(Step, percent), ABOVE(0),
+     .meaning = "Changes the size by this percentage, rounded down, and by at least one VM."},
+    {"vms", &setting_integer, offsetof(Step, vms), AT_LEAST(0), .unit = "VMs",
+     .meaning = "Changes the size by this many."},
+    {"size", &setting_integer, offsetof(Step, size), AT_LEAST(1), .unit = "VMs",
+     .meaning = "Goes to this size."},
+    {0},
+};
+
+static bool read_step(Reader *reader, const Setting *setting, const Node *node, void *field)
+{
+    Step *step = field;
+    if (!settings_read(reader, step_settings, node, step))
+        return false;
+    return !isnan(step->percent) + (step->vms != INT_UNSET) + (step->size != INT_UNSET) == 1 ||
+           reader_fail(reader, node, "a step needs exactly one of 'percent', 'vms' and 'size'");
+}
+
+static const SettingType setting_step = {"group", sizeof(Step), read_step, KEYED_BY_READ,
+                                         .members = step_settings};
+
+static const Setting step_scaling_settings[] = {
+    {"metric", &setting_metric, offsetof(StepScalingSettings, metric), CPU_METRIC,
+     .meaning = "The metric to watch."},
+    {"out", &setting_list, offsetof(StepScalingSettings, out), .element = &setting_step,
+     .meaning = "Additions, as in [{from: 60, percent: 10}, {from: 70, percent: 30}]. If neither "
+                "list is given: 10% from the profile's CPU use at 85% of capacity, and 30% from "
+                "that at 95%."},
+    {"in", &setting_list, offsetof(StepScalingSettings, in), .element = &setting_step,
+     .meaning = "Removals, each from its value downwards. If neither list is given: 10% from the "
+                "profile's CPU use at 60% of capacity, and 30% from that at 40%."},
+    {"min_adjustment", &setting_integer, offsetof(StepScalingSettings, min_adjustment), "1",
+     AT_LEAST(1), .unit = "VMs", .meaning = "The least that a percentage comes to."},
+    {"alarms", &setting_inline, offsetof(StepScalingSettings, alarms), .members = alarm_settings},
+    FLEET_SETTINGS(StepScalingSettings),
+    {0},
+};
+
+/* The furthest step that a value has reached in a direction of 1 or -1, or NULL. */
+static const Step *step_reached(List list, double value, int direction)
+{
+    const Step *steps = list.items, *reached = NULL;
+    for (size_t i = 0; i < list.count; i++)
+        if (direction * value >= direction * steps[i].level &&
+            (!reached || direction * steps[i].level > direction * reached->level))
+            reached = &steps[i];
+    return reached;
+}
+
+static bool step_scaling_prepare(Reader *reader, const Node *map, void *settings)
+{
+    const StepScalingSettings *own = settings;
+    if (own->out.count + own->in.count == 0 && !require_level(reader, map, own->metric, "out", NAN))
+        return false;
+    const Step *removals = own->in.items;
+    for (size_t i = 0; i < own->in.count; i++)
+        if (step_reached(own->out, removals[i].level, 1))
+            return reader_fail(reader, node_blame(map, "in"),
+                               "at %g both 'in' and 'out' have a step", removals[i].level);
+    return fleet_prepare(reader, map, settings);
+}
+
+static bool use_usual_steps(StepScaling *self, Error *error)
+{
+    static const double shares[2][USUAL_STEPS] = {{0.85, 0.95}, {0.6, 0.4}};
+    static const double percents[USUAL_STEPS] = {10, 30};
+    for (int list = 0; list < 2; list++) {
+        for (int i = 0; i < USUAL_STEPS; i++) {
+            Step *step = &self->usual[list][i];
+            *step = (Step){NAN, percents[i], INT_UNSET, INT_UNSET};
+            if (!baseline_default_level(&self->base, "out", shares[list][i], &step->level, error))
+                return false;
+        }
+    }
+    self->out = (List){self->usual[0], USUAL_STEPS};
+    self->in = (List){self->usual[1], USUAL_STEPS};
+    return true;
+}
+
+static void *step_scaling_create(const void *settings, const EngineSetup *setup, Error *error)
+{
+    const StepScalingSettings *own = settings;
+    StepScaling *self = NEW(StepScaling);
+    *self = (StepScaling){baseline_start(&own->fleet, setup), own, own->out, own->in};
+    if (own->out.count + own->in.count > 0 || use_usual_steps(self, error))
+        return self;
+    free(self);
+    return NULL;
+}
+
+static void step_scaling_destroy(void *engine)
+{
+    peak_free(&((StepScaling *)engine)->alarms.fewest);
+    free(engine);
+}
+
+static double adjusted(const StepScaling *self, const Step *step, double workers, int direction)
+{
+    if (step->size != INT_UNSET)
+        return step->size - self->base.masters;
+    if (step->vms != INT_UNSET)
+        return workers + direction * step->vms;
+    return workers +
+           direction * fmax(trunc(workers * step->percent / 100), self->settings->min_adjustment);
+}
+
+static bool step_scaling_observe(void *engine, const Observation *observation, Error *error)
+{
+    StepScaling *self = engine;
+    Baseline *base = &self->base;
+    baseline_observe(base, observation);
+    double value = observation->metrics[self->settings->metric];
+    const Step *out = step_reached(self->out, value, 1), *in = step_reached(self->in, value, -1);
+    Verdict verdict = alarms_update(&self->alarms, &self->settings->alarms, base, out, in);
+    if (out && verdict.scale_out)
+        baseline_order(base, fmax(base->ordered, adjusted(self, out, verdict.warm, 1)));
+    else if (in && verdict.scale_in)
+        baseline_order(base, fmin(base->granted, adjusted(self, in, verdict.warm, -1)));
+    return true;
+}
+
+const EngineType step_scaling_engine = {
+    .name = "step_scaling",
+    .summary = "AWS step scaling: the further a metric has gone, the larger the adjustment.",
+    .settings = step_scaling_settings,
+    .settings_size = sizeof(StepScalingSettings),
+    .interval = "1m",
+    .prepare = step_scaling_prepare,
+    .create = step_scaling_create,
+    .destroy = step_scaling_destroy,
+    .observe = step_scaling_observe,
+    .suggest = baseline_suggest,
+};

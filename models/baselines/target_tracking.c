@@ -1,0 +1,73 @@
+/* Target tracking of EC2 Auto Scaling. The service is closed: the rounding is from its guide, and
+ * the alarms are as its users have observed them. */
+#include "models/baselines/alarms.h"
+#include "models/baselines/tracking.h"
+
+typedef struct {
+    TrackingSettings tracking;
+    AlarmSettings alarms;
+    double low_share;
+    bool scale_in;
+} TargetTrackingSettings;
+
+typedef struct {
+    Baseline base;
+    const TargetTrackingSettings *settings;
+    double target;
+    Alarms alarms;
+} TargetTracking;
+
+static const Setting target_tracking_settings[] = {
+    TRACKING_SETTINGS(TargetTrackingSettings),
+    {"low_share", &setting_number, offsetof(TargetTrackingSettings, low_share), "0.75",
+     BETWEEN(0, 1), .meaning = "The metric is low when it is under this share of the target."},
+    {"scale_in", &setting_boolean, offsetof(TargetTrackingSettings, scale_in), "true",
+     .meaning = "Whether VMs are ever removed."},
+    {"alarms", &setting_inline, offsetof(TargetTrackingSettings, alarms),
+     .members = alarm_settings},
+    {0},
+};
+
+static void *target_tracking_create(const void *settings, const EngineSetup *setup, Error *error)
+{
+    TargetTracking self = {.settings = settings};
+    if (!tracking_start(&self.settings->tracking, setup, &self.base, &self.target, error))
+        return NULL;
+    return duplicate(&self, sizeof self);
+}
+
+static void target_tracking_destroy(void *engine)
+{
+    peak_free(&((TargetTracking *)engine)->alarms.fewest);
+    free(engine);
+}
+
+static bool target_tracking_observe(void *engine, const Observation *observation, Error *error)
+{
+    TargetTracking *self = engine;
+    const TargetTrackingSettings *settings = self->settings;
+    Baseline *base = &self->base;
+    baseline_observe(base, observation);
+    double value = observation->metrics[settings->tracking.metric];
+    Verdict verdict = alarms_update(&self->alarms, &settings->alarms, base, value > self->target,
+                                    value < settings->low_share * self->target);
+    double wanted = verdict.warm * value / self->target;
+    if (verdict.scale_out)
+        baseline_order(base, fmax(base->ordered, wanted));
+    else if (verdict.scale_in && settings->scale_in)
+        baseline_order(base, wanted);
+    return true;
+}
+
+const EngineType target_tracking_engine = {
+    .name = "target_tracking",
+    .summary = "AWS target tracking: scales out soon and in late, in proportion to a metric.",
+    .settings = target_tracking_settings,
+    .settings_size = sizeof(TargetTrackingSettings),
+    .interval = "1m",
+    .prepare = tracking_prepare,
+    .create = target_tracking_create,
+    .destroy = target_tracking_destroy,
+    .observe = target_tracking_observe,
+    .suggest = baseline_suggest,
+};

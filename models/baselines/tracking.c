@@ -1,0 +1,26 @@
+#include "models/baselines/tracking.h"
+
+const Setting tracking_settings[] = {
+    {"metric", &setting_metric, offsetof(TrackingSettings, metric), CPU_METRIC,
+     .meaning = "A mean over the VMs, which falls as VMs are added."},
+    {"target", &setting_number, offsetof(TrackingSettings, target), ABOVE(0),
+     .meaning = "The value to hold it at. For CPU use the default is the profile's at 80% of "
+                "capacity."},
+    FLEET_SETTINGS(TrackingSettings),
+    {0},
+};
+
+bool tracking_prepare(Reader *reader, const Node *map, void *settings)
+{
+    const TrackingSettings *own = settings;
+    return require_level(reader, map, own->metric, "target", own->target) &&
+           fleet_prepare(reader, map, settings);
+}
+
+bool tracking_start(const TrackingSettings *settings, const EngineSetup *setup, Baseline *baseline,
+                    double *target, Error *error)
+{
+    *baseline = baseline_start(&settings->fleet, setup);
+    *target = settings->target;
+    return baseline_default_level(baseline, "target", 0.8, target, error);
+}

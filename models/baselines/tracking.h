@@ -1,0 +1,25 @@
+/* For the rules that hold a metric of each VM near a target. */
+#pragma once
+
+#include "models/baselines/baseline.h"
+
+/* The first member of such a rule's settings. */
+typedef struct {
+    FleetSettings fleet;
+    int metric;
+    double target;
+} TrackingSettings;
+
+extern const Setting tracking_settings[];
+
+#define TRACKING_SETTINGS(Type)                                                                    \
+    {                                                                                              \
+        "tracking", &setting_inline, offsetof(Type, tracking), .members = tracking_settings        \
+    }
+
+/* An EngineType's prepare(), for settings that begin with TrackingSettings. */
+bool tracking_prepare(Reader *reader, const Node *map, void *settings);
+
+/* Starts the baseline, and finds the target. */
+bool tracking_start(const TrackingSettings *settings, const EngineSetup *setup, Baseline *baseline,
+                    double *target, Error *error);

@@ -1,0 +1,21 @@
+/* Finding the metrics that an engine reads, in vocabularies that differ. */
+#pragma once
+
+#include "base/settings.h"
+
+/* A metric that the environment is known to report, or -1. Never adds to an open vocabulary. */
+static inline int optional_metric(Reader *reader, const char *name)
+{
+    return vocabulary_find(reader->metrics, name) < 0 ? -1 : vocabulary_use(reader->metrics, name);
+}
+
+#define LOAD_METRIC_MEANING                                                                        \
+    "The metric that reports the load. By default total_load where there is one, else "            \
+    "incoming_load."
+
+/* Tiramola has had two names for the load. Leaves a metric that was set. */
+static inline bool default_load_metric(Reader *reader, const Node *map, int *metric)
+{
+    return *metric != INT_UNSET || (*metric = optional_metric(reader, "total_load")) >= 0 ||
+           (*metric = reader_metric(reader, map, "incoming_load")) >= 0;
+}
