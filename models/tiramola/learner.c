@@ -1,6 +1,6 @@
 #include "models/tiramola/learner.h"
 
-enum { CHECKPOINT_STEPS = 500 };
+enum { CHECKPOINT_STEPS = 500, RECALLED_PER_ITERATION = 100 };
 
 #define SCHEDULED_TOLERANCE 0.1
 
@@ -78,6 +78,12 @@ void learner_do_scheduled_work(Learner *learner, Operate *operate)
     if (step == next_periodic(step, learner->settings->value_iteration_every))
         do_work(learner, operate, WORK_ITERATE);
     schedule(learner);
+}
+
+void learner_note_recalled(Learner *learner, Operate *operate)
+{
+    if (++learner->recalled % RECALLED_PER_ITERATION == 0)
+        do_work(learner, operate, WORK_ITERATE);
 }
 
 static bool check_observed(const Learner *learner, Error *error)

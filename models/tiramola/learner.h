@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/tiramola/qtable.h"
+#include "models/training.h"
 
 /* A division of observations into states, with what has been learnt about them. */
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     int held;       /* the action to suggest because a split removed the current leaf, or -1 */
     bool suggested; /* since the last observation */
     bool splitting;
+    int64_t recalled;   /* experiences learnt from a training file, which are not steps */
     int64_t step;       /* the number of the next one */
     int64_t first_step; /* after which the strategy allows splitting */
     int64_t next_due;   /* the next step after which work is scheduled */
@@ -57,12 +59,14 @@ int learner_admit(const Learner *learner, Action action, double reward, Error *e
 typedef bool Operate(void *engine, Operation operation, double tolerance, Error *error);
 
 void learner_do_scheduled_work(Learner *learner, Operate *operate);
+void learner_note_recalled(Learner *learner, Operate *operate);
 
-/* Ends a call of learn(). Experiences from before the run, such as a training file's, are no steps
- * of the schedule. */
+/* Ends a call of learn(). */
 static inline bool learner_end_step(Learner *learner, const Observation *after, Operate *operate)
 {
-    if (!(after->time_s < 0) && learner->step++ == learner->next_due)
+    if (observation_is_recalled(after))
+        learner_note_recalled(learner, operate);
+    else if (learner->step++ == learner->next_due)
         learner_do_scheduled_work(learner, operate);
     return true;
 }
