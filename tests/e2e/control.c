@@ -1,0 +1,186 @@
+/* The control loop and the scores, through `tirasim run`. */
+#include "tests/support/support.h"
+
+#define IDEAL                                                                                      \
+    "replications: 1\n"                                                                            \
+    "cluster: {profile: ideal, vms: {initial: 2, min: 1, max: 8}, cpus: 1, boot: 150s,\n"          \
+    "          service: {distribution: exponential, mean: 1ms}, clients: {timeout: 1s}}\n"
+
+#define DAILY                                                                                      \
+    "replications: 2\n"                                                                            \
+    "load: {sine: {mean: 22000, amplitude: 10000, period: 6h}}\n"                                  \
+    "cluster: {vms: {initial: 8, min: 4, max: 15}}\n"
+
+#define TREE                                                                                       \
+    "{model: MDP-DT, parameters: [number_of_VMs, next_load, load_one], initial_parameters: {},\n"  \
+    " actions: {no_op: [0], add_VMs: [1], remove_VMs: [1]}, initial_qvalues: 0, discount: 0.5,\n"  \
+    " split_error: 0.01, min_measurements: 5}"
+
+static double result(const char *database, const char *policy, const char *column)
+{
+    return query_number(
+        database, formatted("SELECT avg(%s) FROM results WHERE policy = '%s'", column, policy));
+}
+
+static const char *fingerprints(const char *study)
+{
+    return query_text(run_study(study), "SELECT group_concat(fingerprint) FROM "
+                                        "(SELECT * FROM results ORDER BY policy, replication)");
+}
+
+static const char *refusal(const char *study)
+{
+    return refusal_of(tirasim("run", write_file("bad.yaml", study), "-o", "bad.db"));
+}
+
+static void only_evaluation_is_scored(void **state)
+{
+    const char *database =
+        run_study(IDEAL "load: {constant: 3000}\ncontrol: {interval: 1m}\n"
+                        "train: {duration: 630s}\nevaluate: {duration: 20m}\n"
+                        "policies: {p: {model: schedule, vms: {evaluate+10m: 4}}}");
+    assert_near(result(database, "p", "offered_ops"), 3000 * 1200, 1e-3);
+    assert_near(result(database, "p", "vm_hours"), (2 * 600 + 4 * 600) / 3600.0, 1e-9);
+    assert_near(result(database, "p", "actions"), 1, 0);
+    /* Short of capacity until the VMs serve, 750 s in: twelve whole windows and part of the next.
+     */
+    assert_near(result(database, "p", "slo_violation"), 13.0 / 20, 1e-9);
+    assert_near(result(database, "p", "under_timeshare"), 750.0 / 1200, 1e-9);
+    assert_near(result(database, "p", "reward"),
+                result(database, "p", "served_ops") / 1200 - 800 * 3, 1e-6);
+    assert_near(query_number(database, "SELECT count(*) FROM steps WHERE phase = 'train'"), 11, 0);
+    assert_string_equal(query_text(database, "SELECT action FROM steps WHERE time_s = 1230"),
+                        "[\"add_VMs\", 2]");
+}
+
+static void the_next_window_waits_for_the_action(void **state)
+{
+    static const char study[] =
+        IDEAL "load: {constant: 9000}\nevaluate: {duration: 10m}\n"
+              "control: {interval: 1m, wait_for_actions: %s}\n"
+              "policies: {p: {model: threshold, metric: incoming_load, above: 1, below: 0}}";
+    static const char sql[] = "SELECT vms FROM steps WHERE time_s = 300";
+    /* Decisions at 60 and 60 + 150 + 60 s, against one every minute. */
+    assert_near(query_number(run_study(formatted(study, "true")), sql), 4, 0);
+    assert_near(query_number(run_study(formatted(study, "false")), sql), 6, 0);
+}
+
+static void recording_changes_nothing(void **state)
+{
+    static const char study[] =
+        DAILY "record: %s\ntrain: {duration: 2d}\nevaluate: {duration: 6h}\n"
+              "control: {reward: total_throughput - 800 * number_of_VMs - 10 * load_five}\n"
+              "policies: {tree: " TREE ", cpu: {model: threshold}, seer: {model: clairvoyant}}";
+    assert_string_equal(fingerprints(formatted(study, "all")),
+                        fingerprints(formatted(study, "none")));
+}
+
+static void noise_reaches_engines_and_not_scores(void **state)
+{
+    static const char study[] = DAILY "evaluate: {duration: 12h}\nmonitor: {noise: %d}\n"
+                                      "control: {reward: total_throughput - 50 * %%_CPU_usage}\n"
+                                      "policies: {fixed: {model: static}, cpu: {model: threshold}}";
+    const char *quiet = run_study(formatted(study, 0)), *noisy = run_study(formatted(study, 10));
+    assert_near(result(noisy, "fixed", "reward"), result(quiet, "fixed", "reward"), 0);
+    assert_true(result(noisy, "cpu", "reward") != result(quiet, "cpu", "reward"));
+    assert_near(query_number(quiet, "SELECT max(abs(observation ->> 'total_throughput' - "
+                                    "served_rate)) FROM steps WHERE policy = 'fixed'"),
+                0, 1e-6);
+    assert_near(query_number(quiet, "SELECT count(*) FROM json_each((SELECT observation FROM "
+                                    "steps LIMIT 1))"),
+                44 + 4, 0);
+}
+
+static void a_policys_interval_does_not_move_the_common_clock(void **state)
+{
+    const char *database =
+        run_study(DAILY "evaluate: {duration: 6h}\n"
+                        "policies: {slow: {model: static}, quick: {model: static, interval: 7s}}");
+    assert_close(result(database, "quick", "reward"), result(database, "slow", "reward"), 1e-4);
+    assert_near(query_number(database, "SELECT count(*) FROM steps WHERE policy = 'quick'"), 72, 0);
+}
+
+static void training_may_have_its_own_load(void **state)
+{
+    write_file("hour.csv", "time_s,ops_per_s\n0,100\n1800,300\n");
+    const char *database = run_study(IDEAL "load: {trace: hour.csv}\n"
+                                           "train: {duration: 2h, load: {constant: 900}}\n"
+                                           "policies: {p: {model: static}}");
+    assert_near(result(database, "p", "offered_ops"), 1800 * 400, 1e-3);
+    assert_near(query_number(database, "SELECT min(offered_rate) FROM steps WHERE phase = 'train'"),
+                900, 1e-9);
+}
+
+static void frozen_engines_stop_learning(void **state)
+{
+    static const char study[] = DAILY "train: {duration: 3d}\nevaluate: {duration: %s, learn: %s}\n"
+                                      "policies: {p: " TREE "}";
+    double trained = result(run_study(formatted(study, "5m", "false")), "p", "splits");
+    assert_near(result(run_study(formatted(study, "9d", "false")), "p", "splits"), trained, 0.5);
+    assert_true(result(run_study(formatted(study, "9d", "true")), "p", "splits") > trained + 1);
+}
+
+/* The optimum and the best fixed size were found independently of this program. */
+static void scenarios_have_their_known_bounds(void **state)
+{
+    static const struct {
+        const char *name;
+        int clock_offset, best_size;
+        double optimum, best_fixed;
+    } cases[] = {
+        {"ReadLoad", 1, 8, 55572.58, 28310.96},
+        {"ReadLoad", 0, 8, 55567.94, 28302.15},
+        {"Complex", 1, 11, 65869.37, 40905.14},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *database = run_study(
+            formatted("replications: 1\nscenario: {name: %s, clock_offset: %d}\n"
+                      "train: {steps: 5000}\nevaluate: {steps: 2000}\n"
+                      "policies: {seer: {model: clairvoyant}, fixed: {model: static, vms: %d}}",
+                      cases[i].name, cases[i].clock_offset, cases[i].best_size));
+        assert_near(result(database, "seer", "reward"), cases[i].optimum, 0.01);
+        assert_near(result(database, "fixed", "reward"), cases[i].best_fixed, 0.01);
+    }
+}
+
+static void the_clairvoyant_orders_ahead_of_the_load(void **state)
+{
+    write_file("step.csv", "time_s,ops_per_s\n0,1900\n3600,4950\n7200,1900\n");
+    const char *database = run_study(IDEAL "load: {trace: step.csv}\n"
+                                           "policies: {seer: {model: clairvoyant}}");
+    assert_near(result(database, "seer", "unserved"), 0, 1e-4);
+    assert_near(result(database, "seer", "vm_hours"), 2 + 5 + 2 + 3 * 150 / 3600.0, 1e-6);
+}
+
+static void a_reward_that_is_no_number_fails_the_run(void **state)
+{
+    write_file("zero.yaml", IDEAL "load: {constant: 10}\nevaluate: {duration: 1h}\n"
+                                  "control: {reward: 1 / booting_VMs}\n"
+                                  "policies: {p: {model: static}}");
+    assert_int_equal(tirasim("run", "zero.yaml", "-o", "zero.db").status, 1);
+    assert_contains(query_text("zero.db", "SELECT message FROM failures"), "control.reward is inf");
+}
+
+static void impossible_studies_are_refused(void **state)
+{
+#define ONE "policies: {p: {model: static}}\n"
+    write_file("hour.csv", "time_s,ops_per_s\n0,100\n1800,300\n");
+    assert_contains(refusal(ONE), "needs 'load', 'scenario' or 'yarn'");
+    assert_contains(refusal(ONE "load: {constant: 5}"), "bad.yaml:2: this load never ends");
+    assert_contains(refusal(ONE "load: {trace: hour.csv}\nevaluate: {duration: 2h}"),
+                    "load.repeat");
+    assert_contains(refusal(ONE "load: {trace: hour.csv}\ntrain: {duration: 1h}"), "leaves none");
+    assert_contains(refusal(ONE "load: {trace: hour.csv}\ncontrol: {reward: throughput - 1}"),
+                    "bad.yaml:3: control.reward: unknown metric 'throughput'");
+    assert_contains(refusal(ONE "scenario: ReadLoad\nevaluate: {steps: 9}\ncluster: {cpus: 2}"),
+                    "bad.yaml:4: cluster: does not apply");
+    assert_contains(refusal("load: {trace: hour.csv}\npolicies: {p: {model: static, vms: 900}}"),
+                    "outside the cluster's bounds");
+}
+
+RUN_TESTS(TEST(only_evaluation_is_scored), TEST(the_next_window_waits_for_the_action),
+          TEST(recording_changes_nothing), TEST(noise_reaches_engines_and_not_scores),
+          TEST(a_policys_interval_does_not_move_the_common_clock),
+          TEST(training_may_have_its_own_load), TEST(frozen_engines_stop_learning),
+          TEST(scenarios_have_their_known_bounds), TEST(the_clairvoyant_orders_ahead_of_the_load),
+          TEST(a_reward_that_is_no_number_fails_the_run), TEST(impossible_studies_are_refused))

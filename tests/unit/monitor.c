@@ -1,0 +1,181 @@
+#include "sim/ganglia/monitor.h"
+
+#include "tests/support/support.h"
+
+#include <gsl/gsl_statistics.h>
+
+enum { MOST_NODES = 200 };
+
+typedef struct {
+    Monitor *monitor;
+    Time now;
+    int nodes;
+    NodeActivity each;
+    double read_fraction;
+    double report[GANGLIA_METRIC_COUNT];
+} Rig;
+
+static void release_monitor(void *monitor)
+{
+    monitor_destroy(monitor);
+}
+
+/* Watches one metric, or all if `only` is -1. */
+static Rig rig_with(const char *settings_text, int nodes, int only)
+{
+    MonitorSettings *settings = ARENA_NEW(scratch_arena(), MonitorSettings);
+    assert_true(settings_read(test_reader(), monitor_settings, yaml(settings_text), settings));
+    bool wanted[GANGLIA_METRIC_COUNT];
+    for (int metric = 0; metric < GANGLIA_METRIC_COUNT; metric++)
+        wanted[metric] = only < 0 || metric == only;
+    Monitor *monitor = monitor_create(settings, &(MonitorSetup){{1}, {1, 1024, 10}, 0, wanted});
+    arena_defer(scratch_arena(), release_monitor, monitor);
+    return (Rig){monitor, .nodes = nodes, .each = {0, 2960, 78, 5}, .read_fraction = 1};
+}
+
+static void pass(Rig *rig, Time duration)
+{
+    NodeActivity nodes[MOST_NODES];
+    for (int vm = 0; vm < rig->nodes; vm++) {
+        nodes[vm] = rig->each;
+        nodes[vm].vm = vm;
+    }
+    monitor_watch(rig->monitor, &(Slice){rig->now,
+                                         rig->now + duration,
+                                         {0, rig->read_fraction},
+                                         .nodes = nodes,
+                                         .node_count = rig->nodes});
+    rig->now += duration;
+}
+
+static const double *window(Rig *rig, Time duration, int slices)
+{
+    monitor_open_window(rig->monitor, rig->now, rig->now + duration);
+    for (int i = 0; i < slices; i++)
+        pass(rig, duration / slices);
+    monitor_report(rig->monitor, rig->report);
+    return rig->report;
+}
+
+static double cpu_now(Rig *rig, Time after)
+{
+    pass(rig, after - 1);
+    return 100 - window(rig, 1, 1)[GANGLIA_CPU_IDLE];
+}
+
+/* Means of Tiramola's HBase runs 8 and 9, at 2,960 operations per second on each server. */
+static void levels_match_the_measurements(void **state)
+{
+    static const struct {
+        GangliaMetric metric;
+        double mean, share;
+    } measured[] = {
+        {GANGLIA_CPU_USER, 51.8, 0.02},       {GANGLIA_CPU_SYSTEM, 25.8, 0.02},
+        {GANGLIA_LOAD_ONE, 2.8, 0.1},         {GANGLIA_PROC_RUN, 4.14, 0.1},
+        {GANGLIA_PROC_TOTAL, 329.8, 0.01},    {GANGLIA_MEM_FREE, 187220, 0.03},
+        {GANGLIA_MEM_BUFFERS, 54101, 0.03},   {GANGLIA_MEM_CACHED, 235830, 0.03},
+        {GANGLIA_MEM_TOTAL, 1017876, 1e-9},   {GANGLIA_BYTES_IN, 600300, 0.02},
+        {GANGLIA_BYTES_OUT, 3942500, 0.02},   {GANGLIA_PKTS_IN, 4439, 0.02},
+        {GANGLIA_PKTS_OUT, 4890, 0.02},       {GANGLIA_DISK_FREE, 4.196, 0.02},
+        {GANGLIA_PART_MAX_USED, 60.17, 0.02}, {GANGLIA_HOST_CPU, 2.905, 0.03},
+        {GANGLIA_HOST_THREADS, 6.885, 0.03},  {GANGLIA_WRITE_IO_REQS, 1.459, 0.06},
+    };
+    Rig rig = rig_with("{}", 9, -1);
+    const double *report = window(&rig, 6 * HOUR, 1);
+    for (size_t i = 0; i < COUNT_OF(measured); i++)
+        assert_close(report[measured[i].metric], measured[i].mean, measured[i].share);
+
+    rig.read_fraction = 0.7; /* run 6 */
+    rig.each.served_rate = 1705;
+    report = window(&rig, 6 * HOUR, 1);
+    assert_close(report[GANGLIA_BYTES_IN], 624490, 0.03);
+    assert_close(report[GANGLIA_WRITE_IO_REQS], 4.0, 0.05);
+}
+
+static void a_step_shows_within_two_readings(void **state)
+{
+    Rig rig = rig_with("{noise: 0, loss: 0}", MOST_NODES, -1);
+    rig.each.cpu_percent = 20;
+    pass(&rig, HOUR);
+    rig.each.cpu_percent = 80;
+    /* After one period each node has averaged a uniform share of it; after two, all of it. */
+    assert_near(cpu_now(&rig, 20 * SECOND), 50, 3);
+    assert_near(cpu_now(&rig, 20 * SECOND), 80, 0.1);
+}
+
+static void a_slow_drift_waits_for_the_timer(void **state)
+{
+    Rig rig = rig_with("{noise: 0, loss: 0}", 1, -1);
+    rig.each.cpu_percent = 20;
+    int changes = 0;
+    double last = cpu_now(&rig, HOUR);
+    for (int second = 0; second < 900; second++) {
+        rig.each.cpu_percent += 0.02;
+        double seen = cpu_now(&rig, SECOND);
+        changes += seen != last;
+        last = seen;
+    }
+    assert_int_equal(changes, 900 / 90);
+}
+
+static void load_one_shows_63_percent_of_a_step_after_a_minute(void **state)
+{
+    Rig rig = rig_with("{noise: 0, loss: 0}", MOST_NODES, -1);
+    rig.each.runnable = 0;
+    pass(&rig, HOUR);
+    rig.each.runnable = 1e9;
+    pass(&rig, 70 * SECOND - 1); /* a reading is 10 s old on average */
+    double seen = window(&rig, 1, 1)[GANGLIA_LOAD_ONE];
+    assert_true(seen > 0.45 * 6 && seen < 0.65 * 6); /* the threshold holds back the last steps */
+}
+
+static void lost_datagrams_and_outages_leave_old_values(void **state)
+{
+    Rig deaf = rig_with("{noise: 0, loss: 1}", 3, -1);
+    Rig cut = rig_with("{noise: 0, outages: [{at: 1h, duration: 30m}]}", 3, -1);
+    pass(&deaf, HOUR);
+    pass(&cut, HOUR);
+    deaf.each.cpu_percent = cut.each.cpu_percent = 20;
+    assert_near(cpu_now(&deaf, HOUR), 78, 1e-9);
+    assert_near(cpu_now(&cut, 29 * MINUTE), 78, 1e-9);
+    assert_near(cpu_now(&cut, 5 * MINUTE), 20, 1e-9);
+}
+
+static void a_test_of_180_s_is_the_mean_of_15_polls(void **state)
+{
+    Rig whole = rig_with("{}", 5, -1), polled = rig_with("{}", 5, -1);
+    pass(&polled, 30 * SECOND);
+    double sum = 0;
+    for (int poll = 0; poll < 15; poll++)
+        sum += cpu_now(&polled, 10 * SECOND);
+    assert_near(100 - window(&whole, 180 * SECOND, 9)[GANGLIA_CPU_IDLE], sum / 15, 1e-9);
+}
+
+static void a_reading_of_cpu_varies_by_three_points(void **state)
+{
+    double seen[4000];
+    Rig rig = rig_with("{}", 1, -1);
+    for (size_t i = 0; i < COUNT_OF(seen); i++)
+        seen[i] = cpu_now(&rig, 200 * SECOND);
+    assert_close(gsl_stats_sd(seen, 1, COUNT_OF(seen)), 3, 0.1);
+}
+
+static void skipping_groups_changes_no_other(void **state)
+{
+    static const char settings[] =
+        "{loss: 0.2, late_share: 0.5, outages: {every: 9m, duration: 1m}}";
+    for (int metric = 0; metric < GANGLIA_METRIC_COUNT; metric++) {
+        Rig all = rig_with(settings, 3, -1), one = rig_with(settings, 3, metric);
+        for (int step = 0; step < 40; step++) {
+            all.nodes = one.nodes = 3 + step * 7 % 5;
+            assert_near(window(&one, MINUTE, 2)[metric], window(&all, MINUTE, 2)[metric], 0);
+        }
+    }
+}
+
+RUN_TESTS(TEST(levels_match_the_measurements), TEST(a_step_shows_within_two_readings),
+          TEST(a_slow_drift_waits_for_the_timer),
+          TEST(load_one_shows_63_percent_of_a_step_after_a_minute),
+          TEST(lost_datagrams_and_outages_leave_old_values),
+          TEST(a_test_of_180_s_is_the_mean_of_15_polls),
+          TEST(a_reading_of_cpu_varies_by_three_points), TEST(skipping_groups_changes_no_other))
