@@ -1,1 +1,5 @@
 tirasim_embed(tirasim_sim cluster_profiles sim/cluster/profiles/*.yaml)
+
+# These loops are written to be unrolled and vectorised. Neither flag changes a result.
+set_source_files_properties(sim/core/variates.c sim/cluster/dispatch.c
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

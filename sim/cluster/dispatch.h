@@ -1,0 +1,80 @@
+/* The inner loops of request fidelity, which take a batch of requests through their nodes.
+ *
+ * At a first-come-first-served node a request's fate is known when it arrives: it takes the server
+ * that falls free first (Kiefer and Wolfowitz, 1955). So no request needs an event. All times are
+ * seconds from the start of the present slice. */
+#pragma once
+
+#include "sim/cluster/octaves.h"
+#include "sim/core/variates.h"
+
+enum { LATENCY_BITS = 7, LATENCY_BINS = OCTAVES << LATENCY_BITS };
+enum { SERVER_LANES = 8, THREAD_BITS = 20 };
+
+typedef struct {
+    double admitted, sojourn_sum_s; /* in this slice */
+    double service_s;               /* mean */
+    double unfinished;              /* closed loop: those admitted that outlast the slice */
+} NodeTally;
+
+typedef struct {
+    /* The batch. */
+    float gaps[VARIATE_BATCH];  /* after each request, at a rate of 1 */
+    float sizes[VARIATE_BATCH]; /* with a mean of 1 */
+    uint32_t routes[VARIATE_BATCH];
+    int next;
+
+    VectorPath path;
+    double arrival;    /* of the next request */
+    double mean_gap_s; /* 1 over the rate */
+    double end;        /* of the slice */
+    double patience_s;
+
+    size_t node_count;
+    NodeTally *nodes;
+    size_t width;  /* from dispatch_width() */
+    double *frees; /* `width` for each node: when its servers fall free, placed by server_slot() */
+
+    /* Closed loop: when the threads fall free, as a tournament tree. Each inner node holds the
+     * loser of its match, and place 0 the winner. An entry is a time's bits, ending in a thread's
+     * number. */
+    uint64_t *threads;
+    size_t thread_count;
+    double base_latency_s;
+
+    uint64_t latencies[LATENCY_BINS]; /* an open loop counts what it drops in the first */
+} Dispatch;
+
+/* The room for nodes of this many servers. Spare servers never fall free. */
+static inline size_t dispatch_width(size_t servers)
+{
+    if (servers <= 2)
+        return servers;
+    return servers <= 4 ? 4 : (servers + SERVER_LANES - 1) / SERVER_LANES * SERVER_LANES;
+}
+
+/* Where the server that is `rank`-th to fall free is kept. Ranks run down the columns of a table
+ * whose rows are vectors, so that moving every server up by one rank needs only one shuffle. */
+static inline size_t server_slot(size_t width, size_t rank)
+{
+    size_t rows = (width + SERVER_LANES - 1) / SERVER_LANES;
+    return rows == 1 ? rank : rank % rows * SERVER_LANES + rank / rows;
+}
+
+static inline uint64_t thread_entry(double free, uint64_t numbered)
+{
+    const uint64_t number_mask = (1U << THREAD_BITS) - 1;
+    uint64_t bits = 0;
+    memcpy(&bits, &free, sizeof bits);
+    return (bits & ~number_mask) | (numbered & number_mask);
+}
+
+static inline double thread_free(uint64_t entry)
+{
+    double free = 0;
+    memcpy(&free, &entry, sizeof free);
+    return free;
+}
+
+/* Takes requests until the slice ends or the batch is used up. There must be a node. */
+void dispatch_requests(Dispatch *dispatch);
