@@ -25,6 +25,7 @@ CREATE TABLE stored_revisions (
     build_id INTEGER NOT NULL,
     file TEXT NOT NULL, -- the name of the input that is the study
     sets TEXT NOT NULL, -- a JSON array of KEY=VALUE
+    seed INTEGER NOT NULL,
     replications INTEGER NOT NULL,
     records_all INTEGER NOT NULL,
     UNIQUE (study, number)
@@ -106,7 +107,7 @@ CREATE TABLE stored_failures (
 CREATE VIEW revisions AS
 SELECT study, number AS revision,
        turn = (SELECT max(turn) FROM stored_revisions WHERE study = revision.study) AS shown,
-       created, file, sets, replications,
+       created, file, sets, printf('%llu', seed) AS seed, replications,
        (SELECT CAST(bytes AS TEXT) FROM stored_inputs JOIN stored_contents USING (digest)
         WHERE revision_id = revision.id AND name = revision.file) AS text,
        version, sources, compiler, libraries, libm, cpu

@@ -140,7 +140,7 @@ const Revision *store_select(Store *store, const char *study, int number, Error 
     sqlite3_stmt *row = database_prepare(
         database,
         "SELECT revision.id, study, number, created, file, replications, (SELECT text FROM "
-        "revisions WHERE study = revision.study AND revision = number), build.* "
+        "revisions WHERE study = revision.study AND revision = number), seed, build.* "
         "FROM stored_revisions AS revision JOIN stored_builds AS build ON build.id = build_id "
         "WHERE study = %Q AND %d IN (0, number) ORDER BY turn DESC LIMIT 1",
         study, number);
@@ -154,7 +154,8 @@ const Revision *store_select(Store *store, const char *study, int number, Error 
                                .recipe.file = column_copy(row, 4, arena),
                                .replications = sqlite3_column_int(row, 5),
                                .text = column_copy(row, 6, arena),
-                               .build = column_build(row, 8, arena)};
+                               .seed = (uint64_t)sqlite3_column_int64(row, 7),
+                               .build = column_build(row, 9, arena)};
     }
     if (revision) {
         read_lists(store, revision);

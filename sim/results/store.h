@@ -40,6 +40,7 @@ typedef struct {
     size_t key_count;
     size_t point_count; /* 1 without a sweep */
     int replications;
+    uint64_t seed; /* unless `seed` is swept, or set by a case */
 } Revision;
 
 /* NULL if the file is missing, not ours, too new, or holds no study. */

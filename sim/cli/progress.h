@@ -1,0 +1,16 @@
+/* A progress bar on standard error, if that is a terminal. */
+#pragma once
+
+#include "sim/study/runner.h"
+
+typedef struct {
+    double start_s;
+    bool enabled, drawn;
+} ProgressBar;
+
+ProgressBar progress_bar_start(void);
+double progress_bar_elapsed_s(const ProgressBar *bar);
+void progress_bar_draw(ProgressBar *bar, const Progress *progress);
+
+/* Call it before printing anything else. */
+void progress_bar_erase(ProgressBar *bar);

@@ -1,0 +1,186 @@
+#include "sim/cli/run.h"
+
+#include "sim/cli/progress.h"
+#include "sim/cli/signals.h"
+
+enum { MOST_FAILURES_PRINTED = 5, MOST_SHARDS = 1000000 };
+
+/* One use of the command. */
+typedef struct {
+    Call *call;
+    const Survey *survey;
+    const char *database;
+    RunnerOptions options;
+    ProgressBar bar;
+    size_t failures_seen;
+} Job;
+
+static bool read_shard(Reader *reader, const Setting *setting, const Node *node, void *field)
+{
+    char *slash = NULL, *end = NULL;
+    long index = strtol(node->text, &slash, 10);
+    long count = slash > node->text && *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
+    if (index < 0 || index >= count || count > MOST_SHARDS || *end)
+        return reader_fail(reader, node, "must be I/N with I from 0 to N - 1, as in 0/4, not '%s'",
+                           node->text);
+    *(Shard *)field = (Shard){(int)index, (int)count};
+    return true;
+}
+
+static bool read_options(Call *call, RunnerOptions *options)
+{
+    static const SettingType setting_shard = {"shard", sizeof(Shard), read_shard};
+    static const Setting shard = {"shard", &setting_shard};
+    static const Setting jobs = {"jobs", &setting_integer, BETWEEN(1, CREW_MOST_THREADS)};
+    options->shard = (Shard){0, 1};
+    options->threads = options->relay ? 1 : processor_count();
+    return call_read_option(call, &shard, &options->shard) &&
+           call_read_option(call, &jobs, &options->threads);
+}
+
+static Recipe recipe_of(Call *call)
+{
+    const char **sets = ARENA_ARRAY(call->reader.arena, const char *, call->options.count);
+    Recipe recipe = {call->operands[0], sets};
+    for (size_t i = 0; i < call->options.count; i++)
+        if (same_text(call->options.items[i].name, "set"))
+            sets[recipe.set_count++] = call->options.items[i].value;
+    return recipe;
+}
+
+static const char *database_path(Call *call, Shard shard)
+{
+    if (call_option(call, "output"))
+        return call_option(call, "output");
+    Arena *arena = call->reader.arena;
+    const char *stem = file_stem(arena, call->operands[0]);
+    return shard.count == 1 ? arena_printf(arena, "%s.db", stem)
+                            : arena_printf(arena, "%s-%d-of-%d.db", stem, shard.index, shard.count);
+}
+
+static Status print_counts(const Job *job)
+{
+    static const Column columns[] = {{"study", CELL_TEXT},
+                                     {"policies", CELL_INTEGER},
+                                     {"points", CELL_INTEGER},
+                                     {"replications", CELL_INTEGER},
+                                     {"rows", CELL_INTEGER},
+                                     {"runs", CELL_INTEGER},
+                                     {0}};
+    const Study *study = job->survey->study;
+    Agenda agenda = agenda_create(job->survey, job->options.shard);
+    Table table = {columns};
+    table_add_text(&table, study->name);
+    table_add_integer(&table, (int64_t)study->policy_count);
+    table_add_integer(&table, (int64_t)study->sweep.point_count);
+    table_add_integer(&table, study->replications);
+    table_add_integer(&table, (int64_t)(study->policy_count * study->sweep.point_count) *
+                                  study->replications);
+    table_add_integer(&table, (int64_t)agenda.total);
+    format_table(&table, job->call->format, stdout);
+    table_free(&table);
+    agenda_free(&agenda);
+    return STATUS_OK;
+}
+
+static void show_progress(void *context, const Progress *progress)
+{
+    Job *job = context;
+    progress_bar_draw(&job->bar, progress);
+}
+
+static void show_failure(void *context, Task task, const char *message)
+{
+    Job *job = context;
+    if (job->failures_seen++ >= MOST_FAILURES_PRINTED)
+        return;
+    progress_bar_erase(&job->bar);
+    Text slot = {0};
+    study_describe_slot(job->survey->study, task.slot, &slot);
+    fprintf(stderr, "tirasim: %s, replication %d, failed: %s\n", text_string(&slot),
+            task.label.replication, message);
+    text_free(&slot);
+}
+
+static void print_summary(const Job *job, const Progress *progress)
+{
+    fprintf(stderr, "%s: %zu new run%s in %.1f s", job->database, progress->finished,
+            progress->finished == 1 ? "" : "s", progress_bar_elapsed_s(&job->bar));
+    if (progress->reused)
+        fprintf(stderr, ", %zu already stored", progress->reused);
+    if (progress->failed)
+        fprintf(stderr, ", %zu failed (see the view 'failures')", progress->failed);
+    size_t left = progress->total - progress->reused - progress->finished - progress->failed;
+    if (left)
+        fprintf(stderr, ", %zu left for the same command to finish", left);
+    fputs("\n", stderr);
+}
+
+static bool print_comparison(const Job *job)
+{
+    return true;
+}
+
+static Status run_and_compare(Job *job)
+{
+    Reader *reader = &job->call->reader;
+    job->options.cancel = signals_catch_stop();
+    if (job->survey->runs_code)
+        signals_delay_crash();
+    Ledger *ledger = ledger_open(job->database, &job->survey->draft.revision.build,
+                                 reader->warnings, job->options.cancel, reader->error);
+    if (!ledger)
+        return STATUS_BAD_INPUT;
+    job->bar = progress_bar_start();
+    Progress progress;
+    bool stored = runner_run(job->survey, ledger, &job->options, &progress, reader->error);
+    ledger_close(ledger);
+    progress_bar_erase(&job->bar);
+    print_summary(job, &progress);
+    signals_obey_stop();
+    return stored && print_comparison(job) && !progress.failed ? STATUS_OK : STATUS_FAILED;
+}
+
+Status run_with_relay(Call *call, Relay *relay)
+{
+    Job job = {call, .options = {.relay = relay,
+                                 .on_progress = show_progress,
+                                 .on_failure = show_failure,
+                                 .context = &job}};
+    if (!read_options(call, &job.options))
+        return STATUS_BAD_INPUT;
+    const Study *study = study_read(&call->reader, recipe_of(call));
+    if (!study ||
+        !(job.survey = survey_take(&call->reader, study, call_option(call, "allow-code") != NULL)))
+        return STATUS_BAD_INPUT;
+    call->reader.error->message[0] = '\0'; /* a warning may have passed through it */
+    job.database = database_path(call, job.options.shard);
+    return call_option(call, "dry-run") ? print_counts(&job) : run_and_compare(&job);
+}
+
+static Status perform(Call *call)
+{
+    return run_with_relay(call, NULL);
+}
+
+const Command run_command = {
+    "run",
+    "STUDY",
+    1,
+    1,
+    "Run what the database lacks of a study, then print the comparison.",
+    "Every point is checked before any run starts. Runs are kept as they finish, so the same\n"
+    "command carries on after an interruption, and a changed study costs only the runs that\n"
+    "have changed.",
+    (const Option[]){
+        {"output", 'o', "DB", "the database; by default STUDY.db in this folder"},
+        {"jobs", 'j', "N", "threads; by default one for each processor"},
+        {"set", 0, "KEY=VALUE", "change a setting, by its dotted path; may be repeated"},
+        {"shard", 0, "I/N", "run only part I of N, counting from 0"},
+        {"dry-run", 0, NULL, "check every point and count the runs"},
+        {"allow-code", 0, NULL, "let the study start its commands and load its plug-ins"},
+        FORMAT_OPTION,
+        {0},
+    },
+    perform,
+};

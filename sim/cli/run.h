@@ -1,0 +1,10 @@
+/* `run`, as tirasim and tirasim-mpi share it. */
+#pragma once
+
+#include "sim/cli/command.h"
+#include "sim/study/runner.h"
+
+extern const Command run_command;
+
+/* With a relay, which may be NULL, there is one thread unless -j asks for more. */
+Status run_with_relay(Call *call, Relay *relay);

@@ -1,0 +1,181 @@
+#include "sim/results/ledger.h"
+
+#include "sim/results/schema.h"
+
+/* Room for the index of a million plans, which are entered in no order. */
+enum { CACHE_KB = 40000 };
+
+struct Ledger {
+    Database database;
+    const Build *build;
+    Machine machine;  /* of the run last added */
+    int64_t build_id; /* on that machine; 0 at first */
+    sqlite3_stmt *add_result, *add_recording, *add_failure, *add_record[RECORD_COUNT];
+};
+
+static sqlite3_stmt *prepare_result(Database *database)
+{
+    Text names = {0}, values = {0};
+    for (size_t i = 0; i < score_count(); i++) {
+        text_printf(&names, ", \"%s\"", score_column(i)->name);
+        text_add(&values, ", ?");
+    }
+    sqlite3_stmt *insert =
+        database_prepare(database,
+                         "INSERT OR IGNORE INTO stored_results (plan_id, replication, build_id, "
+                         "fingerprint%s) VALUES (?, ?, ?, ?%s)",
+                         text_string(&names), text_string(&values));
+    text_free(&names);
+    text_free(&values);
+    return insert;
+}
+
+static sqlite3_stmt *prepare_record(Database *database, const RecordType *type)
+{
+    Text names = {0}, values = {0};
+    for (const Column *column = type->columns; column->name; column++) {
+        text_printf(&names, ", \"%s\"", column->name);
+        text_add(&values, ", ?");
+    }
+    sqlite3_stmt *insert =
+        database_prepare(database, "INSERT INTO stored_%s (plan_id, replication%s) VALUES (?, ?%s)",
+                         type->name, text_string(&names), text_string(&values));
+    text_free(&names);
+    text_free(&values);
+    return insert;
+}
+
+static void prepare_statements(Ledger *ledger)
+{
+    Database *database = &ledger->database;
+    ledger->add_result = prepare_result(database);
+    ledger->add_recording = database_prepare(
+        database, "INSERT OR IGNORE INTO stored_recordings SELECT plan_id, replication FROM "
+                  "stored_results WHERE plan_id = ? AND replication = ? AND fingerprint = ?");
+    ledger->add_failure = database_prepare(
+        database, "INSERT INTO stored_failures SELECT ?1, ?2, ifnull(max(attempt), 0) + 1, ?3 "
+                  "FROM stored_failures WHERE plan_id = ?1 AND replication = ?2");
+    for (int kind = 0; kind < RECORD_COUNT; kind++)
+        ledger->add_record[kind] = prepare_record(database, &record_types[kind]);
+}
+
+Ledger *ledger_open(const char *path, const Build *build, const Warnings *warnings,
+                    const atomic_bool *cancel, Error *error)
+{
+    Ledger *ledger = NEW(Ledger);
+    *ledger = (Ledger){{.path = path, .warnings = warnings, .cancel = cancel}, build};
+    Database *database = &ledger->database;
+    database_open(database, true);
+    database_run(database, "PRAGMA cache_size = -%d", CACHE_KB);
+    database_begin(database);
+    schema_complete(database);
+    prepare_statements(ledger);
+    if (database_commit(database, error))
+        return ledger;
+    ledger_close(ledger);
+    return NULL;
+}
+
+void ledger_close(Ledger *ledger)
+{
+    if (ledger)
+        database_close(&ledger->database);
+    free(ledger);
+}
+
+bool ledger_enter(Ledger *ledger, const Draft *draft, bool afresh, int64_t *plan_ids, Error *error)
+{
+    database_begin(&ledger->database);
+    draft_store(draft, afresh, &ledger->database, plan_ids);
+    return database_commit(&ledger->database, error);
+}
+
+bool ledger_list(Ledger *ledger, const Draft *draft, const int64_t *plan_ids, RunVisitor *visit,
+                 void *context, Error *error)
+{
+    Database *database = &ledger->database;
+    database_run(database, "BEGIN");
+    sqlite3_stmt *row = database_prepare(
+        database,
+        "SELECT replication, recording.plan_id NOT NULL FROM stored_results AS run LEFT JOIN "
+        "stored_recordings AS recording USING (plan_id, replication) "
+        "WHERE run.plan_id = ? AND replication BETWEEN 0 AND %d",
+        draft->revision.replications - 1);
+    for (uint32_t plan = 0; plan < draft->plan_count; plan++) {
+        sqlite3_bind_int64(row, 1, plan_ids[plan]);
+        while (database_step(database, row))
+            visit(context,
+                  (RunLabel){plan, sqlite3_column_int(row, 0), sqlite3_column_int(row, 1)});
+    }
+    sqlite3_finalize(row);
+    return database_commit(database, error);
+}
+
+static int64_t build_id_on(Ledger *ledger, const Machine *machine)
+{
+    if (!ledger->build_id || memcmp(&ledger->machine, machine, sizeof *machine) != 0) {
+        Build build = *ledger->build;
+        build.libm = machine->libm;
+        build.cpu = machine->cpu;
+        ledger->build_id = build_store(&build, &ledger->database);
+        ledger->machine = *machine;
+    }
+    return ledger->build_id;
+}
+
+/* Every insertion begins with the plan and the replication. Returns whether it added a row. */
+static bool insert(Ledger *ledger, sqlite3_stmt *statement, int64_t plan_id, const Parcel *parcel)
+{
+    sqlite3_bind_int64(statement, 1, plan_id);
+    sqlite3_bind_int(statement, 2, parcel_head(parcel)->label.replication);
+    database_step(&ledger->database, statement);
+    return sqlite3_changes(ledger->database.handle) > 0;
+}
+
+static void add_records(Ledger *ledger, int64_t plan_id, const Parcel *parcel, bool new_run,
+                        bool new_recording)
+{
+    ParcelCursor cursor = parcel_records(parcel);
+    for (int kind = 0; kind < RECORD_COUNT; kind++) {
+        const RecordType *type = &record_types[kind];
+        for (size_t rows = parcel_next_count(&cursor); rows > 0; rows--) {
+            for (int i = 0; type->columns[i].name; i++)
+                bind_cell(ledger->add_record[kind], 3 + i, parcel_next_cell(&cursor));
+            if (type->always ? new_run : new_recording)
+                insert(ledger, ledger->add_record[kind], plan_id, parcel);
+        }
+    }
+}
+
+static void add_run(Ledger *ledger, int64_t plan_id, const Parcel *parcel)
+{
+    const ParcelHead *head = parcel_head(parcel);
+    const double *scores = parcel_scores(parcel);
+    sqlite3_bind_int64(ledger->add_result, 3, build_id_on(ledger, &head->machine));
+    sqlite3_bind_int64(ledger->add_result, 4, (int64_t)head->fingerprint);
+    for (int i = 0, count = (int)score_count(); i < count; i++)
+        sqlite3_bind_double(ledger->add_result, 5 + i, scores[i]); /* NAN becomes NULL */
+    bool new_run = insert(ledger, ledger->add_result, plan_id, parcel);
+
+    sqlite3_bind_int64(ledger->add_recording, 3, (int64_t)head->fingerprint);
+    bool new_recording =
+        head->label.record && insert(ledger, ledger->add_recording, plan_id, parcel);
+    add_records(ledger, plan_id, parcel, new_run, new_recording);
+}
+
+static void add_failure(Ledger *ledger, int64_t plan_id, const Parcel *parcel)
+{
+    bind_cell(ledger->add_failure, 3, (Cell){CELL_TEXT, .text = parcel_message(parcel)});
+    insert(ledger, ledger->add_failure, plan_id, parcel);
+}
+
+bool ledger_add(Ledger *ledger, const Parcel *parcels, size_t count, const int64_t *plan_ids,
+                Error *error)
+{
+    database_begin(&ledger->database);
+    for (size_t i = 0; i < count && !ledger->database.failed; i++) {
+        const ParcelHead *head = parcel_head(&parcels[i]);
+        (head->failed ? add_failure : add_run)(ledger, plan_ids[head->label.plan], &parcels[i]);
+    }
+    return database_commit(&ledger->database, error);
+}

@@ -1,0 +1,19 @@
+/* Setting a key of a study by its dotted path, as `--set`, `sweep` and `cases` do. */
+#pragma once
+
+#include "base/reader.h"
+
+/* The document with `value` at `key`, or NULL with the error set. "policies.*.KEY" is KEY of every
+ * policy that has such a setting; if there is none, `*applied` is false. */
+const Node *study_assign(Reader *reader, const Node *document, const char *key, const Node *value,
+                         bool *applied);
+
+/* The same, where a key that no policy has is an error. */
+const Node *study_assign_strictly(Reader *reader, const Node *document, const char *key,
+                                  const Node *value);
+
+/* Sets the error for such a key, and returns false. */
+bool refuse_unapplied(Reader *reader, const Node *document, const char *key, Origin origin);
+
+/* Whether `key` is `outer` or a path within it. */
+bool key_within(const char *key, const char *outer);

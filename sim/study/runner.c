@@ -1,0 +1,173 @@
+#include "sim/study/runner.h"
+
+#include <pthread.h>
+#include <time.h>
+
+/* A commit waits for the disk, so runs are gathered for this long. */
+#define COMMIT_EVERY (150 * MILLISECOND)
+
+/* With this much waiting to be written, it is committed at once and the crew pauses. */
+enum { MOST_WAITING_BYTES = 16 << 20 };
+
+typedef ARRAY(Parcel) Parcels;
+
+typedef struct {
+    const RunnerOptions *options;
+    Foreman foreman;
+    int threads;
+
+    pthread_mutex_t lock; /* of all that follows */
+    pthread_cond_t commit_due, has_room;
+    Agenda agenda;
+    Parcels waiting;
+    size_t waiting_bytes;
+    int suppliers; /* the crew and the relay, while they last */
+} Runner;
+
+static size_t take(void *context, Task *tasks, size_t most)
+{
+    Runner *runner = context;
+    size_t count = 0;
+    pthread_mutex_lock(&runner->lock);
+    while (count < most && !*runner->options->cancel && agenda_take(&runner->agenda, &tasks[count]))
+        count++;
+    pthread_mutex_unlock(&runner->lock);
+    return count;
+}
+
+static void deliver(void *context, Parcel parcel)
+{
+    Runner *runner = context;
+    pthread_mutex_lock(&runner->lock);
+    array_push(&runner->waiting, parcel);
+    runner->waiting_bytes += parcel.capacity;
+    while (runner->waiting_bytes > MOST_WAITING_BYTES) {
+        pthread_cond_signal(&runner->commit_due);
+        pthread_cond_wait(&runner->has_room, &runner->lock);
+    }
+    pthread_mutex_unlock(&runner->lock);
+}
+
+static void *retire(Runner *runner)
+{
+    pthread_mutex_lock(&runner->lock);
+    runner->suppliers--;
+    pthread_cond_signal(&runner->commit_due);
+    pthread_mutex_unlock(&runner->lock);
+    return NULL;
+}
+
+static void *run_crew(void *context)
+{
+    Runner *runner = context;
+    crew_work(runner->agenda.survey->study, &runner->foreman, runner->threads);
+    return retire(runner);
+}
+
+static void *run_relay(void *context)
+{
+    Runner *runner = context;
+    runner->options->relay(runner->agenda.survey, &runner->foreman);
+    return retire(runner);
+}
+
+static struct timespec next_commit_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    Time nanoseconds = now.tv_nsec + COMMIT_EVERY;
+    return (struct timespec){now.tv_sec + nanoseconds / SECOND, nanoseconds % SECOND};
+}
+
+/* Waits until a commit is due, and takes what has come. Returns whether more may follow. */
+static bool collect(Runner *runner, const struct timespec *due, Parcels *batch)
+{
+    pthread_mutex_lock(&runner->lock);
+    while (runner->suppliers > 0 && runner->waiting_bytes <= MOST_WAITING_BYTES &&
+           pthread_cond_clockwait(&runner->commit_due, &runner->lock, CLOCK_MONOTONIC, due) == 0)
+        continue;
+    *batch = runner->waiting;
+    runner->waiting = (Parcels){0};
+    runner->waiting_bytes = 0;
+    bool more = runner->suppliers > 0;
+    pthread_cond_broadcast(&runner->has_room);
+    pthread_mutex_unlock(&runner->lock);
+    return more;
+}
+
+static void account_for(const Runner *runner, const Parcel *parcel, Progress *progress)
+{
+    const ParcelHead *head = parcel_head(parcel);
+    if (!head->failed) {
+        progress->finished++;
+        return;
+    }
+    progress->failed++;
+    Task task = {head->label, runner->agenda.survey->draft.plans[head->label.plan].first_slot};
+    runner->options->on_failure(runner->options->context, task, parcel_message(parcel));
+}
+
+/* After a failure it goes on collecting, so that no supplier is left waiting for room. */
+static bool commit_until_done(Runner *runner, Ledger *ledger, const int64_t *plan_ids,
+                              Progress *progress, Error *error)
+{
+    bool ok = true;
+    struct timespec due = next_commit_time();
+    for (bool more = true; more;) {
+        Parcels batch;
+        more = collect(runner, &due, &batch);
+        due = next_commit_time();
+        ok = ok && (!batch.count || ledger_add(ledger, batch.items, batch.count, plan_ids, error));
+        for (size_t i = 0; i < batch.count; i++) {
+            if (ok)
+                account_for(runner, &batch.items[i], progress);
+            text_free(&batch.items[i]);
+        }
+        array_free(&batch);
+        if (!ok)
+            *runner->options->cancel = true;
+        runner->options->on_progress(runner->options->context, progress);
+    }
+    return ok;
+}
+
+static bool supervise(Runner *runner, Ledger *ledger, const int64_t *plan_ids, Progress *progress,
+                      Error *error)
+{
+    void *(*const suppliers[])(void *) = {run_crew, run_relay};
+    pthread_t threads[COUNT_OF(suppliers)];
+    int wanted = runner->options->relay ? 2 : 1, started = 0, status = 0;
+    pthread_mutex_lock(&runner->lock);
+    while (started < wanted &&
+           (status = pthread_create(&threads[started], NULL, suppliers[started], runner)) == 0)
+        started++;
+    runner->suppliers = started;
+    pthread_mutex_unlock(&runner->lock);
+
+    bool ok = started > 0 ? commit_until_done(runner, ledger, plan_ids, progress, error)
+                          : fail(error, "cannot start a thread: %s", strerror(status));
+    while (started > 0)
+        pthread_join(threads[--started], NULL);
+    return ok;
+}
+
+bool runner_run(const Survey *survey, Ledger *ledger, const RunnerOptions *options,
+                Progress *progress, Error *error)
+{
+    Runner runner = {options,
+                     {take, deliver, &runner, options->cancel},
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .commit_due = PTHREAD_COND_INITIALIZER,
+                     .has_room = PTHREAD_COND_INITIALIZER,
+                     .agenda = agenda_create(survey, options->shard)};
+    Agenda *agenda = &runner.agenda;
+    int64_t *plan_ids = NEW_ARRAY(int64_t, survey->draft.plan_count);
+    bool ok = agenda_consult(agenda, ledger, plan_ids, error);
+    *progress = (Progress){agenda->total, agenda->total - agenda->pending};
+    runner.threads =
+        agenda->pending < (size_t)options->threads ? (int)agenda->pending : options->threads;
+    ok = ok && (agenda->pending == 0 || supervise(&runner, ledger, plan_ids, progress, error));
+    free(plan_ids);
+    agenda_free(agenda);
+    return ok;
+}

@@ -1,0 +1,235 @@
+#include "sim/study/study.h"
+
+#include "base/yaml.h"
+#include "sim/study/assignment.h"
+
+static bool read_part(Reader *reader, const Setting *setting, const Node *node, void *field)
+{
+    return true;
+}
+
+/* A key that is declared here, and read by the part that it belongs to. */
+static const SettingType setting_part = {"group", 0, read_part, KEYED_BY_READ};
+
+const Setting study_settings[] = {
+    {"name", &setting_text, offsetof(Study, name),
+     .meaning = "The study's name in the database. By default, its file's without the extension."},
+    {"seed", &setting_seed, offsetof(Study, seed), "1",
+     .meaning = "With the replication, decides every random number."},
+    {"replications", &setting_integer, offsetof(Study, replications), "10",
+     BETWEEN(1, STUDY_MOST_RUNS), .meaning = "The runs of each policy at each point."},
+    {"record", &setting_choice, offsetof(Study, record), "first",
+     .choices = (const char *const[]){"first", "all", "none", NULL},
+     .meaning = "Whose steps are stored. 'first' is the first replication of each policy at the "
+                "first point."},
+    {"policies", &setting_part, .members = policy_settings,
+     .meaning = "A name for each policy, with these keys and those of its engine."},
+    {"sweep", &setting_part, .members = range_settings,
+     .meaning = "Settings by their dotted paths, each with a list of values or a range with these "
+                "keys. policies.*.KEY means every policy that has KEY."},
+    {"sample", &setting_part, .members = sample_settings,
+     .meaning = "Runs some points of the sweep in place of its full grid."},
+    {"cases", &setting_part,
+     .meaning = "A name for each case, with the settings that it changes by their dotted paths. "
+                "Every case is run at every point of the sweep."},
+    {"expect", &setting_part, .meaning = "What 'tirasim check' holds the results to."},
+    {0},
+};
+
+static bool check_keys(Reader *reader, const Node *document)
+{
+    const Setting *const tables[] = {study_settings, world_settings, NULL};
+    return settings_check_keys(reader, tables, document);
+}
+
+static const Node *apply_set(Reader *reader, const Node *document, const char *assignment)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals) {
+        error_set(reader->error, (Origin){"--set"}, "expected KEY=VALUE, not '%s'", assignment);
+        return NULL;
+    }
+    const char *key = arena_string(reader->arena, assignment, (size_t)(equals - assignment));
+    const Node *value = yaml_parse_value(reader->arena, equals + 1, "--set", reader->error);
+    if (value && node_get(node_get(document, "sweep"), key))
+        warn_at(reader->warnings, (Origin){"--set"},
+                "%s is swept, and the sweep's values win; to change them, set sweep.%s=[VALUE]",
+                key, key);
+    return value ? study_assign_strictly(reader, document, key, value) : NULL;
+}
+
+static const Node *read_document(Reader *reader, Recipe recipe)
+{
+    const Node *document = inputs_yaml(reader->inputs, recipe.file, reader->error);
+    if (document && document->kind != NODE_MAP) {
+        error_set(reader->error, (Origin){recipe.file},
+                  "not a study, which has keys such as 'load' and 'policies'; 'tirasim init' "
+                  "writes one");
+        return NULL;
+    }
+    for (size_t i = 0; document && i < recipe.set_count; i++)
+        document = apply_set(reader, document, recipe.sets[i]);
+    return document;
+}
+
+const char *file_stem(Arena *arena, const char *path)
+{
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    return arena_string(arena, name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
+}
+
+/* A policy that is null, as after `--set policies.NAME=null`, is left out. */
+static bool list_policies(Reader *reader, Study *study)
+{
+    static const char *const jobs_alone[] = {"jobs"};
+    const Node *policies = study->policies = node_get(study->document, "policies");
+    if (!policies) {
+        study->policy_names = jobs_alone;
+        study->policy_count = 1;
+        return true;
+    }
+    if (policies->count > STUDY_MOST_POLICIES)
+        return reader_fail(reader, policies, "policies: more than the limit of %d",
+                           STUDY_MOST_POLICIES);
+    const char **names = ARENA_ARRAY(reader->arena, const char *, policies->count);
+    for (size_t i = 0; policies->kind == NODE_MAP && i < policies->count; i++)
+        if (policies->members[i].value->kind != NODE_NULL)
+            names[study->policy_count++] = policies->members[i].key;
+    study->policy_names = names;
+    return study->policy_count > 0 ||
+           reader_fail(reader, policies,
+                       "policies: expected a name for each, as in {fixed: {model: static}}");
+}
+
+static bool check_size(Reader *reader, const Study *study)
+{
+    double slots = (double)study->sweep.point_count * (double)study->policy_count;
+    if (slots > SWEEP_MOST_POINTS)
+        return reader_fail(reader, node_blame(study->document, "sweep"),
+                           "points times policies is %.15g, more than the limit of %d", slots,
+                           SWEEP_MOST_POINTS);
+    return slots * study->replications <= STUDY_MOST_RUNS ||
+           reader_fail(reader, node_blame(study->document, "replications"),
+                       "%.15g runs are more than the limit of %d", slots * study->replications,
+                       STUDY_MOST_RUNS);
+}
+
+const Study *study_read(Reader *reader, Recipe recipe)
+{
+    Study *study = ARENA_NEW(reader->arena, Study);
+    const Node *document = read_document(reader, recipe);
+    *study = (Study){.recipe = recipe, .inputs = reader->inputs, .document = document};
+    if (!document || !check_keys(reader, document) ||
+        !settings_fill(reader, study_settings, document, study) || !list_policies(reader, study) ||
+        !sweep_read(reader, document, &study->sweep) || !check_size(reader, study))
+        return NULL;
+    if (!study->name || !study->name[0])
+        study->name = file_stem(reader->arena, recipe.file);
+    study->expect = node_get(document, "expect");
+    return study;
+}
+
+static bool check_policies(Reader *reader, const PlanCursor *cursor)
+{
+    const Node *policies = node_get(cursor->document, "policies");
+    const Node *written = cursor->study->policies;
+    for (size_t i = 0; policies && policies->kind == NODE_MAP && i < policies->count; i++) {
+        const Member *policy = &policies->members[i];
+        bool in_place = written && i < written->count && policy->key == written->members[i].key;
+        if (!in_place && policy->value->kind != NODE_NULL && !node_get(written, policy->key))
+            return reader_fail(reader, policy->value, "the study has no policy '%s'", policy->key);
+    }
+    if (world_needs_policy(cursor->world) == (written != NULL))
+        return true;
+    if (written)
+        return reader_fail(reader, written,
+                           "policies: there is no 'load' or 'scenario' for them to act on");
+    return reader_fail(reader, cursor->document,
+                       "the key 'policies' is missing, as in policies: {fixed: {model: static}}");
+}
+
+static bool read_point(PlanCursor *cursor, size_t point, Error *error)
+{
+    const Study *study = cursor->study;
+    arena_free(&cursor->point_arena);
+    cursor->point = point;
+    cursor->world = NULL;
+    Reader reader = {&cursor->point_arena, study->inputs, error, cursor->warnings};
+    Study here;
+    cursor->document =
+        sweep_apply(&study->sweep, point, study->document, &reader, &cursor->applied);
+    if (!cursor->document || !check_keys(&reader, cursor->document) ||
+        !settings_fill(&reader, study_settings, cursor->document, &here))
+        return false;
+    cursor->seed = here.seed;
+    reader_take_identity(&reader); /* none of the above is part of a plan */
+    cursor->world = world_read(&reader, cursor->document);
+    if (cursor->world && !check_policies(&reader, cursor))
+        cursor->world = NULL;
+    return cursor->world != NULL;
+}
+
+static bool read_plan(PlanCursor *cursor, const char *name, Error *error)
+{
+    Reader reader = {&cursor->plan_arena, cursor->study->inputs, error, cursor->warnings};
+    const Node *policies = node_get(cursor->document, "policies"),
+               *policy = node_get(policies, name);
+    if (!policy && cursor->study->policies)
+        return reader_fail(&reader, node_blame(cursor->document, "policies"),
+                           "the policy '%s' must be there at every point", name);
+    reader_enter(&reader, "policies");
+    reader_enter(&reader, name);
+    return plan_read(&reader, cursor->world, policy, &cursor->plan);
+}
+
+static void blame_point(const Sweep *sweep, size_t point, Error *error)
+{
+    if (sweep->point_count == 1)
+        return;
+    Text params = {0};
+    sweep_write_params(sweep, point, &params);
+    error_set(error, (Origin){0}, "%s (at the point %s)", error->message, text_string(&params));
+    text_free(&params);
+}
+
+bool cursor_visit(PlanCursor *cursor, size_t slot, Error *error)
+{
+    if (cursor->has_plan && cursor->slot == slot)
+        return true;
+    const Study *study = cursor->study;
+    size_t point = slot / study->policy_count;
+    arena_free(&cursor->plan_arena);
+    cursor->slot = slot;
+    cursor->has_plan =
+        ((cursor->world && cursor->point == point) || read_point(cursor, point, error)) &&
+        read_plan(cursor, study->policy_names[slot % study->policy_count], error);
+    if (!cursor->has_plan)
+        blame_point(&study->sweep, point, error);
+    return cursor->has_plan;
+}
+
+void cursor_free(PlanCursor *cursor)
+{
+    arena_free(&cursor->plan_arena);
+    arena_free(&cursor->point_arena);
+}
+
+void study_describe_slot(const Study *study, size_t slot, Text *words)
+{
+    text_add(words, study->policy_names[slot % study->policy_count]);
+    if (study->sweep.point_count > 1) {
+        text_add(words, " at ");
+        sweep_write_params(&study->sweep, slot / study->policy_count, words);
+    }
+}
+
+bool plan_check_code(const Plan *plan, const Study *study, size_t slot, bool allowed, Error *error)
+{
+    if (allowed || !plan->policy.type || !plan->policy.type->runs_code)
+        return true;
+    const char *name = study->policy_names[slot % study->policy_count];
+    return fail_at(error, node_blame(study->policies, name)->origin,
+                   "the policy '%s' runs code that the study names; if you trust it, add "
+                   "--allow-code",
+                   name);
+}

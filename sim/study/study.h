@@ -1,0 +1,63 @@
+/* A study file: a world, the policies to compare in it, and the points at which to do so. */
+#pragma once
+
+#include "sim/results/store.h"
+#include "sim/run/run.h"
+#include "sim/study/sweep.h"
+
+enum { STUDY_MOST_POLICIES = 10000, STUDY_MOST_RUNS = 100000000 };
+
+typedef enum { RECORDING_FIRST, RECORDING_ALL, RECORDING_NONE } Recording;
+
+/* Immutable once read. */
+typedef struct {
+    const char *name;
+    uint64_t seed; /* before any sweep */
+    int replications;
+    Recording record;
+    const Node *policies, *expect; /* as written, or NULL */
+
+    Recipe recipe;
+    Inputs *inputs;
+    const Node *document; /* after --set */
+    const char *const *policy_names;
+    size_t policy_count; /* 1 for YARN jobs alone, whose policy is called "jobs" */
+    Sweep sweep;
+} Study;
+
+/* The top-level keys other than world_settings. */
+extern const Setting study_settings[];
+
+/* Reads what is common to all points. The study lives in the reader's arena. */
+const Study *study_read(Reader *reader, Recipe recipe);
+
+/* Reads a study's plans, keeping one point's worth at a time. Each thread needs its own. Set the
+ * first two fields and leave the rest zero. */
+typedef struct {
+    const Study *study;
+    const Warnings *warnings;
+
+    Plan plan;        /* of the slot last visited */
+    uint64_t seed;    /* at its point */
+    uint64_t applied; /* bit i: axis i has had an effect at some point visited */
+
+    /* Private. */
+    Arena point_arena, plan_arena;
+    const Node *document;
+    const World *world;
+    size_t point, slot;
+    bool has_plan;
+} PlanCursor;
+
+/* Moves to a slot: a point's number times the count of policies, plus a policy's number. */
+bool cursor_visit(PlanCursor *cursor, size_t slot, Error *error);
+void cursor_free(PlanCursor *cursor);
+
+/* Adds words such as `cpu at {"load.peak":9000}`. */
+void study_describe_slot(const Study *study, size_t slot, Text *words);
+
+/* Fails if the plan starts a command or loads a library, and that is not `allowed`. */
+bool plan_check_code(const Plan *plan, const Study *study, size_t slot, bool allowed, Error *error);
+
+/* A file's name without its folder and its extension. */
+const char *file_stem(Arena *arena, const char *path);

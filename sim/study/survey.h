@@ -1,0 +1,15 @@
+/* What a study amounts to. Surveying reads every policy at every point, so that bad input is
+ * refused before any run starts, and keeps only a key for each distinct plan. */
+#pragma once
+
+#include "sim/results/draft.h"
+#include "sim/study/study.h"
+
+typedef struct {
+    const Study *study;
+    Draft draft;
+    bool runs_code;
+} Survey;
+
+/* It lives in the reader's arena. NULL, with the error set, if any point is wrong. */
+const Survey *survey_take(Reader *reader, const Study *study, bool allow_code);

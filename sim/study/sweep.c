@@ -1,0 +1,223 @@
+#include "sim/study/sweep.h"
+
+#include "base/memory.h"
+#include "sim/study/assignment.h"
+
+/* These say what the points are and how they are run, so they are the same at every point. */
+static const char *const fixed_keys[] = {"name",   "replications", "record", "sweep",
+                                         "sample", "cases",        "expect"};
+
+static bool check_may_vary(Reader *reader, const char *key, Origin origin)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed_keys); i++)
+        if (key_within(key, fixed_keys[i]))
+            return reader_fail(reader, &(Node){.origin = origin},
+                               "'%s' belongs to the whole study, and cannot vary by point", key);
+    return true;
+}
+
+static const Axis *find_axis(const Sweep *sweep, const char *key)
+{
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        if (same_text(sweep->axes[i].key, key))
+            return &sweep->axes[i];
+    return NULL;
+}
+
+static bool add_axis(Reader *reader, const char *key, const Node *node, bool sampled, Sweep *sweep)
+{
+    if (sweep->axis_count == SWEEP_MOST_KEYS)
+        return reader_fail(reader, node, "more than the limit of %d keys", SWEEP_MOST_KEYS);
+    if (find_axis(sweep, key))
+        return reader_fail(reader, node, "sweeps '%s' twice", key);
+    if (!check_may_vary(reader, key, node->origin))
+        return false;
+    Axis *axis = &sweep->axes[sweep->axis_count++];
+    *axis = (Axis){key, node->origin};
+    reader_enter(reader, key);
+    bool ok = axis_read(reader, node, sampled, axis);
+    reader_leave(reader);
+    return ok;
+}
+
+/* A path may be written with dots, or as maps within maps. */
+static bool read_axes(Reader *reader, const char *prefix, const Node *map, bool sampled,
+                      Sweep *sweep)
+{
+    for (size_t i = 0; i < map->count; i++) {
+        const Node *node = map->members[i].value;
+        const char *key = arena_printf(reader->arena, "%s%s", prefix, map->members[i].key);
+        if (node->kind == NODE_NULL || same_text(key, "sample") || same_text(key, "cases"))
+            continue;
+        bool ok =
+            node->kind == NODE_MAP && node->count > 0 && !is_range(node)
+                ? read_axes(reader, arena_printf(reader->arena, "%s.", key), node, sampled, sweep)
+                : add_axis(reader, key, node, sampled, sweep);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+static bool check_case(Reader *reader, const Sweep *sweep, const Node *keys)
+{
+    if (keys->kind != NODE_MAP && keys->kind != NODE_NULL)
+        return reader_fail(reader, keys, "expected keys and values, as in {load.peak: 9000}");
+    for (size_t i = 0; i < keys->count; i++) {
+        const Member *member = &keys->members[i];
+        if (!check_may_vary(reader, member->key, member->origin))
+            return false;
+        if (find_axis(sweep, member->key))
+            return reader_fail(reader, member->value, "sets '%s', which is also swept",
+                               member->key);
+    }
+    return true;
+}
+
+static bool read_cases(Reader *reader, const Node *cases, Sweep *sweep)
+{
+    if (cases->kind != NODE_MAP || cases->count == 0)
+        return reader_fail(reader, cases,
+                           "expected a name for each case, as in {busy: {load.peak: 9000}}");
+    sweep->cases = cases->members;
+    sweep->case_count = cases->count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < cases->count; i++) {
+        reader_enter(reader, cases->members[i].key);
+        ok = check_case(reader, sweep, cases->members[i].value);
+        reader_leave(reader);
+    }
+    return ok;
+}
+
+/* `sample` and `cases` may stand beside `sweep` or within it. */
+static bool find_part(Reader *reader, const Node *study, const char *key, const Node **part)
+{
+    const Node *within = node_get(node_get(study, "sweep"), key), *beside = node_get(study, key);
+    *part = within ? within : beside;
+    return !within || !beside ||
+           reader_fail(reader, within, "'%s' stands both in 'sweep' and beside it", key);
+}
+
+static bool read_parts(Reader *reader, const Node *study, Sweep *sweep, Sample *sample)
+{
+    const Node *axes = node_get(study, "sweep"), *sampling = NULL, *cases = NULL;
+    if (axes && axes->kind != NODE_MAP)
+        return reader_fail(reader, axes,
+                           "sweep: expected keys and their values, as in {load.peak: [100, 200]}");
+    if (!find_part(reader, study, "sample", &sampling) ||
+        !find_part(reader, study, "cases", &cases))
+        return false;
+    reader_enter(reader, "sample");
+    bool ok = !sampling || settings_read(reader, sample_settings, sampling, sample);
+    reader_leave(reader);
+    reader_enter(reader, "sweep");
+    ok = ok && (!axes || read_axes(reader, "", axes, sampling != NULL, sweep));
+    reader_leave(reader);
+    reader_enter(reader, "cases");
+    ok = ok && (!cases || read_cases(reader, cases, sweep));
+    reader_leave(reader);
+    return ok && (!sampling || sweep->axis_count > 0 ||
+                  reader_fail(reader, sampling, "sample: there is no 'sweep' to take a sample of"));
+}
+
+bool sweep_read(Reader *reader, const Node *study, Sweep *sweep)
+{
+    *sweep = (Sweep){0};
+    Sample sample = {0};
+    if (!read_parts(reader, study, sweep, &sample))
+        return false;
+    double grid = 1;
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        grid *= (double)sweep->axes[i].count;
+    bool sampled = sample.points > 0 && sample.points < grid;
+    size_t cases = sweep->case_count ? sweep->case_count : 1;
+    double points = (sampled ? sample.points : grid) * (double)cases;
+    if (points > SWEEP_MOST_POINTS)
+        return reader_fail(reader, node_blame(study, "sweep"),
+                           "sweep: %.15g points are more than the limit of %d; take a 'sample'",
+                           points, SWEEP_MOST_POINTS);
+    if (sampled) {
+        uint32_t *indices =
+            ARENA_ARRAY(reader->arena, uint32_t, (size_t)sample.points * sweep->axis_count);
+        sweep->points_per_case = sample_draw(&sample, sweep->axes, sweep->axis_count, indices);
+        sweep->sampled = indices;
+    } else {
+        sweep->points_per_case = (size_t)grid;
+    }
+    sweep->point_count = sweep->points_per_case * cases;
+    return true;
+}
+
+/* Gives each axis's value at a point, and returns the point's case or NULL. */
+static const Member *locate(const Sweep *sweep, size_t point, Arena *arena, const Node **values)
+{
+    size_t row = point % sweep->points_per_case, rest = row;
+    for (size_t i = sweep->axis_count; i-- > 0;) {
+        const Axis *axis = &sweep->axes[i];
+        size_t index =
+            sweep->sampled ? sweep->sampled[row * sweep->axis_count + i] : rest % axis->count;
+        rest /= axis->count;
+        values[i] = axis_value(axis, index, arena);
+    }
+    return sweep->case_count ? &sweep->cases[point / sweep->points_per_case] : NULL;
+}
+
+/* Lower goes first, so that `cluster.boot` does not undo `cluster.boot.mean`, a policy's engine is
+ * known before "every policy that has" is asked, and one policy's key wins over all policies'. */
+static int precedence(const char *key)
+{
+    int steps = 0;
+    for (const char *dot = key; (dot = strchr(dot, '.')); dot++)
+        steps++;
+    const char *last = steps ? strrchr(key, '.') + 1 : key;
+    bool selects_engine = same_text(last, "model") || same_text(last, "file");
+    return 4 * steps + (selects_engine ? 0 : 2) + (strstr(key, ".*.") ? 0 : 1);
+}
+
+static void order_axes(const Sweep *sweep, size_t *order)
+{
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        size_t at = i;
+        for (;
+             at > 0 && precedence(sweep->axes[order[at - 1]].key) > precedence(sweep->axes[i].key);
+             at--)
+            order[at] = order[at - 1];
+        order[at] = i;
+    }
+}
+
+const Node *sweep_apply(const Sweep *sweep, size_t point, const Node *study, Reader *reader,
+                        uint64_t *applied)
+{
+    const Node *values[SWEEP_MOST_KEYS];
+    const Member *chosen = locate(sweep, point, reader->arena, values);
+    for (size_t i = 0; study && chosen && i < chosen->value->count; i++) {
+        const Member *member = &chosen->value->members[i];
+        study = study_assign_strictly(reader, study, member->key, member->value);
+    }
+    size_t order[SWEEP_MOST_KEYS];
+    order_axes(sweep, order);
+    for (size_t i = 0; study && i < sweep->axis_count; i++) {
+        bool took = false;
+        study = study_assign(reader, study, sweep->axes[order[i]].key, values[order[i]], &took);
+        *applied |= (uint64_t)took << order[i];
+    }
+    return study;
+}
+
+void sweep_write_params(const Sweep *sweep, size_t point, Text *params)
+{
+    Arena arena = {0};
+    const Node *values[SWEEP_MOST_KEYS];
+    const Member *chosen = locate(sweep, point, &arena, values);
+    Member members[SWEEP_MOST_KEYS + 1];
+    Node map = {NODE_MAP, .members = members};
+    Node name = {NODE_SCALAR, .quoted = true, .text = chosen ? chosen->key : NULL};
+    if (chosen)
+        members[map.count++] = (Member){CASE_KEY, &name};
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        members[map.count++] = (Member){sweep->axes[i].key, values[i]};
+    node_write_json(&map, params);
+    arena_free(&arena);
+}

@@ -1,0 +1,30 @@
+/* The points of a study. Each is worked out from its number when it is needed, so that a million
+ * of them take no room. Cases change most slowly, and the last key fastest. */
+#pragma once
+
+#include "sim/study/sample.h"
+
+enum { SWEEP_MOST_KEYS = SAMPLE_MOST_AXES, SWEEP_MOST_POINTS = 10000000 };
+
+/* The key of `params` that names a point's case. */
+#define CASE_KEY "case"
+
+typedef struct {
+    const Member *cases;
+    size_t case_count; /* 0 without cases */
+    Axis axes[SWEEP_MOST_KEYS];
+    size_t axis_count;
+    const uint32_t *sampled; /* a row of indices for each point of a case; NULL for the full grid */
+    size_t points_per_case, point_count;
+} Sweep;
+
+/* Reads the keys `sweep`, `sample` and `cases` of a study, any of which may be absent. */
+bool sweep_read(Reader *reader, const Node *study, Sweep *sweep);
+
+/* The study as it is at a point, or NULL with the error set. Sets bit i of `applied` if axis i has
+ * had an effect. */
+const Node *sweep_apply(const Sweep *sweep, size_t point, const Node *study, Reader *reader,
+                        uint64_t *applied);
+
+/* Adds the swept values at a point, as a JSON object. */
+void sweep_write_params(const Sweep *sweep, size_t point, Text *params);
