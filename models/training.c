@@ -28,23 +28,23 @@ const Formula *training_default_reward(Reader *reader)
     return setting_read(reader, &setting, text, &formula) ? formula : NULL;
 }
 
-static void expect_part(Cursor *cursor, bool more)
+static void expect_part(Scanner *scanner, bool more)
 {
-    if (cursor_next_item(cursor) != more)
-        cursor_refuse(cursor, "expected [observation, action, observation]");
+    if (scanner_next_item(scanner) != more)
+        scanner_refuse(scanner, "expected [observation, action, observation]");
 }
 
-static void read_line(Cursor *cursor, Span text, TrainingLine *line)
+static void read_line(Scanner *scanner, Span text, TrainingLine *line)
 {
-    cursor_start(cursor, text);
-    cursor_enter(cursor, '[');
-    expect_part(cursor, true);
-    line->before = cursor_skip_object(cursor);
-    expect_part(cursor, true);
-    line->action = action_read_any(cursor);
-    expect_part(cursor, true);
-    line->after = cursor_skip_object(cursor);
-    expect_part(cursor, false);
+    scanner_start(scanner, text);
+    scanner_enter(scanner, '[');
+    expect_part(scanner, true);
+    line->before = scanner_skip_object(scanner);
+    expect_part(scanner, true);
+    line->action = action_read_any(scanner);
+    expect_part(scanner, true);
+    line->after = scanner_skip_object(scanner);
+    expect_part(scanner, false);
 }
 
 size_t training_intact_length(Span content)
@@ -56,11 +56,11 @@ size_t training_intact_length(Span content)
     Span last = {content.bytes + whole, content.length - whole};
     while (last.length > 0 && last.bytes[last.length - 1] == '\0') /* as a power cut leaves it */
         last.length--;
-    Cursor cursor;
-    read_line(&cursor, last, &(TrainingLine){0});
-    if (cursor.at < cursor.end)
+    Scanner scanner;
+    read_line(&scanner, last, &(TrainingLine){0});
+    if (scanner.at < scanner.end)
         return content.length; /* wrong, not short */
-    return cursor.problem ? whole : whole + last.length;
+    return scanner.problem ? whole : whole + last.length;
 }
 
 bool training_visit(Span content, const char *file, TrainingVisitor *visit, void *context,
@@ -70,9 +70,9 @@ bool training_visit(Span content, const char *file, TrainingVisitor *visit, void
         Span text = span_trimmed(span_take_line(&content));
         if (text.length == 0)
             continue;
-        Cursor cursor;
-        read_line(&cursor, text, &line);
-        bool well_formed = cursor_finish(&cursor, error);
+        Scanner scanner;
+        read_line(&scanner, text, &line);
+        bool well_formed = scanner_finish(&scanner, error);
         if (!well_formed)
             utf8_check(text.bytes, text.length, NULL, error); /* the better explanation */
         if (!well_formed || !visit(context, &line, error))

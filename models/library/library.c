@@ -3,7 +3,7 @@
 #include "models/include/tirasim/models.h"
 
 #include "base/build.h"
-#include "models/library/journal.h"
+#include "models/library/logbook.h"
 #include "models/library/public.h"
 
 #include <locale.h>
@@ -13,7 +13,7 @@ struct tirasim_engine {
     Warnings warnings;
     Arena arena;
     Decider *decider;
-    Journal *journal; /* NULL without a training file */
+    Logbook *logbook; /* NULL without a training file */
     Text setup;       /* the JSON that the decider was made with */
     bool setup_is_unrecorded, begun, done;
     Text request, answer;
@@ -45,7 +45,7 @@ static const char *keep(tirasim_engine *engine, const char *text)
 /* A decider that knows the whole past. Without a setup, `setup` gets the one last recorded. */
 static Decider *make_decider(tirasim_engine *engine, Text *setup, Error *error)
 {
-    return engine->journal ? journal_replay(engine->journal, &engine->model, setup, error)
+    return engine->logbook ? logbook_replay(engine->logbook, &engine->model, setup, error)
                            : decider_create(&engine->model, span_of(setup), error);
 }
 
@@ -62,10 +62,10 @@ static bool read_given_setup(tirasim_engine *engine, const char *setup, Error *e
 {
     copy_as_one_line(span_trimmed((Span){setup, strlen(setup)}), &engine->setup);
     engine->setup_is_unrecorded = true;
-    Cursor cursor;
-    cursor_start(&cursor, span_of(&engine->setup));
-    cursor_skip_object(&cursor);
-    return cursor_finish(&cursor, error) || fail(error, "setup: %s", error->message);
+    Scanner scanner;
+    scanner_start(&scanner, span_of(&engine->setup));
+    scanner_skip_object(&scanner);
+    return scanner_finish(&scanner, error) || fail(error, "setup: %s", error->message);
 }
 
 static bool start(tirasim_engine *engine, const tirasim_options *options, Error *error)
@@ -79,7 +79,7 @@ static bool start(tirasim_engine *engine, const tirasim_options *options, Error 
     if (options->setup && !read_given_setup(engine, options->setup, error))
         return false;
     if (options->training_file &&
-        !(engine->journal = journal_open(options->training_file, engine->model.warnings, error)))
+        !(engine->logbook = logbook_open(options->training_file, engine->model.warnings, error)))
         return false;
     engine->decider = make_decider(engine, &engine->setup, error);
     return engine->decider != NULL;
@@ -105,7 +105,7 @@ void tirasim_close(tirasim_engine *engine)
     if (!engine)
         return;
     decider_destroy(engine->decider);
-    journal_close(engine->journal);
+    logbook_close(engine->logbook);
     inputs_destroy(engine->model.inputs);
     arena_free(&engine->arena);
     text_free(&engine->setup);
@@ -122,12 +122,12 @@ static bool record_and_apply(tirasim_engine *engine, Decider *decider, const Mes
     if (!decider_prepare(decider, message, &step, error))
         return false;
     bool changes = message->measurements.length || message->setup.length || message->operation >= 0;
-    if (!engine->journal || !changes)
+    if (!engine->logbook || !changes)
         return decider_apply(decider, &step, error);
-    if (!journal_write(engine->journal, message, error))
+    if (!logbook_write(engine->logbook, message, error))
         return false;
     bool ok = decider_apply(decider, &step, error);
-    (ok ? journal_commit : journal_take_back)(engine->journal, message);
+    (ok ? logbook_commit : logbook_take_back)(engine->logbook, message);
     return ok;
 }
 

@@ -28,19 +28,19 @@ static void write_if_present(Text *json, const char *name, Span value)
         text_append(key(json, name), value.bytes, value.length);
 }
 
-static double read_finite(Cursor *cursor)
+static double read_finite(Scanner *scanner)
 {
-    double number = cursor_number(cursor);
+    double number = scanner_number(scanner);
     if (!isfinite(number))
-        cursor_refuse(cursor, "expected a finite number");
+        scanner_refuse(scanner, "expected a finite number");
     return number;
 }
 
-static int read_choice(Cursor *cursor, const char *const *choices, const char *problem)
+static int read_choice(Scanner *scanner, const char *const *choices, const char *problem)
 {
-    int choice = word_index(choices, cursor_string(cursor));
+    int choice = word_index(choices, scanner_string(scanner));
     if (choice < 0)
-        cursor_refuse(cursor, problem);
+        scanner_refuse(scanner, problem);
     return choice;
 }
 
@@ -52,38 +52,38 @@ static const char *const message_keys[] = {
     "measurements", "action", "reward", "time_s", "phase", "op", "error", "setup", "done", NULL,
 };
 
-static void read_message_member(Cursor *cursor, MessageKey which, Message *message)
+static void read_message_member(Scanner *scanner, MessageKey which, Message *message)
 {
     switch (which) {
     case MEASUREMENTS:
-        message->measurements = cursor_skip_object(cursor);
+        message->measurements = scanner_skip_object(scanner);
         break;
     case ACTION:
         message->has_action = true;
-        message->action = action_read(cursor);
+        message->action = action_read(scanner);
         break;
     case REWARD:
-        message->reward = read_finite(cursor);
+        message->reward = read_finite(scanner);
         break;
     case TIME:
-        message->time_s = read_finite(cursor);
+        message->time_s = read_finite(scanner);
         break;
     case PHASE:
-        message->phase = read_choice(cursor, phase_names, "expected train or evaluate");
+        message->phase = read_choice(scanner, phase_names, "expected train or evaluate");
         break;
     case OP:
         message->operation =
-            read_choice(cursor, operation_names,
+            read_choice(scanner, operation_names,
                         "expected value_iteration, chain_split, reset or allow_splitting");
         break;
     case TOLERANCE:
-        message->tolerance = read_finite(cursor);
+        message->tolerance = read_finite(scanner);
         break;
     case SETUP:
-        message->setup = cursor_skip_object(cursor);
+        message->setup = scanner_skip_object(scanner);
         break;
     case DONE:
-        message->done = cursor_boolean(cursor);
+        message->done = scanner_boolean(scanner);
         break;
     }
 }
@@ -99,18 +99,18 @@ static bool refuse_key(const char *name, Error *error)
 bool message_parse(Span line, Message *message, Error *error)
 {
     *message = EMPTY_MESSAGE;
-    Cursor cursor;
-    cursor_start(&cursor, line);
-    for (cursor_enter(&cursor, '{'); cursor_next_member(&cursor);) {
-        int which = word_index(message_keys, cursor.word);
+    Scanner scanner;
+    scanner_start(&scanner, line);
+    for (scanner_enter(&scanner, '{'); scanner_next_member(&scanner);) {
+        int which = word_index(message_keys, scanner.word);
         if (which < 0)
-            return refuse_key(cursor.word, error);
-        if (!cursor_null(&cursor))
-            read_message_member(&cursor, (MessageKey)which, message);
-        if (cursor.problem && !cursor_finish(&cursor, error))
+            return refuse_key(scanner.word, error);
+        if (!scanner_null(&scanner))
+            read_message_member(&scanner, (MessageKey)which, message);
+        if (scanner.problem && !scanner_finish(&scanner, error))
             return fail(error, "%s: %s", message_keys[which], error->message);
     }
-    return cursor_finish(&cursor, error);
+    return scanner_finish(&scanner, error);
 }
 
 bool message_check(const Message *message, Error *error)
@@ -156,33 +156,33 @@ void message_write(const Message *message, Text *json)
 
 /* Replies */
 
-static int64_t read_count(Cursor *cursor)
+static int64_t read_count(Scanner *scanner)
 {
-    double count = cursor_number(cursor);
+    double count = scanner_number(scanner);
     if (count >= 0 && count < 1e15 && count == trunc(count))
         return (int64_t)count;
-    cursor_refuse(cursor, "expected a count");
+    scanner_refuse(scanner, "expected a count");
     return -1;
 }
 
-static void read_legal(Cursor *cursor, Reply *reply)
+static void read_legal(Scanner *scanner, Reply *reply)
 {
     reply->legal_count = 0;
-    for (cursor_enter(cursor, '['); cursor_next_item(cursor);) {
+    for (scanner_enter(scanner, '['); scanner_next_item(scanner);) {
         if (reply->legal_count < ENGINE_MOST_ACTIONS)
-            reply->legal[reply->legal_count++] = action_read(cursor);
+            reply->legal[reply->legal_count++] = action_read(scanner);
         else
-            cursor_refuse(cursor, "more than the limit of 256 legal actions");
+            scanner_refuse(scanner, "more than the limit of 256 legal actions");
     }
 }
 
-static void read_splits(Cursor *cursor, const Vocabulary *metrics, Reply *reply)
+static void read_splits(Scanner *scanner, const Vocabulary *metrics, Reply *reply)
 {
     memset(reply->splits_by_metric, 0, sizeof reply->splits_by_metric);
     reply->size.splits_by_metric = reply->splits_by_metric;
-    for (cursor_enter(cursor, '{'); cursor_next_member(cursor);) {
-        int metric = vocabulary_find(metrics, cursor->word);
-        int64_t count = read_count(cursor);
+    for (scanner_enter(scanner, '{'); scanner_next_member(scanner);) {
+        int metric = vocabulary_find(metrics, scanner->word);
+        int64_t count = read_count(scanner);
         if (metric >= 0)
             reply->splits_by_metric[metric] = count;
     }
@@ -194,31 +194,31 @@ bool reply_read(Span line, const Vocabulary *metrics, Reply *reply, Error *error
     reply->legal_count = 0;
     reply->next_decision_s = INFINITY;
     reply->size = (EngineSize){.states = -1, .splits = -1};
-    Cursor cursor;
-    cursor_start(&cursor, line);
-    for (cursor_enter(&cursor, '{'); cursor_next_member(&cursor);) {
-        if (cursor_null(&cursor))
+    Scanner scanner;
+    scanner_start(&scanner, line);
+    for (scanner_enter(&scanner, '{'); scanner_next_member(&scanner);) {
+        if (scanner_null(&scanner))
             continue;
-        if (same_text(cursor.word, "action")) {
+        if (same_text(scanner.word, "action")) {
             reply->has_action = true;
-            reply->action = action_read(&cursor);
-        } else if (same_text(cursor.word, "legal")) {
-            read_legal(&cursor, reply);
-        } else if (same_text(cursor.word, "states")) {
-            reply->size.states = read_count(&cursor);
-        } else if (same_text(cursor.word, "splits")) {
-            reply->size.splits = read_count(&cursor);
-        } else if (same_text(cursor.word, "splits_by_metric")) {
-            read_splits(&cursor, metrics, reply);
-        } else if (same_text(cursor.word, "next_decision_s")) {
-            reply->next_decision_s = read_finite(&cursor);
-        } else if (same_text(cursor.word, "error")) {
+            reply->action = action_read(&scanner);
+        } else if (same_text(scanner.word, "legal")) {
+            read_legal(&scanner, reply);
+        } else if (same_text(scanner.word, "states")) {
+            reply->size.states = read_count(&scanner);
+        } else if (same_text(scanner.word, "splits")) {
+            reply->size.splits = read_count(&scanner);
+        } else if (same_text(scanner.word, "splits_by_metric")) {
+            read_splits(&scanner, metrics, reply);
+        } else if (same_text(scanner.word, "next_decision_s")) {
+            reply->next_decision_s = read_finite(&scanner);
+        } else if (same_text(scanner.word, "error") && scanner_peek(&scanner) == '"') {
             return fail(error, "it reports an error");
         } else {
-            cursor_skip(&cursor);
+            scanner_skip(&scanner);
         }
     }
-    return cursor_finish(&cursor, error);
+    return scanner_finish(&scanner, error);
 }
 
 static void write_splits(const int64_t *splits, const Vocabulary *metrics, Text *json)

@@ -18,28 +18,29 @@ bool action_is_valid(Action action)
            action.amount <= most;
 }
 
-Action action_read_any(Cursor *cursor)
+Action action_read_any(Scanner *scanner)
 {
     static const char shape[] = "expected an action such as [\"add_VMs\", 1]";
     static const Action invalid = {ACTION_NO_OP, -1};
-    if (cursor_peek(cursor) != '[' || !cursor_enter(cursor, '[') || !cursor_next_item(cursor))
-        cursor_refuse(cursor, shape);
-    int kind = word_index(action_names, cursor_string(cursor));
-    if (!cursor_next_item(cursor))
-        cursor_refuse(cursor, shape);
-    double amount = cursor_number(cursor);
-    if (cursor_next_item(cursor))
-        cursor_refuse(cursor, shape);
+    if (scanner_peek(scanner) != '[' || !scanner_enter(scanner, '[') || !scanner_next_item(scanner))
+        scanner_refuse(scanner, shape);
+    int kind = word_index(action_names, scanner_string(scanner));
+    if (!scanner_next_item(scanner))
+        scanner_refuse(scanner, shape);
+    double amount = scanner_number(scanner);
+    if (scanner_next_item(scanner))
+        scanner_refuse(scanner, shape);
     bool whole = fabs(amount) <= MOST_AMOUNT && amount == trunc(amount);
     return kind >= 0 && whole ? (Action){(ActionKind)kind, (int)amount} : invalid;
 }
 
-Action action_read(Cursor *cursor)
+Action action_read(Scanner *scanner)
 {
-    Action action = action_read_any(cursor);
+    Action action = action_read_any(scanner);
     if (!action_is_valid(action))
-        cursor_refuse(cursor, "expected no_op with 0, add_VMs or remove_VMs with a number of VMs, "
-                              "or resize_VMs with a whole number, in the action that ends");
+        scanner_refuse(scanner,
+                       "expected no_op with 0, add_VMs or remove_VMs with a number of VMs, "
+                       "or resize_VMs with a whole number, in the action that ends");
     return action;
 }
 
@@ -136,15 +137,15 @@ bool measurements_read(const MetricSet *set, int required, Derivation derivation
 {
     for (size_t i = 0; i < set->names.list.count; i++)
         values[i] = NAN;
-    Cursor cursor;
-    cursor_start(&cursor, object);
-    for (cursor_enter(&cursor, '{'); cursor_next_member(&cursor);) {
-        int place = names_find(&set->names, cursor.word);
-        char first = cursor_peek(&cursor);
+    Scanner scanner;
+    scanner_start(&scanner, object);
+    for (scanner_enter(&scanner, '{'); scanner_next_member(&scanner);) {
+        int place = names_find(&set->names, scanner.word);
+        char first = scanner_peek(&scanner);
         if (place >= 0 && (first == '-' || (first >= '0' && first <= '9')))
-            values[place] = cursor_number(&cursor);
+            values[place] = scanner_number(&scanner);
         else
-            cursor_skip(&cursor);
+            scanner_skip(&scanner);
     }
     if (set->network_usage >= 0) {
         double sum = values[set->bytes_in] + values[set->bytes_out];

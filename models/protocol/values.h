@@ -3,7 +3,7 @@
 
 #include "base/names.h"
 #include "models/engine.h"
-#include "models/protocol/cursor.h"
+#include "models/protocol/scanner.h"
 
 /* The place of a word in a list that ends in NULL, or -1. */
 int word_index(const char *const *words, const char *word);
@@ -12,10 +12,10 @@ int word_index(const char *const *words, const char *word);
 bool action_is_valid(Action action);
 
 /* Reads ["add_VMs", 2]. If only its meaning is wrong, the action is not valid. */
-Action action_read_any(Cursor *cursor);
+Action action_read_any(Scanner *scanner);
 
 /* The same, refusing one that is not valid. */
-Action action_read(Cursor *cursor);
+Action action_read(Scanner *scanner);
 void action_write(Action action, Text *json);
 
 /* A finite number, so that it reads back as the same double. */

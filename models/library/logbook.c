@@ -1,4 +1,4 @@
-#include "models/library/journal.h"
+#include "models/library/logbook.h"
 
 #include "models/library/log_file.h"
 
@@ -8,7 +8,7 @@
 
 #define NOTE_KEY "tirasim"
 
-struct Journal {
+struct Logbook {
     LogFile file, pending;
     const Warnings *warnings;
     bool lacks_newline; /* at the end of the file */
@@ -17,33 +17,33 @@ struct Journal {
     Text line;          /* the last one written */
 };
 
-Journal *journal_open(const char *path, const Warnings *warnings, Error *error)
+Logbook *logbook_open(const char *path, const Warnings *warnings, Error *error)
 {
-    Journal *journal = NEW(Journal);
-    journal->warnings = warnings;
-    journal->pending.descriptor = -1;
-    text_printf(&journal->line, "%s.pending", path);
-    bool ok = log_file_open(&journal->file, path, true, error);
-    if (ok && flock(journal->file.descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    Logbook *logbook = NEW(Logbook);
+    logbook->warnings = warnings;
+    logbook->pending.descriptor = -1;
+    text_printf(&logbook->line, "%s.pending", path);
+    bool ok = log_file_open(&logbook->file, path, true, error);
+    if (ok && flock(logbook->file.descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         ok = fail_at(error, (Origin){path}, "another engine is appending to it");
-    if (ok && log_file_open(&journal->pending, journal->line.bytes, false, error))
-        return journal;
-    journal_close(journal);
+    if (ok && log_file_open(&logbook->pending, logbook->line.bytes, false, error))
+        return logbook;
+    logbook_close(logbook);
     return NULL;
 }
 
-void journal_close(Journal *journal)
+void logbook_close(Logbook *logbook)
 {
-    if (!journal)
+    if (!logbook)
         return;
-    if (journal->pending.descriptor >= 0 && lseek(journal->pending.descriptor, 0, SEEK_END) == 0)
-        unlink(journal->pending.path);
-    log_file_close(&journal->pending);
-    log_file_close(&journal->file);
-    text_free(&journal->current);
-    text_free(&journal->waiting);
-    text_free(&journal->line);
-    free(journal);
+    if (logbook->pending.descriptor >= 0 && lseek(logbook->pending.descriptor, 0, SEEK_END) == 0)
+        unlink(logbook->pending.path);
+    log_file_close(&logbook->pending);
+    log_file_close(&logbook->file);
+    text_free(&logbook->current);
+    text_free(&logbook->waiting);
+    text_free(&logbook->line);
+    free(logbook);
 }
 
 /* Writing */
@@ -55,25 +55,25 @@ static void replace(Text *text, Span content)
 }
 
 /* The first line of the pending file ties it to one length of the training file. */
-static void add_pending_heading(const Journal *journal, Text *text)
+static void add_pending_heading(const Logbook *logbook, Text *text)
 {
-    text_printf(text, "{\"after_byte\": %jd}\n", (intmax_t)journal->file.size);
+    text_printf(text, "{\"after_byte\": %jd}\n", (intmax_t)logbook->file.size);
 }
 
 /* The current observation, up to where its note begins. */
-static void add_observation_for_note(const Journal *journal, Text *line)
+static void add_observation_for_note(const Logbook *logbook, Text *line)
 {
-    Span members = span_trimmed((Span){journal->current.bytes, journal->current.length - 1});
+    Span members = span_trimmed((Span){logbook->current.bytes, logbook->current.length - 1});
     text_append(line, members.bytes, members.length);
     text_add(line, members.length > 1 ? ", \"" NOTE_KEY "\": " : "\"" NOTE_KEY "\": ");
 }
 
-static void add_experience(const Journal *journal, const Message *message, Text *line)
+static void add_experience(const Logbook *logbook, const Message *message, Text *line)
 {
-    text_add(line, journal->lacks_newline ? "\n[" : "[");
-    add_observation_for_note(journal, line);
+    text_add(line, logbook->lacks_newline ? "\n[" : "[");
+    add_observation_for_note(logbook, line);
     text_add(line, "[");
-    text_add(line, text_string(&journal->waiting));
+    text_add(line, text_string(&logbook->waiting));
     Message rest = *message;
     rest.measurements = (Span){0};
     rest.has_action = false;
@@ -85,57 +85,57 @@ static void add_experience(const Journal *journal, const Message *message, Text 
     text_add(line, "]\n");
 }
 
-static LogFile *file_for(Journal *journal, const Message *message)
+static LogFile *file_for(Logbook *logbook, const Message *message)
 {
-    return message->has_action ? &journal->file : &journal->pending;
+    return message->has_action ? &logbook->file : &logbook->pending;
 }
 
-bool journal_write(Journal *journal, const Message *message, Error *error)
+bool logbook_write(Logbook *logbook, const Message *message, Error *error)
 {
-    Text *line = &journal->line;
+    Text *line = &logbook->line;
     text_clear(line);
     if (message->has_action) {
-        add_experience(journal, message, line);
+        add_experience(logbook, message, line);
     } else {
-        if (journal->pending.size == 0)
-            add_pending_heading(journal, line);
+        if (logbook->pending.size == 0)
+            add_pending_heading(logbook, line);
         message_write(message, line);
         text_add(line, "\n");
     }
-    return log_file_append(file_for(journal, message), span_of(line), error);
+    return log_file_append(file_for(logbook, message), span_of(line), error);
 }
 
-static void remember(Journal *journal, const Message *message)
+static void remember(Logbook *logbook, const Message *message)
 {
     if (message->measurements.length > 0)
-        replace(&journal->current, message->measurements);
+        replace(&logbook->current, message->measurements);
     if (message->has_action) {
-        text_clear(&journal->waiting);
+        text_clear(&logbook->waiting);
     } else {
-        message_write(message, &journal->waiting);
-        text_add(&journal->waiting, ", ");
+        message_write(message, &logbook->waiting);
+        text_add(&logbook->waiting, ", ");
     }
 }
 
-void journal_commit(Journal *journal, const Message *message)
+void logbook_commit(Logbook *logbook, const Message *message)
 {
-    remember(journal, message);
+    remember(logbook, message);
     if (message->has_action) {
-        journal->lacks_newline = false;
-        log_file_cut(&journal->pending, 0);
+        logbook->lacks_newline = false;
+        log_file_cut(&logbook->pending, 0);
     }
 }
 
-void journal_take_back(Journal *journal, const Message *message)
+void logbook_take_back(Logbook *logbook, const Message *message)
 {
-    LogFile *file = file_for(journal, message);
-    log_file_cut(file, file->size - (off_t)journal->line.length);
+    LogFile *file = file_for(logbook, message);
+    log_file_cut(file, file->size - (off_t)logbook->line.length);
 }
 
 /* Reading takes two passes, since the engine cannot start before the last setup is known. */
 
 typedef struct {
-    Journal *journal;
+    Logbook *logbook;
     Span content, pending;
     Span setup;       /* the last one met */
     long last_line;   /* the number of the last one without a note */
@@ -157,18 +157,18 @@ static bool replay_message(Replay *replay, const Message *message, Error *error)
     bool taken = decider_apply(decider, &step, error);
     if (message->has_action)
         ++*(taken ? &decider->training.learnt : &decider->training.skipped);
-    remember(replay->journal, message);
+    remember(replay->logbook, message);
     return true;
 }
 
 static Span find_note(Span observation)
 {
     Span note = {0};
-    Cursor cursor;
-    cursor_start(&cursor, observation);
-    for (cursor_enter(&cursor, '{'); cursor_next_member(&cursor);) {
-        bool is_note = same_text(cursor.word, NOTE_KEY);
-        Span value = cursor_skip(&cursor);
+    Scanner scanner;
+    scanner_start(&scanner, observation);
+    for (scanner_enter(&scanner, '{'); scanner_next_member(&scanner);) {
+        bool is_note = same_text(scanner.word, NOTE_KEY);
+        Span value = scanner_skip(&scanner);
         note = is_note ? value : note;
     }
     return note;
@@ -180,8 +180,8 @@ static bool join_up(Replay *replay, Span before, Span note, Error *error)
     if (!replay->decider)
         return true;
     text_clear(&replay->expected);
-    if (replay->journal->current.length > 0)
-        add_observation_for_note(replay->journal, &replay->expected);
+    if (replay->logbook->current.length > 0)
+        add_observation_for_note(replay->logbook, &replay->expected);
     if (span_equal(span_of(&replay->expected),
                    (Span){before.bytes, (size_t)(note.bytes - before.bytes)}))
         return true;
@@ -193,12 +193,12 @@ static bool join_up(Replay *replay, Span before, Span note, Error *error)
 static bool replay_noted_line(Replay *replay, const TrainingLine *line, Span note, Error *error)
 {
     Message message = EMPTY_MESSAGE;
-    Cursor cursor;
-    cursor_start(&cursor, note);
-    cursor_enter(&cursor, '[');
-    for (bool more = cursor_next_item(&cursor); more;) {
-        Span item = cursor_skip(&cursor);
-        more = cursor_next_item(&cursor);
+    Scanner scanner;
+    scanner_start(&scanner, note);
+    scanner_enter(&scanner, '[');
+    for (bool more = scanner_next_item(&scanner); more;) {
+        Span item = scanner_skip(&scanner);
+        more = scanner_next_item(&scanner);
         if (!message_parse(item, &message, error) ||
             (more && !replay_message(replay, &message, error)))
             return false;
@@ -206,7 +206,7 @@ static bool replay_noted_line(Replay *replay, const TrainingLine *line, Span not
     message.has_action = true;
     message.action = line->action;
     message.measurements = line->after;
-    return cursor_finish(&cursor, error) && join_up(replay, line->before, note, error) &&
+    return scanner_finish(&scanner, error) && join_up(replay, line->before, note, error) &&
            replay_message(replay, &message, error);
 }
 
@@ -228,17 +228,17 @@ static bool replay_line(void *context, const TrainingLine *line, Error *error)
     int64_t learnt = decider->training.learnt;
     if (!decider_recall(decider, line, replay->last_line + 1 - line->number, error))
         return false;
-    replace(&replay->journal->current,
+    replace(&replay->logbook->current,
             decider->training.learnt > learnt ? line->after : line->before);
     return true;
 }
 
 static bool replay_all(Replay *replay, Error *error)
 {
-    Journal *journal = replay->journal;
-    if (!training_visit(replay->content, journal->file.path, replay_line, replay, error))
+    Logbook *logbook = replay->logbook;
+    if (!training_visit(replay->content, logbook->file.path, replay_line, replay, error))
         return false;
-    Origin origin = {journal->pending.path, 2};
+    Origin origin = {logbook->pending.path, 2};
     for (Span rest = replay->pending; rest.length > 0; origin.line++) {
         Message message;
         if (!message_parse(span_take_line(&rest), &message, error) ||
@@ -248,38 +248,38 @@ static bool replay_all(Replay *replay, Error *error)
     return true;
 }
 
-static bool read_experiences(Journal *journal, Text *text, Span *content, Error *error)
+static bool read_experiences(Logbook *logbook, Text *text, Span *content, Error *error)
 {
-    Origin origin = {journal->file.path};
-    if (!log_file_read(&journal->file, text, error))
+    Origin origin = {logbook->file.path};
+    if (!log_file_read(&logbook->file, text, error))
         return false;
     if (strncmp(text_string(text), "\x1F\x8B", 2) == 0)
         return fail_at(error, origin, "cannot append to a compressed file; gunzip it first");
     *content = (Span){text->bytes, training_intact_length(span_of(text))};
     if (content->length < text->length)
-        warn_at(journal->warnings, origin, "the last line is cut short; left out");
-    log_file_keep(&journal->file, (off_t)content->length);
-    journal->lacks_newline = content->length > 0 && text->bytes[content->length - 1] != '\n';
+        warn_at(logbook->warnings, origin, "the last line is cut short; left out");
+    log_file_keep(&logbook->file, (off_t)content->length);
+    logbook->lacks_newline = content->length > 0 && text->bytes[content->length - 1] != '\n';
     return true;
 }
 
-static bool read_pending(Journal *journal, Text *text, Span *messages, Error *error)
+static bool read_pending(Logbook *logbook, Text *text, Span *messages, Error *error)
 {
-    if (!log_file_read(&journal->pending, text, error))
+    if (!log_file_read(&logbook->pending, text, error))
         return false;
     size_t length = text->length;
     while (length > 0 && text->bytes[length - 1] != '\n')
         length--;
-    Text *heading = &journal->line;
+    Text *heading = &logbook->line;
     text_clear(heading);
-    add_pending_heading(journal, heading);
+    add_pending_heading(logbook, heading);
     bool fits = length > 0 && strncmp(text->bytes, heading->bytes, heading->length) == 0;
     if (fits)
         *messages = (Span){text->bytes + heading->length, length - heading->length};
     else if (length > 0)
-        warn_at(journal->warnings, (Origin){journal->pending.path},
+        warn_at(logbook->warnings, (Origin){logbook->pending.path},
                 "left out, since the training file has changed");
-    log_file_keep(&journal->pending, fits ? (off_t)length : 0);
+    log_file_keep(&logbook->pending, fits ? (off_t)length : 0);
     return true;
 }
 
@@ -291,25 +291,25 @@ static bool rebuild(Replay *replay, const ModelSource *model, Text *setup, Error
         replace(setup, replay->setup);
     if (!(replay->decider = decider_create(model, span_of(setup), error)))
         return false;
-    Journal *journal = replay->journal;
-    Text former[] = {journal->current, journal->waiting}; /* the former decider may have to go on */
-    journal->current = journal->waiting = (Text){0};
+    Logbook *logbook = replay->logbook;
+    Text former[] = {logbook->current, logbook->waiting}; /* the former decider may have to go on */
+    logbook->current = logbook->waiting = (Text){0};
     bool ok = replay_all(replay, error);
-    text_free(ok ? &former[0] : &journal->current);
-    text_free(ok ? &former[1] : &journal->waiting);
+    text_free(ok ? &former[0] : &logbook->current);
+    text_free(ok ? &former[1] : &logbook->waiting);
     if (!ok) {
-        journal->current = former[0];
-        journal->waiting = former[1];
+        logbook->current = former[0];
+        logbook->waiting = former[1];
     }
     return ok;
 }
 
-Decider *journal_replay(Journal *journal, const ModelSource *model, Text *setup, Error *error)
+Decider *logbook_replay(Logbook *logbook, const ModelSource *model, Text *setup, Error *error)
 {
-    Replay replay = {journal};
+    Replay replay = {logbook};
     Text content = {0}, pending = {0};
-    bool ok = read_experiences(journal, &content, &replay.content, error) &&
-              read_pending(journal, &pending, &replay.pending, error) &&
+    bool ok = read_experiences(logbook, &content, &replay.content, error) &&
+              read_pending(logbook, &pending, &replay.pending, error) &&
               rebuild(&replay, model, setup, error);
     text_free(&content);
     text_free(&pending);

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-enum { CURSOR_MOST_DEPTH = 64, CURSOR_MOST_WORD_BYTES = 256 };
+enum { SCANNER_MOST_DEPTH = 64, SCANNER_MOST_WORD_BYTES = 256 };
 
 /* A piece of someone else's text, not terminated. Absent when zeroed. */
 typedef struct {
@@ -17,9 +17,9 @@ typedef struct {
 typedef struct {
     const char *start, *at, *end;
     const char *problem;
-    bool entered;                      /* nothing has been read since an opening bracket */
-    char word[CURSOR_MOST_WORD_BYTES]; /* the last key or string read, cut short if need be */
-} Cursor;
+    bool entered;                       /* nothing has been read since an opening bracket */
+    char word[SCANNER_MOST_WORD_BYTES]; /* the last key or string read, cut short if need be */
+} Scanner;
 
 static inline Span span_of(const Text *text)
 {
@@ -40,30 +40,30 @@ Span span_take_line(Span *rest);
 /* Adds someone else's bytes to a message, with '?' for those that are not text. */
 void span_add_printable(Span span, Text *message);
 
-void cursor_start(Cursor *cursor, Span json);
+void scanner_start(Scanner *scanner, Span json);
 
 /* Notes a mistake, such as "expected a number", and returns false. */
-bool cursor_refuse(Cursor *cursor, const char *problem);
+bool scanner_refuse(Scanner *scanner, const char *problem);
 
 /* The first character of the next value, or NUL. */
-char cursor_peek(Cursor *cursor);
+char scanner_peek(Scanner *scanner);
 
 /* Steps into an array ('[') or an object ('{'). */
-bool cursor_enter(Cursor *cursor, char bracket);
+bool scanner_enter(Scanner *scanner, char bracket);
 
 /* Each moves to the next value, or steps out and returns false. A member's key is in `word`. */
-bool cursor_next_item(Cursor *cursor);
-bool cursor_next_member(Cursor *cursor);
+bool scanner_next_item(Scanner *scanner);
+bool scanner_next_member(Scanner *scanner);
 
 /* Each reads one value. Python's NaN and Infinity count as numbers. */
-double cursor_number(Cursor *cursor);
-bool cursor_boolean(Cursor *cursor);
-const char *cursor_string(Cursor *cursor);
-Span cursor_skip(Cursor *cursor);
-Span cursor_skip_object(Cursor *cursor);
+double scanner_number(Scanner *scanner);
+bool scanner_boolean(Scanner *scanner);
+const char *scanner_string(Scanner *scanner);
+Span scanner_skip(Scanner *scanner);
+Span scanner_skip_object(Scanner *scanner);
 
 /* Steps over a null, if that is the next value. */
-bool cursor_null(Cursor *cursor);
+bool scanner_null(Scanner *scanner);
 
 /* Whether all the text was read without a mistake. If not, the error gives the column. */
-bool cursor_finish(Cursor *cursor, Error *error);
+bool scanner_finish(Scanner *scanner, Error *error);

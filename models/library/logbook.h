@@ -8,18 +8,18 @@
 
 #include "models/library/decider.h"
 
-typedef struct Journal Journal;
+typedef struct Logbook Logbook;
 
 /* Creates the file if need be, and locks it. Changes nothing in it. */
-Journal *journal_open(const char *path, const Warnings *warnings, Error *error);
-void journal_close(Journal *journal);
+Logbook *logbook_open(const char *path, const Warnings *warnings, Error *error);
+void logbook_close(Logbook *logbook);
 
-/* Makes a decider that has been through everything in the journal. An empty `setup` is filled with
+/* Makes a decider that has been through everything in the logbook. An empty `setup` is filled with
  * the last one recorded. */
-Decider *journal_replay(Journal *journal, const ModelSource *model, Text *setup, Error *error);
+Decider *logbook_replay(Logbook *logbook, const ModelSource *model, Text *setup, Error *error);
 
 /* Writes a message ahead of the engine's taking it. If it succeeds, follow it with one of the two
  * below. */
-bool journal_write(Journal *journal, const Message *message, Error *error);
-void journal_commit(Journal *journal, const Message *message);
-void journal_take_back(Journal *journal, const Message *message);
+bool logbook_write(Logbook *logbook, const Message *message, Error *error);
+void logbook_commit(Logbook *logbook, const Message *message);
+void logbook_take_back(Logbook *logbook, const Message *message);
