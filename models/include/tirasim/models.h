@@ -156,6 +156,7 @@ typedef struct {
 /* It lasts, with all that it points to, until destroy(). */
 typedef struct {
     int min_vms, max_vms;
+    int masters;               /* VMs that count in number_of_VMs and serve nothing */
     double interval_s;         /* between decisions */
     double evaluation_start_s; /* 0 without training */
     int64_t training_steps;

@@ -1,0 +1,68 @@
+# The shared library, the man page, `cmake --install` and the Debian package.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(TIRASIM_PYTHON_DIR lib/python3/dist-packages CACHE STRING
+    "Where the Python module is installed, under the prefix")
+
+tirasim_embed(tirasim_sim starter_files sim/cli/starter.yaml)
+
+# Only the functions that library.c defines for the public header are exported.
+add_library(tirasim-models SHARED models/library/library.c)
+target_link_libraries(tirasim-models PRIVATE tirasim_models)
+target_link_options(tirasim-models PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+target_include_directories(tirasim-models INTERFACE
+                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/models/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(tirasim-models PROPERTIES EXPORT_NAME models VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR})
+
+add_executable(tirasim-manual sim/cli/manual_main.c)
+target_link_libraries(tirasim-manual PRIVATE tirasim_sim)
+add_custom_command(OUTPUT tirasim.1 COMMAND tirasim-manual tirasim.1 DEPENDS tirasim-manual)
+add_custom_target(man ALL DEPENDS tirasim.1)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tirasim-models)
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/tirasim-models.pc.in tirasim-models.pc @ONLY)
+write_basic_package_version_file(tirasim-models-config-version.cmake COMPATIBILITY SameMajorVersion)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tirasim)
+install(TARGETS tirasim)
+install(TARGETS tirasim-models EXPORT tirasim-models)
+install(EXPORT tirasim-models NAMESPACE tirasim:: FILE tirasim-models-config.cmake
+        DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/tirasim-models-config-version.cmake
+        DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/tirasim-models.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(DIRECTORY models/include/ TYPE INCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/tirasim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY docs TYPE DOC OPTIONAL)
+
+# Studies name their traces by relative paths, so these folders stay side by side.
+set(leftovers REGEX "/__pycache__$|\\.(db|so)$" EXCLUDE)
+install(DIRECTORY examples experiments traces DESTINATION ${CMAKE_INSTALL_DATADIR}/tirasim
+        USE_SOURCE_PERMISSIONS OPTIONAL ${leftovers})
+install(DIRECTORY python/tirasim DESTINATION ${TIRASIM_PYTHON_DIR} ${leftovers})
+
+# Each component is a package, so that only those who want tirasim-mpi need MPI.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Tirasim developers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_TIRASIM_PACKAGE_NAME tirasim)
+set(CPACK_DEBIAN_TIRASIM_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot")
+set(CPACK_DEBIAN_TIRASIM_PACKAGE_SUGGESTS "python3 (>= 3.10), sqlite3")
+set(CPACK_DEBIAN_TIRASIM_DESCRIPTION
+    "Replays load traces against a modelled cluster, runs autoscaling engines in it,
+and stores the results in SQLite. With the engines as a C library, a Python
+module and example studies.")
+set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "tirasim (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_MPI_DESCRIPTION "Runs a study on many machines, under mpirun or srun.")
+include(CPack)

@@ -1,0 +1,113 @@
+"""Needs $TIRASIM, or `tirasim` on the PATH."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+import tirasim
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+
+STUDY = """
+replications: 5
+load: {constant: 9000}
+cluster: {vms: {initial: 6, min: 4, max: 9}}
+control: {interval: 30m, reward: total_throughput - 800 * number_of_VMs}
+evaluate: {duration: 5h}
+policies: {fixed: {model: static, vms: 5}}
+sweep: {policies.fixed.vms: [5, 6]}
+expect: [{policy: fixed, metric: reward, at_least: 0}]
+"""
+
+
+def processes_naming(text: str) -> list[str]:
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            words = path.read_text(errors="replace")
+        except OSError:
+            continue
+        if text in words:
+            found.append(words)
+    return found
+
+
+def play(env: tirasim.Env, seed: int | None) -> list[tuple[tirasim.Observation, float]]:
+    env.reset(seed=seed)
+    steps, over = [], False
+    while not over:
+        observation, reward, _, over, _ = env.step(0)
+        steps.append((observation, reward))
+    return steps
+
+
+class EnvTest(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="it's é ")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.study = self.folder / "study.yaml"
+        self.study.write_text(STUDY)
+        self.env = tirasim.Env(self.study)
+        self.addCleanup(self.env.close)
+
+    def test_an_episode_follows_the_actions_and_ends_with_its_scores(self) -> None:
+        observation, info = self.env.reset(seed=1)
+        self.assertEqual(observation["number_of_VMs"], 6)
+        self.assertEqual((info["setup"]["min_vms"], info["setup"]["max_vms"]), (4, 9))
+        observation, reward, terminated, truncated, info = self.env.step(("add_VMs", 2))
+        self.assertEqual(observation["number_of_VMs"], 8)
+        self.assertEqual(reward, observation["total_throughput"] - 800 * 8)
+        self.assertEqual(self.env.step(2)[0]["number_of_VMs"], 7)
+        while not (terminated or truncated):
+            _, _, terminated, truncated, info = self.env.step(0)
+        self.assertEqual((terminated, info["time_s"]), (False, 5 * 3600))
+        self.assertEqual(info["scores"]["actions"], 2)
+        with self.assertRaisesRegex(tirasim.TirasimError, "reset"):
+            self.env.step(0)
+
+    def test_a_seed_decides_its_episode_and_the_unseeded_ones_after_it(self) -> None:
+        first, second = play(self.env, 7), play(self.env, None)
+        self.assertNotEqual(first, second)
+        self.assertEqual([play(self.env, 7), play(self.env, None)], [first, second])
+
+    def test_settings_options_and_metrics(self) -> None:
+        names = ["incoming_load", "number_of_VMs"]
+        with tirasim.Env(self.study, settings={"cluster.vms.initial": 7}, metrics=names) as env:
+            observation, _ = env.reset(options={"load": {"constant": 500}})
+            self.assertEqual(list(observation.items()), list(zip(names, [500, 7], strict=True)))
+            self.assertEqual(env.reset()[0]["incoming_load"], 9000)
+
+    def test_mistakes_raise_their_cause(self) -> None:
+        with self.assertRaisesRegex(tirasim.TirasimError, "constant"):
+            self.env.reset(options={"load.constant": -1})
+        self.env.reset()
+        with self.assertRaises(ValueError):
+            self.env.step(-1)
+        with self.assertRaisesRegex(tirasim.TirasimError, "add_vms"):
+            self.env.step(("add_vms", 1))
+
+    def test_nothing_outlives_a_killed_trainer(self) -> None:
+        script = "import os, sys, tirasim; e = tirasim.Env(sys.argv[1]); e.reset(); os._exit(0)"
+        environment = {**os.environ, "TMPDIR": str(self.folder)}
+        subprocess.run([sys.executable, "-c", script, self.study], env=environment, check=True)
+        deadline = time.monotonic() + 20
+        while processes_naming(str(self.folder)) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        self.assertEqual(processes_naming(str(self.folder)), [])
+
+    def test_dropped_episodes_leave_nothing_open(self) -> None:
+        before = len(os.listdir("/proc/self/fd"))
+        for _ in range(5):
+            self.env.reset()
+        self.env.close()
+        self.assertEqual(len(os.listdir("/proc/self/fd")), before)
+        self.assertEqual(processes_naming(str(self.study)), [])
+
+    def test_the_example_trains(self) -> None:
+        said = subprocess.check_output([sys.executable, EXAMPLES / "episodes/train.py", "3"])
+        self.assertRegex(said, rb"after 3 episodes: \d+")
