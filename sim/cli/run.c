@@ -124,6 +124,7 @@ static bool print_comparison(const Job *job)
 static Status run_and_compare(Job *job)
 {
     Reader *reader = &job->call->reader;
+    keep_heap_between_runs();
     job->options.cancel = signals_catch_stop();
     if (job->survey->runs_code)
         signals_delay_crash();
@@ -178,7 +179,7 @@ const Command run_command = {
         {"set", 0, "KEY=VALUE", "change a setting, by its dotted path; may be repeated"},
         {"shard", 0, "I/N", "run only part I of N, counting from 0"},
         {"dry-run", 0, NULL, "check every point and count the runs"},
-        {"allow-code", 0, NULL, "let the study start its commands and load its plug-ins"},
+        ALLOW_CODE_OPTION,
         FORMAT_OPTION,
         {0},
     },

@@ -4,6 +4,11 @@
 #include "sim/cli/command.h"
 #include "sim/study/runner.h"
 
+#define ALLOW_CODE_OPTION                                                                          \
+    {                                                                                              \
+        "allow-code", 0, NULL, "let the study start its commands and load its plug-ins"            \
+    }
+
 extern const Command run_command;
 
 /* With a relay, which may be NULL, there is one thread unless -j asks for more. */

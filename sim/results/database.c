@@ -57,10 +57,15 @@ static int wait_for_lock(void *context, int tries)
     return true;
 }
 
+/* To SQLite, names such as ":memory:" and "file:a" are not those of files. */
+static const char *folder_prefix(const char *path)
+{
+    return path[0] == '/' ? "" : "./";
+}
+
 void database_open(Database *database, bool create)
 {
-    /* To SQLite, names such as ":memory:" and "file:a" are not those of files. */
-    char *file = sqlite3_mprintf("%s%s", database->path[0] == '/' ? "" : "./", database->path);
+    char *file = sqlite3_mprintf("%s%s", folder_prefix(database->path), database->path);
     /* Even a reader may have to roll back what a killed writer began. */
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
     check_status(database, sqlite3_open_v2(file, &database->handle, flags, NULL));
@@ -77,6 +82,11 @@ void database_close(Database *database)
         sqlite3_finalize(statement);
     sqlite3_close(database->handle);
     database->handle = NULL;
+}
+
+void database_attach(Database *database, const char *path, const char *name)
+{
+    database_run(database, "ATTACH '%q%q' AS %s", folder_prefix(path), path, name);
 }
 
 void database_run(Database *database, const char *format, ...)

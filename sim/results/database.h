@@ -22,6 +22,9 @@ typedef struct {
 void database_open(Database *database, bool create);
 void database_close(Database *database);
 
+/* Makes another file's tables available as NAME.TABLE. */
+void database_attach(Database *database, const char *path, const char *name);
+
 /* False, with the cause, if anything has failed. */
 bool database_check(const Database *database, Error *error);
 void database_fail(Database *database, const char *format, ...) PRINTF_LIKE(2);

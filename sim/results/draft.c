@@ -34,7 +34,7 @@ static int64_t add_revision(const Draft *draft, Database *database)
         "INSERT INTO stored_revisions SELECT NULL, %Q, ifnull(max(number), 0) + 1, 0, %Q, "
         "strftime('%%Y-%%m-%%dT%%H:%%M:%%SZ'), %lld, %Q, '[%q]', %lld, %d, %d "
         "FROM stored_revisions WHERE study = %Q RETURNING id",
-        revision->study, digest_text(draft->digest).text, build_store(&revision->build, database),
+        revision->study, revision->digest, build_store(&revision->build, database),
         revision->recipe.file, text_string(&sets), (int64_t)revision->seed, revision->replications,
         draft->records_all, revision->study);
     text_free(&sets);
@@ -140,7 +140,7 @@ void draft_store(const Draft *draft, bool afresh, Database *database, int64_t *p
 {
     int64_t id = database_integer(
         database, "SELECT max(id) FROM stored_revisions WHERE study = %Q AND digest = %Q",
-        draft->revision.study, digest_text(draft->digest).text);
+        draft->revision.study, draft->revision.digest);
     if (id && !afresh) {
         find_plans(draft, id, database, plan_ids);
     } else {

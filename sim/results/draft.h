@@ -15,8 +15,7 @@ typedef struct {
 } DraftPlan;
 
 typedef struct {
-    Revision revision; /* of which `id`, `number`, `created`, `text` and `keys` are not used */
-    Digest digest;     /* equal for two drafts if and only if they are the same revision */
+    Revision revision; /* without its `id`, `number`, `created` and `text` */
     bool records_all;
     Inputs *inputs;
     const DraftSlot *slots;

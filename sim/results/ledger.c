@@ -2,9 +2,6 @@
 
 #include "sim/results/schema.h"
 
-/* Room for the index of a million plans, which are entered in no order. */
-enum { CACHE_KB = 40000 };
-
 struct Ledger {
     Database database;
     const Build *build;
@@ -64,13 +61,9 @@ Ledger *ledger_open(const char *path, const Build *build, const Warnings *warnin
 {
     Ledger *ledger = NEW(Ledger);
     *ledger = (Ledger){{.path = path, .warnings = warnings, .cancel = cancel}, build};
-    Database *database = &ledger->database;
-    database_open(database, true);
-    database_run(database, "PRAGMA cache_size = -%d", CACHE_KB);
-    database_begin(database);
-    schema_complete(database);
+    schema_open_for_writing(&ledger->database, error);
     prepare_statements(ledger);
-    if (database_commit(database, error))
+    if (database_check(&ledger->database, error))
         return ledger;
     ledger_close(ledger);
     return NULL;

@@ -8,6 +8,7 @@ extern const EmbeddedFile schema_files[];
 enum {
     APPLICATION_ID = 0x54697261, /* "Tira" */
     FORMAT = 1,                  /* raise it only for a change that older builds would misread */
+    CACHE_KB = 40000, /* holds the index of a million plans, which are entered in no order */
 };
 
 /* A view over the table stored_NAME, whose rows are known as `run`. */
@@ -59,13 +60,14 @@ static bool has_column(Database *database, const char *view, const char *column)
         database, "SELECT 1 FROM pragma_table_info('stored_%q') WHERE name = %Q", view, column);
 }
 
-void schema_list_columns(Database *database, const char *view, Text *list)
+void schema_list_columns(Database *database, const char *file, const char *view, Text *list)
 {
-    sqlite3_stmt *row = database_prepare(
-        database,
-        "SELECT printf(', \"%%w\"', name) FROM pragma_table_info('stored_%q') WHERE name NOT IN "
-        "('plan_id', 'replication', 'build_id', 'fingerprint', 'attempt')",
-        view);
+    sqlite3_stmt *row =
+        database_prepare(database,
+                         "SELECT printf(', \"%%w\"', name) FROM pragma_table_info('stored_%q', %Q) "
+                         "WHERE name NOT IN "
+                         "('plan_id', 'replication', 'build_id', 'fingerprint', 'attempt')",
+                         view, file);
     while (database_next(database, row))
         text_add(list, column_text(row, 0));
 }
@@ -107,7 +109,7 @@ static void create_view(Database *database, const char *heading, View view, cons
 static void recreate_views(Database *database, View view)
 {
     Text columns = {0};
-    schema_list_columns(database, view.name, &columns);
+    schema_list_columns(database, "main", view.name, &columns);
     database_run(database, "DROP VIEW IF EXISTS main.%s; DROP VIEW IF EXISTS main.all_%s",
                  view.name, view.name);
     create_view(database, "VIEW ", view, "", text_string(&columns),
@@ -143,14 +145,18 @@ static void complete_view(Database *database, int index, bool changed)
         recreate_views(database, view);
 }
 
-void schema_complete(Database *database)
+bool schema_open_for_writing(Database *database, Error *error)
 {
+    database_open(database, true);
+    database_run(database, "PRAGMA cache_size = -%d", CACHE_KB);
+    database_begin(database);
     bool fresh = !schema_recognise(database);
     if (fresh)
         database_run(database, "%s; PRAGMA application_id = %d; PRAGMA user_version = %d",
                      schema_files[0].bytes, APPLICATION_ID, FORMAT);
     for (int i = 0; i < VIEW_COUNT; i++)
         complete_view(database, i, fresh);
+    return database_commit(database, error);
 }
 
 /* What an older file lacks is shown as empty. */
@@ -160,7 +166,7 @@ static void show_view(Database *database, int index, const char *shown)
     if (!has_column(database, view.name, "plan_id"))
         database_run(database, "CREATE TEMP TABLE stored_%s (plan_id, replication)", view.name);
     Text columns = {0};
-    schema_list_columns(database, view.name, &columns);
+    schema_list_columns(database, "main", view.name, &columns);
     const Column *column = NULL;
     for (size_t i = 0; (column = declared_column(index, i)); i++)
         if (!has_column(database, view.name, column->name))

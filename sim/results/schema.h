@@ -14,11 +14,12 @@
 /* Whether the file has Tirasim's tables. Fails if it has others, or ours in a newer format. */
 bool schema_recognise(Database *database);
 
-/* Adds whatever the file lacks. Call it in a transaction. */
-void schema_complete(Database *database);
+/* As database_open(), creating the file or adding whatever tables and columns it lacks. */
+bool schema_open_for_writing(Database *database, Error *error);
 
 /* Makes the views show one revision, on this connection alone and without changing the file. */
 void schema_show(Database *database, int64_t revision_id);
 
-/* Adds `, "NAME"` for each column of stored_VIEW beyond those that say which run a row is of. */
-void schema_list_columns(Database *database, const char *view, Text *list);
+/* Adds `, "NAME"` for each column of stored_VIEW beyond those that say which run a row is of.
+ * `file` is "main" or an attached one. */
+void schema_list_columns(Database *database, const char *file, const char *view, Text *list);

@@ -140,7 +140,8 @@ const Revision *store_select(Store *store, const char *study, int number, Error 
     sqlite3_stmt *row = database_prepare(
         database,
         "SELECT revision.id, study, number, created, file, replications, (SELECT text FROM "
-        "revisions WHERE study = revision.study AND revision = number), seed, build.* "
+        "revisions WHERE study = revision.study AND revision = number), seed, revision.digest, "
+        "build.* "
         "FROM stored_revisions AS revision JOIN stored_builds AS build ON build.id = build_id "
         "WHERE study = %Q AND %d IN (0, number) ORDER BY turn DESC LIMIT 1",
         study, number);
@@ -155,7 +156,8 @@ const Revision *store_select(Store *store, const char *study, int number, Error 
                                .replications = sqlite3_column_int(row, 5),
                                .text = column_copy(row, 6, arena),
                                .seed = (uint64_t)sqlite3_column_int64(row, 7),
-                               .build = column_build(row, 9, arena)};
+                               .digest = column_copy(row, 8, arena),
+                               .build = column_build(row, 10, arena)};
     }
     if (revision) {
         read_lists(store, revision);

@@ -31,6 +31,7 @@ typedef struct {
     const char *study;
     int number;          /* from 1 */
     const char *created; /* in UTC, as 2030-01-31T09:00:00Z */
+    const char *digest;  /* the same in any database that has this revision */
     Recipe recipe;
     const char *text; /* of the study file */
     Build build;

@@ -2,6 +2,7 @@
 
 #include "sim/study/identity.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
@@ -51,6 +52,12 @@ void crew_work(const Study *study, const Foreman *foreman, int threads)
     while (started > 0)
         pthread_join(others[--started], NULL);
     free(others);
+}
+
+void keep_heap_between_runs(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 48 << 20);
 }
 
 int processor_count(void)

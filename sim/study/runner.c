@@ -67,7 +67,7 @@ static void *run_crew(void *context)
 static void *run_relay(void *context)
 {
     Runner *runner = context;
-    runner->options->relay(runner->agenda.survey, &runner->foreman);
+    runner->options->relay(runner->agenda.survey, &runner->foreman, runner->options->threads);
     return retire(runner);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 } Progress;
 
 /* Hands tasks to other machines and brings back their parcels, until they have no more to do. */
-typedef void Relay(const Survey *survey, const Foreman *foreman);
+typedef void Relay(const Survey *survey, const Foreman *foreman, int threads);
 
 typedef struct {
     Shard shard;

@@ -13,6 +13,7 @@ typedef struct {
     DraftSlot *slots;
     DraftPlan *plans;
     Digests keys;
+    Digest all_keys;  /* of the slots so far, in order */
     Digests borrowed; /* pairs of a plan and a policy other than the first to have it */
 } Surveyor;
 
@@ -35,8 +36,7 @@ static void note_slot(Surveyor *surveyor, uint32_t slot)
     else if (surveyor->plans[noted->plan].first_slot % policy_count != policy)
         noted->leads = digests_add(&surveyor->borrowed, digest_join(key, (Digest){policy}), NULL);
 
-    Draft *draft = &surveyor->survey->draft;
-    draft->digest = digest_join(draft->digest, key);
+    surveyor->all_keys = digest_join(surveyor->all_keys, key);
     const EngineType *type = plan->policy.type;
     surveyor->survey->runs_code |= type && type->runs_code;
     if (slot < policy_count)
@@ -77,9 +77,11 @@ static void write_params(const void *sweep, size_t point, Text *params)
     sweep_write_params(sweep, point, params);
 }
 
-static Draft draft_of(const Study *study, const Surveyor *surveyor, Build build)
+static Draft draft_of(const Study *study, const Surveyor *surveyor, Build build, Arena *arena)
 {
+    DigestText digest = digest_text(digest_with_sources(surveyor->all_keys, study));
     return (Draft){{.study = study->name,
+                    .digest = arena_printf(arena, "%s", digest.text),
                     .recipe = study->recipe,
                     .build = build,
                     .policies = surveyor->policies,
@@ -87,7 +89,6 @@ static Draft draft_of(const Study *study, const Surveyor *surveyor, Build build)
                     .point_count = study->sweep.point_count,
                     .replications = study->replications,
                     .seed = study->seed},
-                   digest_with_sources(surveyor->survey->draft.digest, study),
                    .records_all = study->record == RECORDING_ALL,
                    .inputs = study->inputs,
                    .slots = surveyor->slots,
@@ -113,7 +114,7 @@ const Survey *survey_take(Reader *reader, const Study *study, bool allow_code)
                          ARENA_ARRAY(arena, DraftSlot, slot_count),
                          ARENA_ARRAY(arena, DraftPlan, slot_count)};
     bool ok = visit_all(reader, &surveyor, slot_count);
-    survey->draft = draft_of(study, &surveyor, build);
+    survey->draft = draft_of(study, &surveyor, build, arena);
 
     arena_defer(arena, free, surveyor.keys.list.items);
     surveyor.keys.list.items = NULL;

@@ -1,0 +1,50 @@
+/* tirasim-mpi: the same commands, with `run` spread over the ranks of mpirun or srun. */
+#include "sim/cli/run.h"
+#include "sim/study/ranks.h"
+
+#include <gsl/gsl_errno.h>
+#include <mpi.h>
+
+static Status run_on_all_ranks(Call *call)
+{
+    return run_with_relay(call, ranks_relay);
+}
+
+static Status lead(int argc, char **argv)
+{
+    Command run = run_command;
+    run.perform = run_on_all_ranks;
+    ARRAY(const Command *) available = {0};
+    for (const Command *const *command = commands; *command; command++)
+        array_push(&available, *command == &run_command ? &run : *command);
+    array_push(&available, NULL);
+    Status status = command_main(available.items, argc, argv);
+    array_free(&available);
+    ranks_dismiss();
+    return status;
+}
+
+static Status follow(int rank)
+{
+    gsl_set_error_handler_off();
+    keep_heap_between_runs();
+    Error error;
+    if (ranks_serve(&error))
+        return STATUS_OK;
+    fprintf(stderr, "tirasim: rank %d took no part: %s\n", rank, error.message);
+    return STATUS_FAILED;
+}
+
+int main(int argc, char **argv)
+{
+    int threading = 0, rank = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threading);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    Status status = STATUS_FAILED;
+    if (threading < MPI_THREAD_SERIALIZED)
+        fputs("tirasim: this MPI library cannot be used from threads\n", stderr);
+    else
+        status = rank == 0 ? lead(argc, argv) : follow(rank);
+    MPI_Finalize();
+    return (int)status;
+}

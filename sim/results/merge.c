@@ -1,0 +1,305 @@
+/* The source is attached as `source`. Its ids mean nothing in `main`: builds are matched by what
+ * they are, revisions by their digests, and plans by the slots in which they stand. */
+#include "sim/results/merge.h"
+
+#include "base/names.h"
+#include "sim/results/draft.h"
+#include "sim/results/schema.h"
+#include "sim/run/run.h"
+
+#include <sys/stat.h>
+
+/* Pairs each plan of a revision of the source, as `theirs`, with that of one of ours. */
+#define PAIRED_SLOTS_SQL                                                                           \
+    "source.stored_slots AS theirs CROSS JOIN main.stored_slots AS ours ON theirs.revision_id = "  \
+    "%lld AND ours.revision_id = %lld AND ours.point = theirs.point AND ours.policy = "            \
+    "theirs.policy"
+
+/* The rows of one of the source's tables, as `run`, with the plan that they have here. */
+#define MAPPED_SQL                                                                                 \
+    "temp.plan_map AS map CROSS JOIN source.stored_%s AS run ON run.plan_id = map.theirs"
+
+#define SAME_RUN_SQL "WHERE plan_id = map.ours AND replication = run.replication"
+
+/* Two takes of an engine that is not repeatable, which must not pass for one. */
+static bool takes_differ(Database *database, int64_t theirs, int64_t ours)
+{
+    return database_integer(
+        database,
+        "SELECT 1 FROM " PAIRED_SLOTS_SQL " CROSS JOIN main.stored_plans AS plan ON plan.id = "
+        "ours.plan_id AND owner_id CROSS JOIN source.stored_results AS a ON a.plan_id = "
+        "theirs.plan_id CROSS JOIN main.stored_results AS b ON b.plan_id = ours.plan_id AND "
+        "b.replication = a.replication WHERE a.fingerprint != b.fingerprint LIMIT 1",
+        theirs, ours);
+}
+
+/* The id that a revision of the source has here, or 0. */
+static int64_t find_revision(Database *database, int64_t theirs)
+{
+    sqlite3_stmt *row = database_prepare(
+        database,
+        "SELECT ours.id FROM main.stored_revisions AS ours JOIN source.stored_revisions AS theirs "
+        "USING (study, digest) WHERE theirs.id = %lld ORDER BY ours.id DESC",
+        theirs);
+    int64_t ours = 0;
+    while (database_next(database, row))
+        if (!ours && !takes_differ(database, theirs, sqlite3_column_int64(row, 0)))
+            ours = sqlite3_column_int64(row, 0);
+    return ours;
+}
+
+static int64_t copy_revision(Database *database, int64_t theirs)
+{
+    int64_t ours = database_integer(
+        database,
+        "INSERT INTO main.stored_revisions SELECT NULL, study, (SELECT ifnull(max(number), 0) + 1 "
+        "FROM main.stored_revisions WHERE study = revision.study), 0, digest, created, map.ours, "
+        "file, sets, seed, replications, records_all FROM source.stored_revisions AS revision JOIN "
+        "temp.build_map AS map ON map.theirs = build_id WHERE id = %lld RETURNING id",
+        theirs);
+    static const char *const parts[][2] = {{"inputs", "name, digest"},
+                                           {"policies", "policy, name, model"},
+                                           {"points", "point, params"}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        database_run(database,
+                     "INSERT INTO main.stored_%s SELECT %lld, %s FROM source.stored_%s "
+                     "WHERE revision_id = %lld",
+                     parts[i][0], ours, parts[i][1], parts[i][0], theirs);
+    database_run(database,
+                 "INSERT OR IGNORE INTO main.stored_plans SELECT NULL, key, iif(owner_id, %lld, 0) "
+                 "FROM source.stored_slots CROSS JOIN source.stored_plans ON id = plan_id "
+                 "WHERE revision_id = %lld",
+                 ours, theirs);
+    database_run(database,
+                 "INSERT INTO main.stored_slots SELECT %lld, point, policy, ours.id, leads FROM "
+                 "source.stored_slots CROSS JOIN source.stored_plans AS theirs ON theirs.id = "
+                 "plan_id CROSS JOIN main.stored_plans AS ours ON ours.key = theirs.key AND "
+                 "ours.owner_id = iif(theirs.owner_id, %lld, 0) WHERE revision_id = %lld",
+                 ours, ours, theirs);
+    return ours;
+}
+
+static void merge_revisions(Database *database)
+{
+    database_run(
+        database,
+        "INSERT OR IGNORE INTO main.stored_contents SELECT * FROM source.stored_contents;"
+        "INSERT OR IGNORE INTO main.stored_builds SELECT NULL, digest, version, sources, "
+        "compiler, libraries, libm, cpu FROM source.stored_builds;"
+        "INSERT INTO temp.build_map SELECT theirs.id, ours.id FROM source.stored_builds AS "
+        "theirs JOIN main.stored_builds AS ours USING (digest, libm, cpu)");
+    sqlite3_stmt *row =
+        database_prepare(database, "SELECT id FROM source.stored_revisions ORDER BY turn");
+    while (database_next(database, row)) {
+        int64_t theirs = sqlite3_column_int64(row, 0), ours = find_revision(database, theirs);
+        ours = ours ? ours : copy_revision(database, theirs);
+        revision_make_current(ours, database);
+        database_run(database,
+                     "INSERT OR IGNORE INTO temp.plan_map SELECT theirs.plan_id, ours.plan_id "
+                     "FROM " PAIRED_SLOTS_SQL,
+                     theirs, ours);
+    }
+}
+
+/* Copies a table's rows for the runs that temp.CHOSEN lists. An older source may lack the table. */
+static void copy_records(Database *database, const char *view, const char *chosen)
+{
+    Text columns = {0};
+    schema_list_columns(database, "source", view, &columns);
+    if (columns.length)
+        database_run(database,
+                     "INSERT INTO main.stored_%s (plan_id, replication%s) SELECT ours, "
+                     "run.replication%s FROM source.stored_%s AS run CROSS JOIN temp.%s AS chosen "
+                     "ON theirs = plan_id AND chosen.replication = run.replication",
+                     view, columns.bytes, columns.bytes, view, chosen);
+    text_free(&columns);
+}
+
+static void copy_results(Database *database)
+{
+    Text columns = {0};
+    schema_list_columns(database, "source", "results", &columns);
+    database_run(
+        database,
+        "INSERT OR IGNORE INTO main.stored_results (plan_id, replication, build_id, "
+        "fingerprint%s) SELECT map.ours, replication, build.ours, fingerprint%s FROM " MAPPED_SQL
+        " CROSS JOIN temp.build_map AS build ON build.theirs = build_id",
+        text_string(&columns), text_string(&columns), "results");
+    text_free(&columns);
+}
+
+/* Returns how many runs were already here with another fingerprint. Those stay as they are. */
+static int64_t merge_runs(Database *database)
+{
+    int64_t clashes = database_integer(database,
+                                       "SELECT count(*) FROM " MAPPED_SQL
+                                       " WHERE fingerprint != (SELECT fingerprint FROM "
+                                       "main.stored_results " SAME_RUN_SQL ")",
+                                       "results");
+    database_run(database,
+                 "INSERT INTO temp.new_runs SELECT theirs, replication, ours FROM " MAPPED_SQL
+                 " WHERE NOT EXISTS (SELECT 1 FROM main.stored_results " SAME_RUN_SQL ")",
+                 "results");
+    copy_results(database);
+    database_run(database,
+                 "INSERT INTO temp.new_recordings SELECT theirs, replication, ours FROM " MAPPED_SQL
+                 " CROSS JOIN source.stored_results AS result USING (plan_id, replication) WHERE "
+                 "NOT EXISTS (SELECT 1 FROM main.stored_recordings " SAME_RUN_SQL ") AND "
+                 "result.fingerprint = (SELECT fingerprint FROM main.stored_results " SAME_RUN_SQL
+                 ");"
+                 "INSERT INTO main.stored_recordings SELECT ours, replication FROM "
+                 "temp.new_recordings;"
+                 "INSERT OR IGNORE INTO main.stored_failures SELECT ours, replication, attempt, "
+                 "message FROM " MAPPED_SQL,
+                 "recordings", "failures");
+    for (const RecordType *type = record_types; type < record_types + RECORD_COUNT; type++)
+        copy_records(database, type->name, type->always ? "new_runs" : "new_recordings");
+    return clashes;
+}
+
+static bool merge_one(Database *database, const char *source, Error *error)
+{
+    static const char pairs[] = "(theirs INTEGER PRIMARY KEY, ours INTEGER)";
+    static const char runs[] = "(theirs INTEGER, replication INTEGER, ours INTEGER, "
+                               "PRIMARY KEY (theirs, replication)) WITHOUT ROWID";
+    database_attach(database, source, "source");
+    /* BEGIN IMMEDIATE would lock the source for writing too; this locks only the output. */
+    database_run(database,
+                 "BEGIN; DELETE FROM main.stored_builds WHERE 0;"
+                 "CREATE TEMP TABLE build_map %s; CREATE TEMP TABLE plan_map %s;"
+                 "CREATE TEMP TABLE new_runs %s; CREATE TEMP TABLE new_recordings %s",
+                 pairs, pairs, runs, runs);
+    merge_revisions(database);
+    long clashes = (long)merge_runs(database);
+    database_run(database, "DROP TABLE build_map; DROP TABLE plan_map; DROP TABLE new_runs;"
+                           "DROP TABLE new_recordings");
+    if (!database_commit(database, error)) {
+        error_prefix(error, "cannot add %s", source);
+        return false;
+    }
+    if (clashes)
+        warn_at(database->warnings, (Origin){source},
+                "%ld runs have other fingerprints than those already merged, which are kept; were "
+                "they made on another kind of machine?",
+                clashes);
+    database_run(database, "DETACH source");
+    return true;
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool merge_databases(const char *output, const char *const *sources, size_t source_count,
+                     const Warnings *warnings, Error *error)
+{
+    Database database = {.path = output, .warnings = warnings};
+    bool ok = schema_open_for_writing(&database, error);
+    for (size_t i = 0; ok && i < source_count; i++)
+        ok = same_file(output, sources[i]) || merge_one(&database, sources[i], error);
+    database_close(&database);
+    return ok;
+}
+
+/* The first shard seen of each study. */
+typedef struct {
+    const char *path, *revision, *build, *build_words;
+} Sighting;
+
+typedef struct {
+    Names studies;
+    ARRAY(Sighting) first;
+    Arena arena;
+    bool any_builds;
+    const Warnings *warnings;
+} Census;
+
+static bool note_revision(Census *census, const char *path, const Revision *revision, Error *error)
+{
+    Arena *arena = &census->arena;
+    const Build *build = &revision->build;
+    Sighting here = {path, arena_printf(arena, "%s", revision->digest),
+                     arena_printf(arena, "%s", build->digest),
+                     arena_printf(arena, "%s (sources %.12s, build %.8s)", build->version,
+                                  build->sources, build->digest)};
+    size_t number = (size_t)names_add(&census->studies, revision->study);
+    if (number == census->first.count)
+        array_push(&census->first, here);
+    const Sighting *first = &census->first.items[number];
+    if (!same_text(first->build, here.build) && !census->any_builds)
+        return fail(error,
+                    "'%s' was run by different builds: %s by %s, and %s by %s. Run all shards with "
+                    "one build, or add --any-builds to keep each build's runs as a revision",
+                    revision->study, first->path, first->build_words, path, here.build_words);
+    if (!same_text(first->revision, here.revision))
+        warn_at(census->warnings, (Origin){0},
+                "%s and %s hold different revisions of '%s'; both are kept, and the views show the "
+                "one merged last",
+                first->path, path, revision->study);
+    return true;
+}
+
+/* Of the output, only an unfinished study counts: it is a merge that this one carries on. */
+static bool note_file(Census *census, Store *store, bool is_output, Error *error)
+{
+    const char *path = arena_printf(&census->arena, "%s", store_database(store)->path);
+    for (const char *const *study = store_studies(store); *study; study++) {
+        const Revision *revision = store_select(store, *study, 0, error);
+        Tally tally = {0};
+        if (!revision || (is_output && !store_tally(store, &tally, error)))
+            return false;
+        if ((!is_output || tally.finished < tally.expected) &&
+            !note_revision(census, path, revision, error))
+            return false;
+    }
+    return true;
+}
+
+bool merge_check(const char *output, const char *const *sources, size_t source_count,
+                 bool any_builds, const Warnings *warnings, Error *error)
+{
+    Census census = {.any_builds = any_builds, .warnings = warnings};
+    Store *store = store_open(output, &(Error){0}); /* it need not exist */
+    bool ok = !store || note_file(&census, store, true, error);
+    store_close(store);
+    for (size_t i = 0; ok && i < source_count; i++) {
+        store = store_open(sources[i], error);
+        ok = store && note_file(&census, store, false, error);
+        store_close(store);
+    }
+    names_free(&census.studies);
+    array_free(&census.first);
+    arena_free(&census.arena);
+    return ok;
+}
+
+bool store_gaps(Store *store, const Revision *revision, GapVisitor *visit, void *context,
+                Error *error)
+{
+    Database *database = store_database(store);
+    sqlite3_stmt *slot = database_prepare(
+        database,
+        "SELECT plan_id, name, params FROM stored_slots JOIN stored_policies USING (revision_id, "
+        "policy) JOIN stored_points USING (revision_id, point) WHERE revision_id = %lld "
+        "ORDER BY point, policy",
+        revision->id);
+    sqlite3_stmt *run = database_prepare(
+        database,
+        "SELECT replication FROM stored_results WHERE plan_id = ? AND replication < %d ORDER BY 1",
+        revision->replications);
+    while (database_next(database, slot)) {
+        Gap gap = {column_text(slot, 1), column_text(slot, 2)};
+        sqlite3_bind_int64(run, 1, sqlite3_column_int64(slot, 0));
+        for (bool more = true; more; gap.first = gap.last + 2) {
+            more = database_step(database, run);
+            gap.last = (more ? sqlite3_column_int(run, 0) : revision->replications) - 1;
+            if (gap.first <= gap.last)
+                visit(context, &gap);
+        }
+    }
+    sqlite3_finalize(run);
+    return database_check(database, error);
+}

@@ -1,0 +1,24 @@
+/* Joining databases, such as the shards of a study. */
+#pragma once
+
+#include "sim/results/store.h"
+
+/* Fails if a source cannot be read, or if shards of one study are from different builds. With
+ * `any_builds` that is only a warning, and each build's runs will make a revision of their own. */
+bool merge_check(const char *output, const char *const *sources, size_t source_count,
+                 bool any_builds, const Warnings *warnings, Error *error);
+
+/* Adds every study, revision and run of the sources to `output`, which is created if need be. Each
+ * source is added whole or not at all, and is not changed. */
+bool merge_databases(const char *output, const char *const *sources, size_t source_count,
+                     const Warnings *warnings, Error *error);
+
+/* A stretch of replications that the revision shown has not finished. */
+typedef struct {
+    const char *policy, *params;
+    int first, last;
+} Gap;
+
+typedef void GapVisitor(void *context, const Gap *gap);
+bool store_gaps(Store *store, const Revision *revision, GapVisitor *visit, void *context,
+                Error *error);
