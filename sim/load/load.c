@@ -40,6 +40,7 @@ static const SettingType setting_files = {"file or list", sizeof(Node *), keep_n
 static const char *const units[] = {"per_second", "per_step", NULL};
 static const char *const date_orders[] = {"day_first", "month_first", NULL};
 static const char *const decimal_marks[] = {"point", "comma", NULL};
+static const char *const combinations[] = {"sum", "mean", NULL};
 
 static const Setting members[] = {
     {"trace", &setting_files, offsetof(Written, trace.files),
@@ -48,7 +49,9 @@ static const Setting members[] = {
     {"constant", &setting_number, offsetof(Written, constant), BETWEEN(0, MOST_RATE),
      .unit = "ops/s", .meaning = "One rate, for ever."},
     {"sine", &setting_sine, offsetof(Written, sine), .meaning = "A sinusoid, for ever."},
-    {"steps", &setting_steps, offsetof(Written, steps), .meaning = "One rate after another."},
+    {"steps", &setting_steps, offsetof(Written, steps),
+     .meaning =
+         "One rate after another: a list of steps, or times and rates as in {0s: 100, 1h: 300}."},
     {"from", &setting_duration, offsetof(Written, from), "0s",
      .meaning = "Leaves out the load before this time."},
     {"to", &setting_duration, offsetof(Written, to), ABOVE(0),
@@ -78,6 +81,8 @@ static const Setting members[] = {
      .choices = date_orders, .meaning = "How to read 01/02/2024, if no other date shows it."},
     {"decimal", &setting_choice, offsetof(Written, trace.table.decimal), .choices = decimal_marks,
      .meaning = "A table's decimal mark, if its numbers are all like 1,234."},
+    {"duplicates", &setting_choice, offsetof(Written, trace.table.duplicates),
+     .choices = combinations, .meaning = "What to make of a table's rows that have the same time."},
     {0},
 };
 

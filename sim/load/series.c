@@ -41,6 +41,12 @@ void draft_free(SeriesDraft *draft)
     array_free(&draft->details);
 }
 
+bool series_check_rate(double rate, Error *error)
+{
+    return rate <= MOST_RATE ||
+           fail(error, "a rate of %g ops/s is above the limit of %g", rate, MOST_RATE);
+}
+
 bool series_check_size(double intervals, double length_s, Error *error)
 {
     if (!(length_s < to_seconds(TIME_LIMIT)))
@@ -52,10 +58,9 @@ bool series_check_size(double intervals, double length_s, Error *error)
 bool draft_add(SeriesDraft *draft, Time length, double rate, Detail detail, Error *error)
 {
     Time end = draft_end(draft) + length;
-    if (!series_check_size((double)draft->intervals.count + 1, to_seconds(end), error))
+    if (!series_check_size((double)draft->intervals.count + 1, to_seconds(end), error) ||
+        !series_check_rate(rate, error))
         return false;
-    if (!(rate >= 0 && rate <= MOST_RATE))
-        return fail(error, "a rate of %g ops/s is outside 0 to %g", rate, MOST_RATE);
     array_push(&draft->intervals, (Interval){end, rate});
     array_push(&draft->details, detail);
     return true;

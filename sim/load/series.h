@@ -58,5 +58,6 @@ bool draft_add(SeriesDraft *draft, Time length, double rate, Detail detail, Erro
 /* Adds the load of `part`, delayed by `offset`, to `sum`. */
 bool draft_merge(SeriesDraft *sum, const Series *part, Time offset, Error *error);
 
-/* Whether a series of this size is within the limits. */
+/* Whether a series is within the limits. */
+bool series_check_rate(double rate, Error *error);
 bool series_check_size(double intervals, double length_s, Error *error);

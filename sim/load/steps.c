@@ -53,15 +53,34 @@ static bool lay_step(Reader *reader, const Node *node, const Step *step, const S
     return true;
 }
 
+/* {0s: 100, 1h: 300} as [{at: 0s, rate: 100}, {at: 1h, rate: 300}]. */
+static const Node *as_list(Arena *arena, const Node *map)
+{
+    Member *items = ARENA_ARRAY(arena, Member, map->count);
+    for (size_t i = 0; i < map->count; i++) {
+        const Member *member = &map->members[i];
+        const Member pair[] = {
+            {"at", node_scalar(arena, member->key, member->origin), member->origin},
+            {"rate", member->value, member->origin}};
+        Node step = {NODE_MAP, .origin = member->origin, .count = COUNT_OF(pair),
+                     .members = arena_copy(arena, pair, sizeof pair)};
+        items[i].value = arena_copy(arena, &step, sizeof step);
+    }
+    Node list = {NODE_LIST, .origin = map->origin, .count = map->count, .members = items};
+    return arena_copy(arena, &list, sizeof list);
+}
+
 static bool read_steps(Reader *reader, const Setting *setting, const Node *node, void *field)
 {
     static const Setting list = {.type = &setting_list,
                                  .members = members,
                                  .element = &setting_group,
                                  .element_size = sizeof(Step)};
+    if (node->kind == NODE_MAP)
+        node = as_list(reader->arena, node);
     if (node->kind != NODE_LIST || node->count == 0)
         return reader_fail(reader, node,
-                           "must be a list such as [{at: 0s, rate: 100}, {at: 1h, rate: 300}]");
+                           "must be like {0s: 100, 1h: 300} or [{duration: 1h, rate: 100}, ...]");
     List written;
     if (!setting_read(reader, &list, node, &written))
         return false;

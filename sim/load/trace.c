@@ -1,8 +1,6 @@
 /* A trace is kept as its intervals, then their details if it has any, then a Trailer. */
 #include "sim/load/trace.h"
 
-#include "sim/load/recording.h"
-
 #include <stdio.h>
 
 enum { MOST_FILES = 1000, PEAK_BLOCK = 1024 };
@@ -41,8 +39,7 @@ static Time offset_of(const Job *job, const Recording *parts, size_t index)
     double earliest_s = INFINITY;
     for (size_t i = 0; i < job->count; i++)
         earliest_s = fmin(earliest_s, parts[i].start_s);
-    Time offset =
-        MILLISECOND * llrint(to_seconds(from_seconds(parts[index].start_s - earliest_s)) * 1e3);
+    Time offset = from_seconds(round((parts[index].start_s - earliest_s) * 1e3) / 1e3);
     if (offset > USUAL_STAGGER)
         warn_at(job->warnings, (Origin){job->paths[index], 0},
                 "by its dates it starts %s after the earliest file; if the clocks or zones "
@@ -108,6 +105,15 @@ static bool add_up(const Job *job, Recording *parts, Error *error)
     return add_drafts(parts, job->count, error);
 }
 
+static bool check_has_load(const Job *job, const Recording *sum, Error *error)
+{
+    for (size_t i = 0; i < sum->draft.intervals.count; i++)
+        if (sum->draft.intervals.items[i].rate > 0)
+            return true;
+    return sum->facts.workload.target > 0 ||
+           fail_at(error, ((Origin){job->paths[0], 0}), "no load found: the rate is 0 throughout");
+}
+
 /* The content takes over the intervals, which may be most of the program's memory. */
 static void pack(Recording *recording, Text *content)
 {
@@ -130,11 +136,14 @@ static bool make_trace(void *context, Text *content, Error *error)
 {
     const Job *job = context;
     Recording *parts = NEW_ARRAY(Recording, job->count);
+    TableOptions options = job->request->table;
+    options.placed = job->count > 1 && !job->request->offsets.count;
     bool ok = true;
     for (size_t i = 0; ok && i < job->count; i++)
-        ok = recording_read(job->paths[i], &job->request->table, job->warnings, &parts[i], error);
+        ok = recording_read(job->paths[i], &options, job->warnings, &parts[i], error);
     if (ok && (job->count > 1 || job->request->offsets.count))
         ok = add_up(job, parts, error);
+    ok = ok && check_has_load(job, &parts[0], error);
     if (ok)
         pack(&parts[0], content);
     for (size_t i = 0; i < job->count; i++)
@@ -228,6 +237,8 @@ static void name_job(const Job *job, Text *name)
         text_printf(name, " date_order=%d", table->date_order);
     if (table->decimal != INT_UNSET)
         text_printf(name, " decimal=%d", table->decimal);
+    if (table->duplicates != INT_UNSET)
+        text_printf(name, " duplicates=%d", table->duplicates);
 }
 
 const Trace *trace_read(Reader *reader, const TraceRequest *request)

@@ -1,4 +1,4 @@
-#include "sim/load/workload.h"
+#include "sim/load/ycsb/workload.h"
 
 #include "sim/load/series.h"
 
@@ -276,9 +276,11 @@ bool workload_parse(const char *text, size_t size, const char *file, Workload *w
     return ok;
 }
 
-bool workload_recognises(const char *line)
+static bool sets_property(const char *line)
 {
     line += strspn(line, blanks);
+    if (!islower((uint8_t)*line))
+        return false;
     for (int i = 0; i <= TARGET; i++) {
         size_t length = strlen(known[i].key);
         if (strncmp(line, known[i].key, length) != 0)
@@ -287,6 +289,14 @@ bool workload_recognises(const char *line)
         if (*after == '=' || *after == ':' || (after > line + length && isdigit((uint8_t)*after)))
             return true;
     }
+    return false;
+}
+
+bool workload_recognises(const char *text)
+{
+    for (const char *line = text; line; line = strchr(line, '\n'))
+        if (sets_property(line += *line == '\n'))
+            return true;
     return false;
 }
 

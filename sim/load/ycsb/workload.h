@@ -19,5 +19,5 @@ extern const SettingType setting_workload;
 bool workload_parse(const char *text, size_t size, const char *file, Workload *workload,
                     Error *error);
 
-/* Whether a line sets one of the properties that make a workload. */
-bool workload_recognises(const char *line);
+/* Whether any line sets one of the properties that make a workload. */
+bool workload_recognises(const char *text);

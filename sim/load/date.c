@@ -1,0 +1,217 @@
+#include "sim/load/date.h"
+
+#include "base/memory.h"
+#include "sim/load/scan.h"
+
+static const char *const months[] = {"january",   "february", "march",    "april",
+                                     "may",       "june",     "july",     "august",
+                                     "september", "october",  "november", "december"};
+static const char *const weekdays[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                       "friday", "saturday", "sunday"};
+
+static int64_t leap_years_before(int64_t year)
+{
+    return (year - 1) / 4 - (year - 1) / 100 + (year - 1) / 400;
+}
+
+static int64_t days_since_1970(int64_t year, int64_t month, int64_t day)
+{
+    static const int before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+    if (year < 1900 || year > 2200 || month < 1 || month > 12 || day < 1)
+        return NO_DAY;
+    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    if (day > before[month] - before[month - 1] + (leap && month == 2))
+        return NO_DAY;
+    return (year - 1970) * 365 + leap_years_before(year) - leap_years_before(1970) +
+           before[month - 1] + (leap && month > 2) + day - 1;
+}
+
+/* A name, or at least its first three letters. Returns its number from 1, or 0. */
+static int take_name(const char **at, const char *const *names, size_t count)
+{
+    size_t length = 0;
+    while (is_letter((*at)[length]))
+        length++;
+    for (size_t i = 0; length >= 3 && i < count; i++) {
+        if (strncasecmp(*at, names[i], length) == 0) {
+            *at += length;
+            return (int)i + 1;
+        }
+    }
+    return 0;
+}
+
+static bool take_word(const char **at, const char *word)
+{
+    size_t length = strlen(word);
+    if ((**at | 0x20) != word[0] || strncasecmp(*at, word, length) != 0 || is_letter((*at)[length]))
+        return false;
+    *at += length;
+    return true;
+}
+
+/* One of the three parts of a date, with the mark that follows it. */
+typedef struct {
+    int64_t value;
+    long digits; /* 0 for the name of a month */
+    char mark;
+} Part;
+
+static bool take_part(const char **at, Part *part)
+{
+    const char *start = *at;
+    if (take_whole(at, &part->value))
+        part->digits = *at - start;
+    else if (!(part->value = take_name(at, months, COUNT_OF(months))))
+        return false;
+    part->mark = **at;
+    return part->digits <= 4;
+}
+
+static bool take_mark(const char **at)
+{
+    char mark = **at;
+    if (mark != '-' && mark != '/' && mark != '.' && mark != ',' && mark != ' ')
+        return false;
+    *at = after_spaces(*at + 1);
+    return true;
+}
+
+static int64_t full_year(Part year)
+{
+    return year.digits == 2 ? year.value + (year.value < 70 ? 2000 : 1900) : year.value;
+}
+
+static bool find_days(Part first, Part second, Part third, int64_t *days)
+{
+    bool named = !first.digits || !second.digits;
+    if (!third.digits || (!first.digits && !second.digits))
+        return false;
+    /* Otherwise a number such as "10 11 12" or "1,2,30" would be a date. */
+    if (!named && (first.mark != second.mark || first.mark == ' ' || first.mark == ','))
+        return false;
+    if (first.digits == 4) {
+        days[DAY_FIRST] = days[MONTH_FIRST] =
+            days_since_1970(first.value, second.value, third.value);
+    } else {
+        days[DAY_FIRST] = days_since_1970(full_year(third), second.value, first.value);
+        days[MONTH_FIRST] = days_since_1970(full_year(third), first.value, second.value);
+        if (!first.digits)
+            days[DAY_FIRST] = days[MONTH_FIRST];
+        else if (named || first.mark == '.')
+            days[MONTH_FIRST] = days[DAY_FIRST];
+    }
+    return days[DAY_FIRST] != NO_DAY || days[MONTH_FIRST] != NO_DAY;
+}
+
+static bool take_date(const char **at, Date *date)
+{
+    const char *text = *at;
+    if (take_name(&text, weekdays, COUNT_OF(weekdays)) && !take_mark(&text))
+        return false;
+    Part parts[3] = {0};
+    if (!take_part(&text, &parts[0]) || !take_mark(&text) || !take_part(&text, &parts[1]) ||
+        !take_mark(&text) || !take_part(&text, &parts[2]) ||
+        !find_days(parts[0], parts[1], parts[2], date->days))
+        return false;
+    *at = text;
+    return true;
+}
+
+static bool take_two_digits(const char **at, int64_t most, int64_t *number)
+{
+    if (!is_digit((*at)[0]) || !is_digit((*at)[1]))
+        return false;
+    *number = 10 * ((*at)[0] - '0') + (*at)[1] - '0';
+    *at += 2;
+    return *number <= most;
+}
+
+/* YCSB puts a colon before the milliseconds. */
+static Time take_fraction(const char **at)
+{
+    Time fraction = 0;
+    if ((**at != '.' && **at != ',' && **at != ':') || !is_digit((*at)[1]))
+        return 0;
+    Time place = SECOND;
+    for (++*at; is_digit(**at); ++*at)
+        fraction += (**at - '0') * (place /= 10);
+    return fraction;
+}
+
+static bool take_clock(const char **at, Time *clock)
+{
+    int64_t hours = 0, minutes = 0, seconds = 0;
+    Time fraction = 0;
+    if (!take_whole(at, &hours) || hours > 99999 || !take_character(at, ':') ||
+        !take_two_digits(at, 59, &minutes))
+        return false;
+    if (take_character(at, ':')) {
+        if (!take_two_digits(at, 60, &seconds))
+            return false;
+        fraction = take_fraction(at);
+    }
+    *at = after_spaces(*at);
+    take_text(at, "\u202F"); /* the narrow space before AM in recent Java and browsers */
+    bool afternoon = take_word(at, "pm");
+    if (afternoon || take_word(at, "am")) {
+        if (hours > 12)
+            return false;
+        hours = hours % 12 + (afternoon ? 12 : 0);
+    }
+    *clock = hours * HOUR + minutes * MINUTE + seconds * SECOND + fraction;
+    return true;
+}
+
+static bool take_zone(const char **at, Date *date)
+{
+    *at = after_spaces(*at);
+    date->has_zone = take_word(at, "z") || take_word(at, "utc") || take_word(at, "gmt");
+    bool east = take_character(at, '+');
+    if (!east && !take_character(at, '-'))
+        return true;
+    int64_t hours = 0, minutes = 0;
+    if (!take_two_digits(at, 14, &hours))
+        return false;
+    if ((take_character(at, ':') || is_digit(**at)) && !take_two_digits(at, 59, &minutes))
+        return false;
+    date->clock -= (east ? 1 : -1) * (hours * HOUR + minutes * MINUTE);
+    date->has_zone = true;
+    *at = after_spaces(*at);
+    take_word(at, "utc");
+    return true;
+}
+
+bool parse_date(const char *text, Date *date)
+{
+    *date = (Date){0};
+    date->has_date = take_date(&text, date);
+    if (date->has_date) {
+        if (*text == '\0')
+            return true;
+        if (*text != 'T' && *text != ' ' && *text != '_' && *text != ':' && *text != ',')
+            return false;
+        text = after_spaces(text + 1);
+    } else {
+        date->days[DAY_FIRST] = date->days[MONTH_FIRST] = 0;
+    }
+    date->has_clock = take_clock(&text, &date->clock);
+    return date->has_clock && !(date->has_date && date->clock > DAY) && take_zone(&text, date) &&
+           *text == '\0';
+}
+
+bool parse_compact_date(const char *text, Date *date)
+{
+    int64_t century = 0, year = 0, month = 0, day = 0, hours = 0, minutes = 0, seconds = 0;
+    if (!take_two_digits(&text, 20, &century) || !take_two_digits(&text, 99, &year) ||
+        !take_two_digits(&text, 12, &month) || !take_two_digits(&text, 31, &day))
+        return false;
+    bool has_clock = *text != '\0';
+    if (has_clock && !(take_two_digits(&text, 23, &hours) && take_two_digits(&text, 59, &minutes) &&
+                       (*text == '\0' || take_two_digits(&text, 59, &seconds))))
+        return false;
+    int64_t days = days_since_1970(100 * century + year, month, day);
+    *date = (Date){
+        true, has_clock, false, {days, days}, hours * HOUR + minutes * MINUTE + seconds * SECOND};
+    return days != NO_DAY && *text == '\0';
+}

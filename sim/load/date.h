@@ -1,0 +1,24 @@
+/* Dates and times of day as people and programs write them. No locale or local zone has any
+ * effect. */
+#pragma once
+
+#include "base/units.h"
+
+typedef enum { DAY_FIRST, MONTH_FIRST } DateOrder;
+
+typedef struct {
+    bool has_date, has_clock, has_zone;
+
+    /* The days since 1970 by DateOrder. They differ only for a date such as 01/02/2024, and one is
+     * NO_DAY if that reading is impossible. */
+    int64_t days[2];
+    Time clock; /* since midnight, less the zone's offset */
+} Date;
+
+#define NO_DAY INT64_MIN
+
+/* Accepts only the whole text: a date, a time of day, or both, perhaps with a zone. */
+bool parse_date(const char *text, Date *date);
+
+/* The same for the digits alone of 20240131, 202401311200 or 20240131120000. */
+bool parse_compact_date(const char *text, Date *date);

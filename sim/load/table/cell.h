@@ -1,0 +1,23 @@
+/* What the text of one cell can mean. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum { DECIMAL_POINT, DECIMAL_COMMA } DecimalMark;
+
+/* Accepts only the whole text: a finite number with this decimal mark, perhaps with its thousands
+ * set apart by the other mark, by spaces or by apostrophes. */
+bool cell_number(const char *text, DecimalMark mark, double *number);
+
+/* Empty, or a word such as NaN, null or n/a. */
+bool cell_is_missing(const char *text);
+
+typedef enum { HOLDS_NOTHING, HOLDS_TEXT, HOLDS_NUMBER, HOLDS_DATE, HOLDS_CLOCK } Holding;
+
+Holding cell_holding(const char *text);
+
+/* A number, a date or a time of day. */
+static inline bool is_value(Holding holding)
+{
+    return holding >= HOLDS_NUMBER;
+}

@@ -1,0 +1,44 @@
+/* Reads the times of a table's rows, counted from the first row. */
+#pragma once
+
+#include "sim/load/date.h"
+#include "sim/load/table/rows.h"
+
+typedef enum {
+    CLOCK_NONE, /* rows follow one another a step apart */
+    CLOCK_NUMBERS,
+    CLOCK_COMPACT_DATES,
+    CLOCK_DATES,
+    CLOCK_TIMES_OF_DAY,
+} ClockKind;
+
+typedef struct {
+    ClockKind kind;
+    int column, clock_column; /* the second has the times of day for dates without; or -1 */
+    double unit_s;            /* of numbers */
+    Time precision;           /* to which numbers are rounded */
+    double epoch_s;           /* the date of the number 0; NAN if numbers are not dates */
+    bool unit_guessed;        /* nothing says that the numbers are seconds */
+    int order;                /* a DateOrder, or INT_UNSET until a date shows it */
+
+    /* While the order is open, times are read day first, and these are the other reading. */
+    ARRAY(Time) month_first;
+    bool orders_differ;
+    Origin first_open; /* the first date that could be read both ways */
+
+    size_t row_count;
+    double first_number;
+    Date first_date;
+    Time latest, midnights;
+    bool went_back;
+} Clock;
+
+/* `column` is -1 if the table has no times. `order` is the user's DateOrder or INT_UNSET. */
+Clock clock_of(const Layout *layout, int column, int order);
+void clock_free(Clock *clock);
+
+/* The time of the current row. Without a column, rows count as seconds. */
+bool clock_read(Clock *clock, Rows *rows, Time *time, Error *error);
+
+/* The date of the first row in seconds since 1970, or NAN. */
+double clock_start_s(const Clock *clock);

@@ -1,0 +1,148 @@
+#include "sim/load/table/heading.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "sim/load/scan.h"
+
+enum { MOST_WORDS = 16, WORD_BYTES = 24 };
+
+typedef struct {
+    char list[MOST_WORDS][WORD_BYTES];
+    size_t count;
+} Words;
+
+static bool is_capital(char character)
+{
+    return character >= 'A' && character <= 'Z';
+}
+
+/* "RequestCount/s" gives request, count, per and s. A number is a word too. */
+static Words split_words(const char *text)
+{
+    Words words = {0};
+    while (*text && words.count < MOST_WORDS) {
+        size_t length = 1;
+        char *word = words.list[words.count];
+        if (*text == '/' || *text == '%')
+            strncpy(word, *text == '/' ? "per" : "percent", WORD_BYTES);
+        while (is_digit(*text) && is_digit(text[length]))
+            length++;
+        while (is_letter(*text) && is_letter(text[length]) &&
+               !(is_capital(text[length]) && !is_capital(text[length - 1])))
+            length++;
+        for (size_t i = 0;
+             i < length && i + 1 < WORD_BYTES && (is_letter(*text) || is_digit(*text)); i++)
+            word[i] = (char)(text[i] | 0x20);
+        words.count += word[0] != '\0';
+        text += length;
+    }
+    return words;
+}
+
+/* `list` has a space on each side of every word. */
+static bool is_among(const char *word, const char *list)
+{
+    size_t length = strlen(word);
+    for (const char *at = list; length && (at = strstr(at + 1, word));)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
+}
+
+static bool has_any(const Words *words, const char *list)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (is_among(words->list[i], list))
+            return true;
+    return false;
+}
+
+static Time unit_named(const char *word)
+{
+    static const struct {
+        const char *names;
+        Time length;
+    } units[] = {
+        {" ns nanos nanoseconds ", 1},
+        {" us usec micros microseconds ", MICROSECOND},
+        {" ms msec millis millisecond milliseconds ", MILLISECOND},
+        {" s sec secs second seconds ", SECOND},
+        {" m min mins minute minutes ", MINUTE},
+        {" h hr hrs hour hours ", HOUR},
+        {" d day days ", DAY},
+    };
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (is_among(word, units[i].names))
+            return units[i].length;
+    return 0;
+}
+
+/* The time in "per s" or "per 5 min", or 0. */
+static Time stated_period(const Words *words)
+{
+    for (size_t i = 0; i + 1 < words->count; i++) {
+        if (!same_text(words->list[i], "per"))
+            continue;
+        const char *next = words->list[i + 1];
+        int64_t multiple = 1;
+        if (take_whole(&next, &multiple) && i + 2 < words->count)
+            next = words->list[i + 2];
+        if (unit_named(next) && multiple <= 10000)
+            return multiple * unit_named(next);
+    }
+    return 0;
+}
+
+static void read_as_load(const Words *words, Heading *heading)
+{
+    heading->per = stated_period(words);
+    if (has_any(words,
+                " latency response error errors failed percent pct fraction proportion ratio "
+                "cpu mem memory bytes vm vms node nodes thread threads id type cumulative "))
+        return;
+    bool incoming_load = has_any(words, " incoming ") && has_any(words, " load "); /* Tiramola's */
+    if (!heading->per && has_any(words, " rpm qpm tpm "))
+        heading->per = MINUTE;
+    if (!heading->per &&
+        (incoming_load || has_any(words, " qps rps tps iops hz rate throughput lambda ")))
+        heading->per = SECOND;
+    /* Prometheus calls a counter that only rises "requests_total". */
+    heading->is_count = !heading->per && !has_any(words, " total ") &&
+                        has_any(words, " count counts requests hits operations invocations queries "
+                                       "transactions views calls arrivals ");
+    if (incoming_load || has_any(words, " lambda offered demand "))
+        heading->likeness = LIKE_OFFERED_LOAD;
+    else if (heading->per || heading->is_count || has_any(words, " load ops traffic requests "))
+        heading->likeness = LIKE_LOAD;
+    else if (has_any(words, " value y "))
+        heading->likeness = LIKE_ANY_VALUE;
+}
+
+/* Every word must belong, or "response time" and "cpu seconds" would pass for the clock. */
+static void read_as_time(const Words *words, Heading *heading)
+{
+    static const char *const clocks =
+        " time timestamp stamp ts t date datetime epoch unix unixtime "
+        "elapsed offset period utc ";
+    static const char *const fillers = " in since start from of the relative sim interval window ";
+    Time unit = 0;
+    bool belongs = true;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->list[i];
+        unit = unit ? unit : unit_named(word);
+        belongs &= unit_named(word) || is_among(word, clocks) || is_among(word, fillers);
+    }
+    heading->time_unit = unit;
+    heading->is_time = belongs && (unit || has_any(words, clocks));
+    heading->is_date = has_any(words, " date datetime day ");
+}
+
+Heading heading_read(const char *text)
+{
+    Words words = split_words(text);
+    Heading heading = {0};
+    read_as_time(&words, &heading);
+    if (!heading.is_time)
+        read_as_load(&words, &heading);
+    return heading;
+}

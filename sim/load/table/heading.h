@@ -1,0 +1,17 @@
+/* What the words of a heading say about its column. */
+#pragma once
+
+#include "base/units.h"
+
+/* When several columns could be the load, the best of these wins. */
+typedef enum { LIKE_NO_LOAD, LIKE_ANY_VALUE, LIKE_LOAD, LIKE_OFFERED_LOAD } Likeness;
+
+typedef struct {
+    bool is_time, is_date;
+    Time time_unit; /* of its numbers, if it names one; else 0 */
+    Likeness likeness;
+    Time per; /* a second for "ops_per_s"; 0 unless it names a rate */
+    bool is_count;
+} Heading;
+
+Heading heading_read(const char *text);

@@ -1,0 +1,293 @@
+/* Each dialect is tried on the first rows, and the one that reads most of them as values wins. */
+#include "sim/load/table/layout.h"
+
+#include "base/settings.h"
+#include "sim/load/scan.h"
+
+enum { SAMPLE_ROWS = 400, SAMPLE_BYTES = 1 << 17, FEWEST_ROWS = 8 };
+
+typedef struct {
+    long line;
+    bool is_remark;
+    size_t width; /* without empty cells at the end */
+    size_t values, texts;
+    const char **cells;
+    Holding *holdings;
+} Row;
+
+typedef struct {
+    Dialect dialect;
+    ARRAY(Row) rows; /* that are not empty */
+    size_t width;
+    bool *valued;        /* for each column, whether rows of data have a value there */
+    size_t valued_width; /* up to the last such column */
+    size_t first;        /* the first row of data */
+    const Row *headings, *units;
+    size_t merits[3]; /* the most important first */
+} Trial;
+
+bool is_remark(const char *line)
+{
+    line = after_spaces(line);
+    return (line[0] == '#' && strncmp(line, "#N/A", 4) != 0) || (line[0] == '`' && line[1] == '`');
+}
+
+static Holding holding_at(const Row *row, size_t column)
+{
+    return column < row->width ? row->holdings[column] : HOLDS_NOTHING;
+}
+
+static const char *cell_at(const Row *row, size_t column)
+{
+    return row && column < row->width ? row->cells[column] : "";
+}
+
+static void add_row(Trial *trial, const Splitter *splitter, Row row, Arena *arena)
+{
+    row.width = splitter->starts.count;
+    while (row.width && !*splitter_cell(splitter, row.width - 1))
+        row.width--;
+    if (row.width == 0)
+        return;
+    row.cells = ARENA_ARRAY(arena, const char *, row.width);
+    row.holdings = ARENA_ARRAY(arena, Holding, row.width);
+    for (size_t i = 0; i < row.width; i++) {
+        const char *cell = splitter_cell(splitter, i);
+        row.cells[i] = arena_string(arena, cell, strlen(cell));
+        row.holdings[i] = row.is_remark ? HOLDS_TEXT : cell_holding(cell);
+        row.values += is_value(row.holdings[i]);
+        row.texts += row.holdings[i] == HOLDS_TEXT;
+    }
+    if (row.width > trial->width)
+        trial->width = row.width;
+    array_push(&trial->rows, row);
+}
+
+static void split_head(Trial *trial, Head head, Arena *arena)
+{
+    Splitter splitter;
+    splitter_start(&splitter, trial->dialect);
+    Row row = {0};
+    size_t valued_rows = 0;
+    long line = 0;
+    for (const char *at = head.text; *at && valued_rows < SAMPLE_ROWS;) {
+        size_t length = strcspn(at, "\n");
+        if ((!at[length] && !head.is_whole) ||
+            (at - head.text > SAMPLE_BYTES && valued_rows >= FEWEST_ROWS))
+            break;
+        char *text = arena_string(arena, at, length - (length && at[length - 1] == '\r'));
+        at += length + (at[length] == '\n');
+        line++;
+        if (splitter.complete)
+            row = (Row){line, is_remark(text)};
+        if (row.is_remark) { /* it may hold the headings */
+            text += strspn(text, "# \t");
+            text[strcspn(text, "\"")] = '\0';
+        }
+        size_t count = trial->rows.count;
+        if (splitter_feed(&splitter, text, strlen(text)))
+            add_row(trial, &splitter, row, arena);
+        valued_rows += trial->rows.count > count && trial->rows.items[count].values;
+    }
+    splitter_free(&splitter);
+}
+
+/* Titles can hold values too, so the later half of the rows with values shows what data is like. */
+static void find_valued_columns(Trial *trial, Arena *arena)
+{
+    size_t total = 0, seen = 0;
+    size_t *counts = ARENA_ARRAY(arena, size_t, trial->width + 1);
+    const Row *end = trial->rows.items + trial->rows.count;
+    for (const Row *row = trial->rows.items; row < end; row++)
+        total += row->values > 0;
+    for (const Row *row = trial->rows.items; row < end; row++)
+        if (row->values > 0 && seen++ >= (total - 1) / 2)
+            for (size_t i = 0; i < row->width; i++)
+                counts[i] += is_value(row->holdings[i]);
+    trial->valued = ARENA_ARRAY(arena, bool, trial->width + 1);
+    for (size_t i = 0; i < trial->width; i++) {
+        trial->valued[i] = counts[i] && 2 * counts[i] >= total - (total - 1) / 2;
+        if (trial->valued[i])
+            trial->valued_width = i + 1;
+    }
+}
+
+static bool is_data(const Trial *trial, const Row *row)
+{
+    for (size_t i = 0; i < row->width; i++)
+        if (trial->valued[i] && row->holdings[i] == HOLDS_TEXT)
+            return false;
+    return row->values >= 2 || (row->values == 1 && row->width >= trial->valued_width);
+}
+
+static bool can_be_headings(const Trial *trial, const Row *row)
+{
+    return row->texts > 0 && row->width >= trial->valued_width &&
+           (!row->is_remark || row->width == trial->rows.items[trial->first].width);
+}
+
+/* Faulty rows at the top are data all the same, so that they are reported and not passed over. */
+static void find_first_row(Trial *trial)
+{
+    const Row *rows = trial->rows.items;
+    while (trial->first < trial->rows.count && !is_data(trial, &rows[trial->first]))
+        trial->first++;
+    if (trial->first == trial->rows.count)
+        return;
+    size_t top = trial->first, leading = 0;
+    while (top > 0 && (rows[top - 1].values > 0 || rows[top - 1].texts == 0))
+        top--;
+    if (top > 0 && rows[top - 1].texts >= trial->valued_width && !rows[top - 1].is_remark)
+        trial->first = top;
+    while (leading < trial->valued_width && !trial->valued[leading])
+        leading++;
+    while (trial->first > top && rows[trial->first - 1].width >= trial->valued_width &&
+           is_value(holding_at(&rows[trial->first - 1], leading)))
+        trial->first--;
+}
+
+static bool looks_like_units(const Row *row)
+{
+    for (size_t i = 0; i < row->width; i++) {
+        const char *cell = row->cells[i];
+        if (*cell != '(' && *cell != '[' && !strchr(cell, '/') && strlen(cell) > 3)
+            return false;
+    }
+    return true;
+}
+
+static void find_headings(Trial *trial)
+{
+    const Row *rows = trial->rows.items;
+    size_t above = trial->first;
+    while (above > 1 && rows[above - 1].is_remark && !can_be_headings(trial, &rows[above - 1]))
+        above--;
+    const Row *near = above > 0 ? &rows[above - 1] : NULL, *far = above > 1 ? near - 1 : NULL;
+    if (far && far->texts > 1 && far->values == 0 && can_be_headings(trial, far) &&
+        !far->is_remark && far->texts >= near->texts && looks_like_units(near)) {
+        trial->headings = far;
+        trial->units = near;
+    } else if (near && can_be_headings(trial, near)) {
+        trial->headings = near;
+    }
+}
+
+/* "60,200" is as good a number as it is a pair, so ties go to the dialect whose rows are as wide
+ * as its headings, and then to the one with more cells. */
+static void weigh(Trial *trial, int decimal)
+{
+    size_t headed = trial->headings ? trial->headings->width : 0;
+    for (size_t r = trial->first; r < trial->rows.count; r++) {
+        const Row *row = &trial->rows.items[r];
+        for (size_t i = 0; i < row->width; i++)
+            if (is_value(row->holdings[i]))
+                trial->merits[0] += strlen(row->cells[i]) + 1;
+        trial->merits[1] += headed && (headed == row->width || headed == trial->valued_width);
+        if (decimal != DECIMAL_COMMA || trial->dialect.separator != ',')
+            trial->merits[2] += row->values;
+    }
+}
+
+static bool is_better(const Trial *trial, const Trial *best)
+{
+    for (size_t i = 0; i < COUNT_OF(trial->merits); i++)
+        if (trial->merits[i] != best->merits[i])
+            return trial->merits[i] > best->merits[i];
+    return false;
+}
+
+/* The mark under which more of the numbers can be read, or INT_UNSET. */
+static int shown_decimal(const Trial *trial, size_t from, size_t to)
+{
+    long commas = 0;
+    double number = 0;
+    for (size_t r = trial->first; r < trial->rows.count; r++) {
+        const Row *row = &trial->rows.items[r];
+        for (size_t i = from; i < to && i < row->width; i++)
+            if (row->holdings[i] == HOLDS_NUMBER)
+                commas += cell_number(row->cells[i], DECIMAL_COMMA, &number) -
+                          cell_number(row->cells[i], DECIMAL_POINT, &number);
+    }
+    if (commas == 0)
+        return INT_UNSET;
+    return commas > 0 ? DECIMAL_COMMA : DECIMAL_POINT;
+}
+
+static void study_column(const Trial *trial, TableColumn *column)
+{
+    size_t counts[HOLDS_CLOCK + 1] = {0}, rises = 0, falls = 0;
+    DecimalMark mark = column->decimal == DECIMAL_COMMA ? DECIMAL_COMMA : DECIMAL_POINT;
+    double last = NAN, number = 0;
+    for (size_t r = trial->first; r < trial->rows.count; r++) {
+        const Row *row = &trial->rows.items[r];
+        Holding holding = row->values ? holding_at(row, column->cell) : HOLDS_NOTHING;
+        counts[holding]++;
+        if (is_value(holding) && !*column->first)
+            column->first = row->cells[column->cell];
+        if (holding != HOLDS_NUMBER || !cell_number(row->cells[column->cell], mark, &number))
+            continue;
+        rises += number > last;
+        falls += number < last;
+        if (number != last)
+            column->least_change = fmin(column->least_change, fabs(number - last));
+        last = number;
+    }
+    counts[HOLDS_NOTHING] = 0;
+    for (Holding holding = HOLDS_TEXT; holding <= HOLDS_CLOCK; holding++)
+        if (counts[holding] && counts[holding] >= counts[column->holding])
+            column->holding = holding;
+    column->ordered = (rises == 0 || falls == 0) && rises + falls + 1 == counts[HOLDS_NUMBER];
+}
+
+static const char *heading_of(const Trial *trial, size_t cell, Arena *arena)
+{
+    const char *name = cell_at(trial->headings, cell), *unit = cell_at(trial->units, cell);
+    unit += strspn(unit, "([");
+    int length = (int)strcspn(unit, ")]");
+    return length && *name ? arena_printf(arena, "%s (%.*s)", name, length, unit) : name;
+}
+
+static void describe(const Trial *trial, int decimal, Arena *arena, Layout *layout)
+{
+    const Row *first = &trial->rows.items[trial->first];
+    *layout = (Layout){trial->dialect, trial->headings ? trial->headings->line : 0, first->line,
+                       ARENA_ARRAY(arena, TableColumn, trial->width)};
+    size_t width = trial->headings ? trial->headings->width : 0;
+    for (const Row *row = first; row < trial->rows.items + trial->rows.count; row++)
+        if (row->values && row->width > width)
+            width = row->width;
+    int common = shown_decimal(trial, 0, width);
+    for (size_t cell = 0; cell < width; cell++) {
+        int own = decimal != INT_UNSET ? decimal : shown_decimal(trial, cell, cell + 1);
+        TableColumn column = {heading_of(trial, cell, arena),  cell, HOLDS_NOTHING,
+                              own != INT_UNSET ? own : common, "",   INFINITY};
+        study_column(trial, &column);
+        /* Tabs are doubled to line columns up. */
+        if (trial->dialect.separator != '\t' || *column.heading || column.holding != HOLDS_NOTHING)
+            layout->columns[layout->column_count++] = column;
+    }
+}
+
+bool layout_find(Head head, int decimal, Arena *arena, Layout *layout)
+{
+    static const Dialect dialects[] = {{','}, {'\t'}, {';'}, {'|'}, {' '}, {' ', true}};
+    Trial best = {0};
+    for (size_t i = 0; i < COUNT_OF(dialects); i++) {
+        Trial trial = {dialects[i]};
+        split_head(&trial, head, arena);
+        if (trial.rows.count == 0)
+            continue;
+        arena_defer(arena, free, trial.rows.items);
+        find_valued_columns(&trial, arena);
+        find_first_row(&trial);
+        if (trial.first == trial.rows.count)
+            continue;
+        find_headings(&trial);
+        weigh(&trial, decimal);
+        if (is_better(&trial, &best))
+            best = trial;
+    }
+    if (best.rows.count)
+        describe(&best, decimal, arena, layout);
+    return best.rows.count > 0;
+}

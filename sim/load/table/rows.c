@@ -1,0 +1,233 @@
+#include "sim/load/table/rows.h"
+
+#include "base/settings.h"
+#include "sim/load/scan.h"
+
+enum { MOST_ROW_BYTES = LINES_HEAD_BYTES / 2 };
+
+struct Rows {
+    Lines *lines;
+    bool owns_lines;
+    Arena arena;
+    Layout layout;
+    Splitter splitter;
+    Origin origin;
+    bool failed;
+    Error failure;
+};
+
+Rows *rows_over(Lines *lines, int decimal)
+{
+    Rows *rows = NEW(Rows);
+    if (!layout_find(lines_head(lines), decimal, &rows->arena, &rows->layout)) {
+        arena_free(&rows->arena);
+        free(rows);
+        return NULL;
+    }
+    rows->lines = lines;
+    rows->origin = (Origin){lines_origin(lines).file, rows->layout.heading_line};
+    splitter_start(&rows->splitter, rows->layout.dialect);
+    Line line;
+    while (lines_origin(lines).line + 1 < rows->layout.first_line && lines_next(lines, &line))
+        continue;
+    return rows;
+}
+
+Rows *rows_open(const char *path, Error *error)
+{
+    Lines *lines = lines_open(path, error);
+    if (!lines)
+        return NULL;
+    Rows *rows = rows_over(lines, INT_UNSET);
+    if (rows) {
+        rows->owns_lines = true;
+    } else {
+        error_set(error, (Origin){path, 0},
+                  "no rows of numbers found; it must be a table in UTF-8");
+        lines_close(lines);
+    }
+    return rows;
+}
+
+void rows_close(Rows *rows)
+{
+    if (!rows)
+        return;
+    if (rows->owns_lines)
+        lines_close(rows->lines);
+    splitter_free(&rows->splitter);
+    arena_free(&rows->arena);
+    free(rows);
+}
+
+const Layout *rows_layout(const Rows *rows)
+{
+    return &rows->layout;
+}
+
+/* `whole` is false to match a heading up to its unit in brackets. */
+static bool names_match(const char *heading, const char *name, bool whole)
+{
+    static const char punctuation[] = " \t_-.()[]";
+    for (;; heading++, name++) {
+        name += strspn(name, punctuation);
+        if (!whole && !*name && strspn(after_spaces(heading), "([") > 0)
+            return true;
+        heading += strspn(heading, punctuation);
+        if (!*heading || !*name || strncasecmp(heading, name, 1) != 0)
+            return !*heading && !*name;
+    }
+}
+
+int rows_find(const Rows *rows, const char *name)
+{
+    const TableColumn *columns = rows->layout.columns;
+    int count = (int)rows->layout.column_count;
+    for (int i = 0; i < count; i++)
+        if (same_text(columns[i].heading, name))
+            return i;
+    for (int whole = 1; whole >= 0; whole--)
+        for (int i = 0; i < count; i++)
+            if (*columns[i].heading && names_match(columns[i].heading, name, whole))
+                return i;
+    int64_t number = 0;
+    return take_whole(&name, &number) && !*name && number <= count ? (int)number - 1 : -1;
+}
+
+static bool is_total(const char *label)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "average", "mean"};
+    size_t length = strcspn(label, ":");
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strlen(words[i]) == length && strncasecmp(label, words[i], length) == 0)
+            return true;
+    return false;
+}
+
+static bool holds_data(const Rows *rows)
+{
+    const Splitter *splitter = &rows->splitter;
+    size_t cell = 0;
+    while (cell < splitter->starts.count && !*splitter_cell(splitter, cell))
+        cell++;
+    const char *label = splitter_cell(splitter, cell);
+    if (is_digit(*label))
+        return true;
+    if (!*label)
+        return false;
+    for (size_t i = 0; i < rows->layout.column_count; i++) {
+        const TableColumn *column = &rows->layout.columns[i];
+        if (column->cell == cell)
+            return !(is_value(column->holding) && is_total(label)) &&
+                   !(same_text(label, column->heading) && rows_is_prose(rows));
+    }
+    return true;
+}
+
+static bool refuse_row(Rows *rows, const char *cause)
+{
+    rows->failed = true;
+    return fail_at(&rows->failure, rows->origin, "%s", cause);
+}
+
+/* A number beyond the last heading is most often half of one with a comma in it. */
+static bool spills_over(const Rows *rows)
+{
+    const Layout *layout = &rows->layout;
+    if (!layout->heading_line || layout->dialect.separator != ',')
+        return false;
+    size_t headed = layout->column_count;
+    while (headed > 0 && !*layout->columns[headed - 1].heading)
+        headed--;
+    return is_digit(*splitter_cell(&rows->splitter, headed));
+}
+
+bool rows_next(Rows *rows)
+{
+    Splitter *splitter = &rows->splitter;
+    Line line;
+    size_t size = 0;
+    while (!rows->failed && lines_next(rows->lines, &line)) {
+        if (splitter->complete) {
+            if (!is_digit(line.text[0]) && is_remark(line.text))
+                continue;
+            rows->origin.line = lines_origin(rows->lines).line;
+            size = 0;
+        }
+        if ((size += line.length + 1) > MOST_ROW_BYTES)
+            return refuse_row(
+                rows, "this row is longer than the limit of 512 KiB; is a quote left open?");
+        if (!splitter_feed(splitter, line.text, line.length) || !holds_data(rows))
+            continue;
+        return !spills_over(rows) ||
+               refuse_row(rows, "this row has more numbers than there are headings; a number with "
+                                "a comma in it needs quotes");
+    }
+    return !splitter->complete && !rows->failed &&
+           refuse_row(rows, "a quote opens in this row and is never closed");
+}
+
+bool rows_finish(const Rows *rows, Error *error)
+{
+    if (!lines_finish(rows->lines, error))
+        return false;
+    if (rows->failed)
+        *error = rows->failure;
+    return !rows->failed;
+}
+
+Origin rows_origin(const Rows *rows)
+{
+    return rows->origin;
+}
+
+const char *rows_text(const Rows *rows, int column)
+{
+    return splitter_cell(&rows->splitter, rows->layout.columns[column].cell);
+}
+
+/* Until a number shows the mark, "1.234" is taken at its face unless semicolons hint at a locale
+ * with decimal commas, and "1,234" never is. */
+static bool settle_decimal(Rows *rows, TableColumn *column, const char *text, Error *error)
+{
+    double number = 0;
+    bool point = cell_number(text, DECIMAL_POINT, &number);
+    bool comma = cell_number(text, DECIMAL_COMMA, &number);
+    if (point != comma)
+        column->decimal = comma ? DECIMAL_COMMA : DECIMAL_POINT;
+    return !point || !comma || (!strchr(text, ',') && rows->layout.dialect.separator != ';') ||
+           fail_at(error, rows->origin,
+                   "'%s' could have a decimal mark or a mark for thousands; set 'decimal' to "
+                   "point or comma",
+                   text);
+}
+
+bool rows_number(Rows *rows, int index, double *number, Error *error)
+{
+    TableColumn *column = &rows->layout.columns[index];
+    const char *text = rows_text(rows, index);
+    if (column->decimal == INT_UNSET && strpbrk(text, ".,") &&
+        !settle_decimal(rows, column, text, error))
+        return false;
+    DecimalMark mark = column->decimal == DECIMAL_COMMA ? DECIMAL_COMMA : DECIMAL_POINT;
+    if (cell_number(text, mark, number))
+        return true;
+    *number = NAN;
+    if (cell_is_missing(text))
+        return true;
+    if (cell_holding(text) == HOLDS_NUMBER)
+        return fail_at(error, rows->origin,
+                       "'%s' in column %d is not a number if the decimal mark is a %s; correct it, "
+                       "or set 'decimal'",
+                       text, index + 1, mark == DECIMAL_COMMA ? "comma" : "point");
+    return fail_at(error, rows->origin, "'%.*s' in column %d is not a number",
+                   (int)utf8_prefix(text, 60), text, index + 1);
+}
+
+bool rows_is_prose(const Rows *rows)
+{
+    for (size_t i = 0; i < rows->splitter.starts.count; i++)
+        if (is_value(cell_holding(splitter_cell(&rows->splitter, i))))
+            return false;
+    return true;
+}

@@ -1,0 +1,47 @@
+/* A table as people save it, read as a stream of rows under named columns.
+ *
+ * It finds the separator, the decimal mark and the headings, and passes over titles, comments,
+ * empty rows, repeated headings and totals.
+ *
+ *     Rows *rows = rows_open(path, error);
+ *     int latency = rows_find(rows, "latency");
+ *     while (rows_next(rows))
+ *         if (!rows_number(rows, latency, &value, error)) ...
+ *     ok = rows_finish(rows, error);
+ *     rows_close(rows);
+ */
+#pragma once
+
+#include "sim/load/table/layout.h"
+
+typedef struct Rows Rows;
+
+/* `path` must outlive the result. */
+Rows *rows_open(const char *path, Error *error);
+void rows_close(Rows *rows);
+
+/* The same over lines that nothing has read yet, and that stay the caller's. NULL if they hold no
+ * table. `decimal` is a DecimalMark or INT_UNSET. */
+Rows *rows_over(Lines *lines, int decimal);
+
+const Layout *rows_layout(const Rows *rows);
+
+/* The column with this heading, whatever its case, spacing and punctuation, or else with this
+ * number, counted from 1. Returns its index in the layout, or -1. */
+int rows_find(const Rows *rows, const char *name);
+
+/* False at the end, and on a failure, which rows_finish() then reports. */
+bool rows_next(Rows *rows);
+bool rows_finish(const Rows *rows, Error *error);
+
+/* Of the current row; before the first, of the headings. */
+Origin rows_origin(const Rows *rows);
+
+/* Empty if the row is too short. */
+const char *rows_text(const Rows *rows, int column);
+
+/* NAN if the value is missing. Anything else that is no number is an error. */
+bool rows_number(Rows *rows, int column, double *number, Error *error);
+
+/* Whether the row holds no number or date at all, as a footnote does. */
+bool rows_is_prose(const Rows *rows);

@@ -1,0 +1,145 @@
+#include "sim/load/ycsb/log.h"
+
+#include "sim/load/scan.h"
+#include "sim/load/ycsb/forms.h"
+
+#include <stdio.h>
+
+typedef struct {
+    StatusReader status;
+    GoReader go;
+    RawReader raw;
+    SummaryReader summary;
+    int64_t target; /* on the command line; 0 if none is shown */
+} Log;
+
+bool log_recognises(const char *head)
+{
+    static const char *const marks[] = {
+        "[OVERALL],",     "\"OVERALL\"",     " latency raw data: op",
+        "Takes(s)",       "TAKES(S)",        "operation,timestamp_us,latency_us",
+        "YCSB Client 0.", "Starting test.",  "** properties **",
+        "site.ycsb.",     "com.yahoo.ycsb.",
+    };
+    StatusLine status;
+    RawRow row;
+    if (status_match(head, &status) || (raw_match(head, &row) && row.kind != REQUEST_NONE))
+        return true;
+    /* A workload file names YCSB's classes too. */
+    size_t count = COUNT_OF(marks) - (workload_recognises(head) ? 2 : 0);
+    for (size_t i = 0; i < count; i++)
+        if (strstr(head, marks[i]))
+            return true;
+    return false;
+}
+
+static void note_target(Log *log, const char *line)
+{
+    static const char *const spellings[] = {" -target ", " target="};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        const char *at = strstr(line, spellings[i]);
+        if (at && take_text(&at, spellings[i]))
+            take_whole(&at, &log->target);
+    }
+}
+
+/* The summary follows its run's status lines, and gives their mix if they have no counts. */
+static bool take_other_line(Log *log, Line line, Error *error)
+{
+    Requests *stated = &log->status.progress.stated;
+    requests_add(stated, log->summary.all, -1);
+    bool ok = summary_take(&log->summary, line, error);
+    requests_add(stated, log->summary.all, 1);
+    return ok;
+}
+
+static bool take_line(Log *log, Line line, Error *error)
+{
+    RawRow row;
+    StatusLine status;
+    const char *at = line.text;
+    if (raw_match(line.text, &row))
+        return raw_take(&log->raw, row, error);
+    if (status_match(line.text, &status))
+        return status_take(&log->status, line, &status, error);
+    if (go_match(&log->go, line.text))
+        return go_take(&log->go, line.text, error);
+    if (take_text(&at, "Command line:"))
+        note_target(log, at);
+    else if ((take_text(&at, "[Bucket") || take_text(&at, "Raw")) && !strstr(at, "],"))
+        status_continue(&log->status, line.text);
+    else
+        return take_other_line(log, line, error);
+    return true;
+}
+
+static bool take_lines(Log *log, Lines *lines, Error *error)
+{
+    Line line;
+    bool ok = true;
+    while (ok && lines_next(lines, &line))
+        ok = take_line(log, line, error);
+    if (ok && progress_end_run(&log->status.progress, error) && go_finish(&log->go, error))
+        return lines_finish(lines, error);
+    return fail_at(error, lines_origin(lines), "%s", error->message);
+}
+
+static void adopt(SeriesDraft *draft, Requests counted, const char *form, size_t runs,
+                  Recording *recording)
+{
+    recording->draft = *draft;
+    *draft = (SeriesDraft){0};
+    recording->facts.read_fraction = requests_read_fraction(counted);
+    snprintf(recording->facts.source, sizeof recording->facts.source,
+             runs > 1 ? "%s, %zu runs laid end to end" : "%s", form, runs);
+}
+
+static void adopt_progress(Progress *progress, const char *form, Origin origin,
+                           const Warnings *warnings, Recording *recording)
+{
+    adopt(&progress->draft, progress->all, form, progress->runs, recording);
+    if (progress->unplaced > 0)
+        warn_at(warnings, origin, "%.0f operations are left out: their runs show no elapsed time",
+                progress->unplaced);
+}
+
+static bool choose_form(Log *log, Lines *lines, const Warnings *warnings, Recording *recording,
+                        Error *error)
+{
+    Origin origin = {lines_origin(lines).file, 0};
+    if (log->status.progress.runs) {
+        adopt_progress(&log->status.progress, "YCSB status lines", origin, warnings, recording);
+        recording->start_s = log->status.dated ? log->status.start_s : NAN;
+    } else if (log->go.progress.runs) {
+        adopt_progress(&log->go.progress, "go-ycsb reports", origin, warnings, recording);
+    } else if (log->raw.earliest_us) {
+        adopt(&(SeriesDraft){0}, log->raw.all, "raw YCSB measurements", 1, recording);
+        recording->start_s = (double)log->raw.earliest_us / 1e6;
+        return raw_count(&log->raw, lines, &recording->draft, error);
+    } else {
+        SeriesDraft *runs = &log->summary.draft;
+        adopt(runs, log->summary.all, "a YCSB summary, which gives only the mean rate",
+              runs->intervals.count, recording);
+    }
+    return true;
+}
+
+bool log_read(Lines *lines, const Warnings *warnings, Recording *recording, Error *error)
+{
+    Log *log = NEW(Log);
+    bool ok = take_lines(log, lines, error) && choose_form(log, lines, warnings, recording, error);
+    TraceFacts *facts = &recording->facts;
+    if (!isnan(requests_read_fraction(log->summary.all)))
+        facts->read_fraction = requests_read_fraction(log->summary.all);
+    size_t length = strlen(facts->source);
+    if (log->target)
+        snprintf(facts->source + length, sizeof facts->source - length,
+                 "; the client's target was %ld ops/s", (long)log->target);
+
+    draft_free(&log->status.progress.draft);
+    draft_free(&log->go.progress.draft);
+    draft_free(&log->summary.draft);
+    text_free(&log->summary.object);
+    free(log);
+    return ok;
+}

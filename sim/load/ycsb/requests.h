@@ -1,0 +1,31 @@
+/* Counts of requests, by what the names of YCSB's groups mean for the load. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    REQUEST_NONE, /* not load, or the same requests under a second name */
+    REQUEST_READ,
+    REQUEST_WRITE,
+    REQUEST_READ_MODIFY_WRITE, /* an operation whose read and write are also counted */
+} RequestKind;
+
+RequestKind request_kind(const char *name, size_t length);
+
+/* The length of the group's name with which `text` starts. */
+size_t group_name_length(const char *text);
+
+typedef struct {
+    double reads, writes, read_modify_writes;
+} Requests;
+
+void requests_count(Requests *requests, RequestKind kind, double count);
+
+/* Adds `more`, or with a `sign` of -1 takes it away. */
+void requests_add(Requests *requests, Requests more, int sign);
+
+double requests_operations(Requests requests);
+
+/* NAN if there are none. */
+double requests_read_fraction(Requests requests);
