@@ -6,6 +6,12 @@
 
 enum { MOST_NUMBER_BYTES = 100, MOST_EXACT_DIGITS = 15 };
 
+/* "5." is a number, but "5," is a cell and an empty one. */
+static bool take_decimal_mark(const char **at, char mark)
+{
+    return **at == mark && (mark == '.' || is_digit((*at)[1])) && take_character(at, mark);
+}
+
 /* Most cells are a few digits with perhaps a mark. Both the digits and the power of ten are then
  * exact, so one division rounds as strtod() would. */
 static bool short_number(const char *text, char mark, double *number)
@@ -17,7 +23,7 @@ static bool short_number(const char *text, char mark, double *number)
     while (is_digit(*at))
         digits = 10 * digits + (uint64_t)(*at++ - '0');
     long whole = at - text, decimals = 0;
-    if (take_character(&at, mark))
+    if (take_decimal_mark(&at, mark))
         for (; is_digit(*at); decimals++)
             digits = 10 * digits + (uint64_t)(*at++ - '0');
     if (*at || whole == 0 || whole + decimals > MOST_EXACT_DIGITS)
@@ -62,7 +68,7 @@ bool cell_number(const char *text, DecimalMark decimal, double *number)
     if (digits >= 1 && digits <= 3 && !leading_zero)
         while (take_thousands_mark(&text, other))
             copy_digits(&text, &copy);
-    if (take_character(&text, mark)) {
+    if (take_decimal_mark(&text, mark)) {
         *copy++ = '.';
         digits += copy_digits(&text, &copy);
     }
