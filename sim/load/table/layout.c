@@ -42,17 +42,17 @@ static const char *cell_at(const Row *row, size_t column)
     return row && column < row->width ? row->cells[column] : "";
 }
 
-static void add_row(Trial *trial, const Splitter *splitter, Row row, Arena *arena)
+static void add_row(Trial *trial, const Fields *fields, Row row, Arena *arena)
 {
-    row.width = splitter->starts.count;
-    while (row.width && !*splitter_cell(splitter, row.width - 1))
+    row.width = fields->starts.count;
+    while (row.width && !*fields_cell(fields, row.width - 1))
         row.width--;
     if (row.width == 0)
         return;
     row.cells = ARENA_ARRAY(arena, const char *, row.width);
     row.holdings = ARENA_ARRAY(arena, Holding, row.width);
     for (size_t i = 0; i < row.width; i++) {
-        const char *cell = splitter_cell(splitter, i);
+        const char *cell = fields_cell(fields, i);
         row.cells[i] = arena_string(arena, cell, strlen(cell));
         row.holdings[i] = row.is_remark ? HOLDS_TEXT : cell_holding(cell);
         row.values += is_value(row.holdings[i]);
@@ -65,8 +65,8 @@ static void add_row(Trial *trial, const Splitter *splitter, Row row, Arena *aren
 
 static void split_head(Trial *trial, Head head, Arena *arena)
 {
-    Splitter splitter;
-    splitter_start(&splitter, trial->dialect);
+    Fields fields;
+    fields_start(&fields, trial->dialect);
     Row row = {0};
     size_t valued_rows = 0;
     long line = 0;
@@ -78,18 +78,18 @@ static void split_head(Trial *trial, Head head, Arena *arena)
         char *text = arena_string(arena, at, length - (length && at[length - 1] == '\r'));
         at += length + (at[length] == '\n');
         line++;
-        if (splitter.complete)
+        if (fields.complete)
             row = (Row){line, is_remark(text)};
         if (row.is_remark) { /* it may hold the headings */
             text += strspn(text, "# \t");
             text[strcspn(text, "\"")] = '\0';
         }
         size_t count = trial->rows.count;
-        if (splitter_feed(&splitter, text, strlen(text)))
-            add_row(trial, &splitter, row, arena);
+        if (fields_feed(&fields, text, strlen(text)))
+            add_row(trial, &fields, row, arena);
         valued_rows += trial->rows.count > count && trial->rows.items[count].values;
     }
-    splitter_free(&splitter);
+    fields_free(&fields);
 }
 
 /* Titles can hold values too, so the later half of the rows with values shows what data is like. */

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "sim/load/lines.h"
 #include "sim/load/table/cell.h"
-#include "sim/load/table/splitter.h"
+#include "sim/load/table/fields.h"
 
 typedef struct {
     const char *heading; /* empty if it has none */

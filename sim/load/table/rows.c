@@ -10,7 +10,7 @@ struct Rows {
     bool owns_lines;
     Arena arena;
     Layout layout;
-    Splitter splitter;
+    Fields fields;
     Origin origin;
     bool failed;
     Error failure;
@@ -26,7 +26,7 @@ Rows *rows_over(Lines *lines, int decimal)
     }
     rows->lines = lines;
     rows->origin = (Origin){lines_origin(lines).file, rows->layout.heading_line};
-    splitter_start(&rows->splitter, rows->layout.dialect);
+    fields_start(&rows->fields, rows->layout.dialect);
     Line line;
     while (lines_origin(lines).line + 1 < rows->layout.first_line && lines_next(lines, &line))
         continue;
@@ -55,7 +55,7 @@ void rows_close(Rows *rows)
         return;
     if (rows->owns_lines)
         lines_close(rows->lines);
-    splitter_free(&rows->splitter);
+    fields_free(&rows->fields);
     arena_free(&rows->arena);
     free(rows);
 }
@@ -106,11 +106,11 @@ static bool is_total(const char *label)
 
 static bool holds_data(const Rows *rows)
 {
-    const Splitter *splitter = &rows->splitter;
+    const Fields *fields = &rows->fields;
     size_t cell = 0;
-    while (cell < splitter->starts.count && !*splitter_cell(splitter, cell))
+    while (cell < fields->starts.count && !*fields_cell(fields, cell))
         cell++;
-    const char *label = splitter_cell(splitter, cell);
+    const char *label = fields_cell(fields, cell);
     if (is_digit(*label))
         return true;
     if (!*label)
@@ -139,16 +139,16 @@ static bool spills_over(const Rows *rows)
     size_t headed = layout->column_count;
     while (headed > 0 && !*layout->columns[headed - 1].heading)
         headed--;
-    return is_digit(*splitter_cell(&rows->splitter, headed));
+    return is_digit(*fields_cell(&rows->fields, headed));
 }
 
 bool rows_next(Rows *rows)
 {
-    Splitter *splitter = &rows->splitter;
+    Fields *fields = &rows->fields;
     Line line;
     size_t size = 0;
     while (!rows->failed && lines_next(rows->lines, &line)) {
-        if (splitter->complete) {
+        if (fields->complete) {
             if (!is_digit(line.text[0]) && is_remark(line.text))
                 continue;
             rows->origin.line = lines_origin(rows->lines).line;
@@ -157,13 +157,13 @@ bool rows_next(Rows *rows)
         if ((size += line.length + 1) > MOST_ROW_BYTES)
             return refuse_row(
                 rows, "this row is longer than the limit of 512 KiB; is a quote left open?");
-        if (!splitter_feed(splitter, line.text, line.length) || !holds_data(rows))
+        if (!fields_feed(fields, line.text, line.length) || !holds_data(rows))
             continue;
         return !spills_over(rows) ||
                refuse_row(rows, "this row has more numbers than there are headings; a number with "
                                 "a comma in it needs quotes");
     }
-    return !splitter->complete && !rows->failed &&
+    return !fields->complete && !rows->failed &&
            refuse_row(rows, "a quote opens in this row and is never closed");
 }
 
@@ -183,7 +183,7 @@ Origin rows_origin(const Rows *rows)
 
 const char *rows_text(const Rows *rows, int column)
 {
-    return splitter_cell(&rows->splitter, rows->layout.columns[column].cell);
+    return fields_cell(&rows->fields, rows->layout.columns[column].cell);
 }
 
 /* Until a number shows the mark, "1.234" is taken at its face unless semicolons hint at a locale
@@ -226,8 +226,8 @@ bool rows_number(Rows *rows, int index, double *number, Error *error)
 
 bool rows_is_prose(const Rows *rows)
 {
-    for (size_t i = 0; i < rows->splitter.starts.count; i++)
-        if (is_value(cell_holding(splitter_cell(&rows->splitter, i))))
+    for (size_t i = 0; i < rows->fields.starts.count; i++)
+        if (is_value(cell_holding(fields_cell(&rows->fields, i))))
             return false;
     return true;
 }

@@ -17,18 +17,17 @@ typedef struct {
     ARRAY(char) bytes;    /* the cells of the row, each terminated */
     ARRAY(size_t) starts; /* where each begins */
     bool complete;        /* false inside a quoted cell that goes on in the next line */
-} Splitter;
+} Fields;
 
-void splitter_start(Splitter *splitter, Dialect dialect);
-void splitter_free(Splitter *splitter);
+void fields_start(Fields *fields, Dialect dialect);
+void fields_free(Fields *fields);
 
 /* Takes a line that has no line end and is terminated, and may change it. Returns whether that
  * completes a row. */
-bool splitter_feed(Splitter *splitter, char *line, size_t length);
+bool fields_feed(Fields *fields, char *line, size_t length);
 
 /* Empty beyond the end of the row. */
-static inline const char *splitter_cell(const Splitter *splitter, size_t index)
+static inline const char *fields_cell(const Fields *fields, size_t index)
 {
-    return index < splitter->starts.count ? splitter->bytes.items + splitter->starts.items[index]
-                                          : "";
+    return index < fields->starts.count ? fields->bytes.items + fields->starts.items[index] : "";
 }
