@@ -5,11 +5,19 @@
 typedef double Row
     __attribute__((vector_size(SERVER_LANES * sizeof(double)), aligned(sizeof(double))));
 
+typedef double Pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
+typedef __typeof__((Pair){0} < (Pair){0}) PairMask;
+
+VECTOR_INLINE Pair masked(Pair values, PairMask keep)
+{
+    return (Pair)((PairMask)values & keep);
+}
+
 /* The first server to fall free is now busy until `finish`, and moves back to its new rank. */
 VECTOR_INLINE void occupy_few(double *frees, size_t width, double finish)
 {
     for (size_t rank = 0; rank < width; rank++) {
-        double stays = rank ? greater(frees[rank], finish) : finish;
+        double stays = rank ? greater(finish, frees[rank]) : finish;
         frees[rank] = rank + 1 < width ? lesser(stays, frees[rank + 1]) : stays;
     }
 }
@@ -61,13 +69,14 @@ VECTOR_INLINE void dispatch_open(Dispatch *restrict dispatch, size_t width)
         NodeTally *node = &nodes[dispatch->routes[i]];
         double *frees = all_frees + dispatch->routes[i] * width;
         double service_s = dispatch->sizes[i] * node->service_s;
-        double admitted = frees[0] <= arrival + dispatch->patience_s ? 1 : 0;
-        double finish = greater(frees[0], arrival) + service_s * admitted;
+        double latest = arrival + dispatch->patience_s;
+        PairMask admitted = (Pair){frees[0], frees[0]} <= (Pair){latest, latest};
+        double finish =
+            greater(frees[0], arrival) + masked((Pair){service_s, service_s}, admitted)[0];
         occupy(frees, width, finish);
-        double sojourn_s = (finish - arrival) * admitted;
-        node->admitted += admitted;
-        node->sojourn_sum_s += sojourn_s;
-        sojourns[i] = (float)sojourn_s;
+        Pair counted = masked((Pair){finish - arrival, 1}, admitted);
+        *(Pair *)&node->sojourn_sum_s += counted;
+        sojourns[i] = (float)counted[0];
         arrival += dispatch->gaps[i] * dispatch->mean_gap_s;
     }
     count_latencies(dispatch, sojourns, dispatch->next, i);

@@ -12,7 +12,7 @@ enum { LATENCY_BITS = 7, LATENCY_BINS = OCTAVES << LATENCY_BITS };
 enum { SERVER_LANES = 8, THREAD_BITS = 20 };
 
 typedef struct {
-    double admitted, sojourn_sum_s; /* in this slice */
+    double sojourn_sum_s, admitted; /* in this slice; added to as a pair */
     double service_s;               /* mean */
     double unfinished;              /* closed loop: those admitted that outlast the slice */
 } NodeTally;

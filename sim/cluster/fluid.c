@@ -6,6 +6,12 @@
 #include "sim/cluster/mixture.h"
 #include "sim/cluster/solver.h"
 
+/* The most pieces in which a spread of waits is kept for the quantiles. */
+enum { PIECES = 32 };
+
+/* A timeout shapes the waits if it is below this many times the length of a typical wait. */
+enum { CUT_SHORT = 8 };
+
 typedef struct {
     const ClusterModel *model;
     double variability, timeout_s;
@@ -20,8 +26,8 @@ typedef struct {
 
 static void admit(Fluid *fluid, Worker *worker, Sojourns sojourns)
 {
-    worker->admitted += sojourns.count;
-    worker->sojourn_sum_s +=
+    worker->admitted.count += sojourns.count;
+    worker->admitted.sojourn_sum_s +=
         sojourns.count * (sojourns.fixed_s + sojourns.random_s + sojourns.service_s);
     if (fluid->scoring)
         mixture_add(&fluid->latencies, &sojourns);
@@ -48,14 +54,33 @@ static double build_queue(Worker *worker, double target_s, double unit_s, double
 /* Admits requests evenly while their fixed wait moves from `sojourns.fixed_s` to `to_s`. */
 static void admit_ramp(Fluid *fluid, Worker *worker, Sojourns sojourns, double to_s)
 {
-    enum { MOST_PIECES = 32 };
     double from_s = sojourns.fixed_s;
     double change = fabs(to_s - from_s) / (greater(from_s, to_s) + sojourns.service_s);
-    int pieces = 1 + (int)(change * (MOST_PIECES - 1));
+    int pieces = 1 + (int)(change * (PIECES - 1));
     sojourns.count /= pieces;
     for (int i = 0; i < pieces; i++) {
         sojourns.fixed_s = from_s + (to_s - from_s) * (i + 0.5) / pieces;
         admit(fluid, worker, sojourns);
+    }
+}
+
+/* Where the timeout cuts the waits short, their density falls by exp(-slope) from 0 to the longest,
+ * and is admitted piece by piece. */
+static void admit_cut_short(Fluid *fluid, Worker *worker, Sojourns sojourns, double slope)
+{
+    double weights[PIECES], ratio = exp(-slope / PIECES), total = 0, moment = 0;
+    for (int i = 0; i < PIECES; i++) {
+        weights[i] = i ? weights[i - 1] * ratio : 1;
+        total += weights[i];
+        moment += weights[i] * (i + 0.5);
+    }
+    double waiting = sojourns.count * sojourns.chance, service_s = sojourns.service_s;
+    admit(fluid, worker, (Sojourns){sojourns.count - waiting, .service_s = service_s});
+    for (int i = 0; i < PIECES && waiting > 0; i++) {
+        double wait_s =
+            (sojourns.fixed_s + sojourns.random_s) / sojourns.chance * (i + 0.5) * total / moment;
+        admit(fluid, worker,
+              (Sojourns){waiting * weights[i] / total, wait_s, .service_s = service_s});
     }
 }
 
@@ -94,7 +119,10 @@ static double serve_open(Fluid *fluid, Worker *worker, double rate, double secon
     double lost = rate * seconds * wait.drop_share;
     Sojourns rest = {rate * seconds - lost, settled_s, wait.chance, load > 1 ? 0 : random_s,
                      service_s};
-    admit(fluid, worker, rest);
+    if (fabs(1 - load) * fluid->timeout_s < CUT_SHORT * wait.unit_s && rest.count > 0)
+        admit_cut_short(fluid, worker, rest, (1 - load) * fluid->timeout_s / wait.unit_s);
+    else
+        admit(fluid, worker, rest);
     worker->backlog = backlog_s / each_s;
     return dropped + lost;
 }
@@ -136,7 +164,7 @@ static Flow serve(void *solver, double rate, double seconds)
     Fluid *fluid = solver;
     Flow flow = {rate * seconds};
     for (size_t i = 0; i < fluid->count; i++)
-        fluid->workers[i].admitted = fluid->workers[i].sojourn_sum_s = 0;
+        fluid->workers[i].admitted = (Lot){0};
     if (fluid->count == 0) {
         flow.dropped = flow.offered + fluid->unsent;
         fluid->unsent = 0;

@@ -66,6 +66,12 @@ static double normal_tail(double deviations)
     return erfc(deviations * M_SQRT1_2) / 2;
 }
 
+/* With a mean of 1. */
+static double lognormal_tail(double time, double sigma)
+{
+    return normal_tail(log(time) / sigma + sigma / 2);
+}
+
 /* Wilson and Hilferty's (1931) cube root is quick, and good unless the shape is small. */
 static double gamma_tail(double time, double mean, double variance)
 {
@@ -85,7 +91,7 @@ static double service_tail(const Shape *shape, double time)
     case DISTRIBUTION_EXPONENTIAL:
         return exp(-time);
     case DISTRIBUTION_LOGNORMAL:
-        return normal_tail(log(time) / shape->sigma + shape->sigma / 2);
+        return lognormal_tail(time, shape->sigma);
     case DISTRIBUTION_GAMMA:
         return gamma_tail(time, 1, shape->variance);
     case DISTRIBUTION_UNIFORM:
@@ -106,8 +112,12 @@ static double waiting_tail(const Shape *shape, double chance, double wait, doubl
     double variability =
         2 * chance - 1 +
         4 * (1 - chance) * shape->third_moment / (3 * second_moment * second_moment);
-    return gamma_tail(time - shape->least, 1 + wait - shape->least,
-                      shape->variance + variability * wait * wait);
+    double mean = 1 + wait - shape->least, variance = shape->variance + variability * wait * wait;
+    double tail = gamma_tail(time - shape->least, mean, variance),
+           spread = variance / (mean * mean);
+    if (shape->kind == DISTRIBUTION_LOGNORMAL && spread > 1) /* it inherits the heavy tail */
+        tail += (1 - 1 / spread) * (lognormal_tail(time / mean, sqrt(log1p(spread))) - tail);
+    return tail;
 }
 
 /* How many of the requests take longer than `time_s`. */

@@ -114,8 +114,7 @@ static void close_slice(Requests *requests, size_t node)
         backlog = tally->unfinished +
                   worker->backlog * (1 - dispatch->end / greater(busy_until, dispatch->end));
     worker->backlog = lesser(rint(backlog), worker->backlog + tally->admitted);
-    worker->admitted = tally->admitted;
-    worker->sojourn_sum_s = tally->sojourn_sum_s;
+    worker->admitted = (Lot){tally->admitted, tally->sojourn_sum_s};
     *tally = (NodeTally){.service_s = tally->service_s};
 }
 
@@ -134,7 +133,7 @@ static Flow serve(void *solver, double rate, double seconds)
     flow.dropped = flow.offered;
     for (size_t i = 0; i < queues->count; i++) {
         close_slice(requests, i);
-        flow.dropped -= requests->workers[i].admitted;
+        flow.dropped -= requests->workers[i].admitted.count;
     }
     if (!dispatch->threads && queues->count)
         dispatch->latencies[0] -= (uint64_t)flow.dropped;

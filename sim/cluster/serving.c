@@ -1,5 +1,5 @@
-/* Serves requests up to the present, through the solver, and keeps the books. */
-#include "sim/cluster/extremes.h"
+/* Serves requests up to the present: keeps the solver told of the workers, and cuts time
+ * into slices. */
 #include "sim/cluster/state.h"
 
 /* Warm-up goes in steps, so that speeds are constant for a while. Each step is a quarter longer
@@ -104,88 +104,21 @@ static void refresh(Cluster *cluster)
 
 void serving_end(Cluster *cluster, const Vm *vm, bool failed)
 {
-    Pending *pending = &cluster->pending;
-    for (size_t i = 0; i < cluster->workers.count; i++) {
-        const Worker *worker = &cluster->workers.items[i];
-        if (worker->vm != vm->number || worker->backlog <= 0)
-            continue;
-        if (failed) {
-            pending->lost += worker->backlog;
-        } else {
-            pending->orphans += worker->backlog;
-            pending->orphan_rate += worker->cpus / worker->service_s;
-        }
-    }
-}
-
-/* Latency is known when a request is admitted, and reported when it is served. Those that were
- * pending go first, and within each lot all count at the lot's mean. Returns the sum to report. */
-static double settle_latency(Pending *pending, double admitted, double admitted_sum_s,
-                             double served)
-{
-    double old = lesser(served, pending->count), sum_s = 0;
-    if (old > 0)
-        sum_s += pending->latency_sum_s * old / pending->count;
-    if (admitted > 0)
-        sum_s += admitted_sum_s * lesser(1, (served - old) / admitted);
-    pending->count = greater(0, pending->count + admitted - served);
-    pending->latency_sum_s =
-        pending->count > 0 ? pending->latency_sum_s + admitted_sum_s - sum_s : 0;
-    return sum_s;
-}
-
-static double finish_orphans(Pending *pending, double seconds)
-{
-    double finished = lesser(pending->orphans, pending->orphan_rate * seconds);
-    pending->orphans -= finished;
-    if (pending->orphans == 0)
-        pending->orphan_rate = 0;
-    return finished;
-}
-
-/* Fills in what the workers did. Each activity's `served_rate` comes in as the earlier backlog. */
-static void tally(Cluster *cluster, double seconds, Slice *slice)
-{
-    const ClusterModel *model = &cluster->settings->model;
-    double admitted = 0, sojourn_sum_s = 0, per_second = 1 / seconds;
-    for (size_t i = 0; i < cluster->workers.count; i++) {
-        const Worker *worker = &cluster->workers.items[i];
-        NodeActivity *activity = &cluster->activity.items[i];
-        double before = activity->served_rate;
-        double served = greater(0, worker->admitted + (before - worker->backlog));
-        double rate = served * per_second, busy = rate * worker->service_s;
-        double runnable = worker->admitted > 0 ? rate * worker->sojourn_sum_s / worker->admitted
-                                               : busy + (before + worker->backlog) / 2;
-        *activity = (NodeActivity){worker->vm, rate, model_cpu_percent(model, busy / worker->cpus),
-                                   runnable};
-        slice->served += served;
-        admitted += worker->admitted;
-        sojourn_sum_s += worker->sojourn_sum_s;
-    }
-    Pending *pending = &cluster->pending;
-    settle_latency(pending, 0, 0, pending->lost);
-    slice->dropped += pending->lost;
-    pending->lost = 0;
-    slice->served += finish_orphans(pending, seconds);
-    double latency_sum_s = sojourn_sum_s + admitted * to_seconds(model->base_latency);
-    slice->latency_sum_s = settle_latency(pending, admitted, latency_sum_s, slice->served);
+    for (size_t i = 0; i < cluster->workers.count; i++)
+        if (cluster->workers.items[i].vm == vm->number)
+            ledger_close_worker(&cluster->ledger, &cluster->workers.items[i], failed);
 }
 
 static void serve_slice(Cluster *cluster, Time to)
 {
     double seconds = to_seconds(to - cluster->served_until);
-    for (size_t i = 0; i < cluster->workers.count; i++)
-        cluster->activity.items[i].served_rate = cluster->workers.items[i].backlog;
     Flow flow = cluster->solver_type->serve(cluster->solver, cluster->demand.rate, seconds);
-    cluster->pending.unsent = flow.unsent;
 
     ClusterSize size = cluster_size(cluster);
     Slice slice = {
         .from = cluster->served_until,
         .to = to,
         .demand = cluster->demand,
-        .offered = flow.offered,
-        .dropped = flow.dropped,
         .update_latency_ratio = cluster->settings->model.writes.latency_ratio,
         .vms = size.vms,
         .serving_vms = size.serving,
@@ -194,7 +127,7 @@ static void serve_slice(Cluster *cluster, Time to)
         .nodes = cluster->activity.items,
         .node_count = cluster->workers.count,
     };
-    tally(cluster, seconds, &slice);
+    ledger_record(&cluster->ledger, flow, cluster->workers.items, cluster->activity.items, &slice);
     cluster->served_until = to;
     if (cluster->demand.rate > 0)
         cluster->loaded += slice.to - slice.from;
@@ -255,7 +188,7 @@ double cluster_capacity(Cluster *cluster)
 
 double cluster_backlog(const Cluster *cluster)
 {
-    return cluster->pending.count + cluster->pending.unsent;
+    return cluster->ledger.backlog;
 }
 
 void cluster_start_scoring(Cluster *cluster)
@@ -277,6 +210,7 @@ void serving_start(Cluster *cluster)
     cluster->solver = cluster->solver_type->create(&settings->model, cluster->setup.seed);
     cluster->loop.threads = settings->model.clients.threads;
     cluster->loop.delay_s = to_seconds(settings->model.base_latency);
+    cluster->ledger.model = &settings->model;
     cluster->demand = (Demand){0, 1};
     cluster->served_until = cluster->setup.events->now;
     cluster->stale = true;

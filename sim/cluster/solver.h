@@ -4,6 +4,11 @@
 #include "sim/cluster/model.h"
 #include "sim/cluster/queueing.h"
 
+/* Some requests, and the time that they spend at their worker, waiting and in service. */
+typedef struct {
+    double count, sojourn_sum_s;
+} Lot;
+
 typedef struct {
     int vm;
     int cpus;
@@ -11,10 +16,11 @@ typedef struct {
     double share;     /* of all requests */
 
     /* The solver's. A new worker has zeros. */
-    double backlog;       /* requests admitted and not yet served */
-    double queueing_s;    /* fluid: the mean wait that chance has built up, beyond the backlog */
-    double admitted;      /* in the last stretch */
-    double sojourn_sum_s; /* of those, waiting and in service */
+    double backlog;    /* requests admitted and not yet served */
+    double queueing_s; /* fluid: the mean wait that chance has built up, beyond the backlog */
+    Lot admitted;      /* in the last stretch */
+
+    Lot held; /* the ledger's: the backlog before that stretch */
 } Worker;
 
 /* The clients' side of a stretch of time, in requests. */

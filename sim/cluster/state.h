@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/cluster/keys.h"
+#include "sim/cluster/ledger.h"
 #include "sim/cluster/settings.h"
 
 /* Workers take turns to join and to leave. */
@@ -35,14 +36,6 @@ typedef struct {
     EventId crash, slow_change;
 } Vm;
 
-/* Requests that workers have admitted and not yet served. */
-typedef struct {
-    double count, latency_sum_s;
-    double unsent;
-    double orphans, orphan_rate; /* of workers that have left, and how fast those finish them */
-    double lost;                 /* in crashes, and not yet reported */
-} Pending;
-
 struct Cluster {
     const ClusterSettings *settings;
     ClusterSetup setup;
@@ -62,7 +55,7 @@ struct Cluster {
     HotKeys keys;
     Time served_until;
     Time loaded; /* the time so far in which there was any demand */
-    Pending pending;
+    Ledger ledger;
 
     /* Follow from the VMs, the keys and the mix, and are worked out again when those change. */
     bool stale;
