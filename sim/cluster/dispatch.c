@@ -2,11 +2,20 @@
 
 #include "sim/cluster/extremes.h"
 
-typedef double Row
-    __attribute__((vector_size(SERVER_LANES * sizeof(double)), aligned(sizeof(double))));
+#define VECTOR_OF(count)                                                                           \
+    __attribute__((vector_size((count) * sizeof(double)), aligned(sizeof(double)), may_alias))
 
-typedef double Pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
+typedef double Pair VECTOR_OF(2);
+typedef double HalfRow VECTOR_OF(SERVER_LANES / 2);
+typedef double Row VECTOR_OF(SERVER_LANES);
 typedef __typeof__((Pair){0} < (Pair){0}) PairMask;
+
+/* Constants in each copy of a loop, so that the compiler can fit it to them. */
+typedef struct {
+    VectorPath path;
+    size_t width;
+    bool lone; /* there is one node */
+} Variant;
 
 VECTOR_INLINE Pair masked(Pair values, PairMask keep)
 {
@@ -29,57 +38,93 @@ VECTOR_INLINE void occupy_row(double *restrict row, const double *restrict behin
         row[lane] = lesser(greater(row[lane], finish), behind[lane]);
 }
 
-VECTOR_INLINE void occupy(double *frees, size_t width, double finish)
+/* Moves a row up by one lane, in shuffles as wide as the path's registers. */
+VECTOR_INLINE void shift_row(const double *row, double *shifted, VectorPath path)
 {
-    if (width < SERVER_LANES) {
-        occupy_few(frees, width, finish);
+    if (path == VECTORS_AVX512) {
+        *(Row *)shifted =
+            __builtin_shufflevector(*(const Row *)row, (Row){INFINITY}, 1, 2, 3, 4, 5, 6, 7, 8);
+    } else if (path == VECTORS_AVX2) {
+        const HalfRow *halves = (const HalfRow *)row;
+        ((HalfRow *)shifted)[0] = __builtin_shufflevector(halves[0], halves[1], 1, 2, 3, 4);
+        ((HalfRow *)shifted)[1] =
+            __builtin_shufflevector(halves[1], (HalfRow){INFINITY}, 1, 2, 3, 4);
+    } else {
+        for (int lane = 0; lane < SERVER_LANES; lane += 2)
+            *(Pair *)&shifted[lane] =
+                (Pair){row[lane + 1], lane + 2 < SERVER_LANES ? row[lane + 2] : INFINITY};
+    }
+}
+
+VECTOR_INLINE void occupy(double *frees, Variant variant, double finish)
+{
+    if (variant.width < SERVER_LANES) {
+        occupy_few(frees, variant.width, finish);
         return;
     }
-    Row first, never = {INFINITY};
     double behind_last[SERVER_LANES];
-    memcpy(&first, frees, sizeof first);
-    first = __builtin_shufflevector(first, never, 1, 2, 3, 4, 5, 6, 7, 8);
-    memcpy(behind_last, &first, sizeof first);
+    shift_row(frees, behind_last, variant.path);
     double *row = frees;
-    for (; row < frees + width - SERVER_LANES; row += SERVER_LANES)
+#pragma GCC unroll 8
+    for (size_t left = variant.width / SERVER_LANES - 1; left > 0; left--, row += SERVER_LANES)
         occupy_row(row, row + SERVER_LANES, finish);
     occupy_row(row, behind_last, finish);
 }
 
-VECTOR_INLINE void count_latencies(Dispatch *restrict dispatch, const float *sojourns, int from,
-                                   int to)
+/* What vector instructions prepare for the open loop, or take over from it, a batch at a time. */
+typedef struct {
+    double gaps_s[VARIATE_BATCH], sizes[VARIATE_BATCH], sojourns_s[VARIATE_BATCH];
+} Scratch;
+
+VECTOR_INLINE void widen_variates(const Dispatch *restrict dispatch, Scratch *restrict scratch)
+{
+    for (int i = dispatch->next; i < VARIATE_BATCH; i++) {
+        scratch->gaps_s[i] = dispatch->gaps[i] * dispatch->mean_gap_s;
+        scratch->sizes[i] = dispatch->sizes[i];
+    }
+}
+
+VECTOR_INLINE void count_latencies(Dispatch *restrict dispatch, const Scratch *restrict scratch,
+                                   int first)
 {
     int32_t bins[VARIATE_BATCH];
-    for (int i = from; i < to; i++)
-        bins[i] = octave_bin(sojourns[i], LATENCY_BITS);
-    for (int i = from; i < to; i++)
+    int end = dispatch->next;
+    for (int i = first; i < end; i++)
+        bins[i] = octave_bin((float)scratch->sojourns_s[i], LATENCY_BITS);
+#pragma GCC unroll 4
+    for (int i = first; i < end; i++)
         dispatch->latencies[bins[i]]++;
 }
 
 /* In overload no branch could predict which requests are dropped, so one is taken as a request of
  * no size, which changes nothing at a busy node. */
-VECTOR_INLINE void dispatch_open(Dispatch *restrict dispatch, size_t width)
+VECTOR_INLINE void dispatch_open(Dispatch *restrict dispatch, NodeTally *restrict nodes,
+                                 double *restrict all_frees, Variant variant,
+                                 Scratch *restrict scratch)
 {
-    float sojourns[VARIATE_BATCH];
-    NodeTally *restrict nodes = dispatch->nodes;
-    double *restrict all_frees = dispatch->frees;
-    double arrival = dispatch->arrival;
+    size_t width = variant.width;
+    bool follows_first = variant.lone && width >= SERVER_LANES;
+    double arrival = dispatch->arrival, first_free = all_frees[0];
     int i = dispatch->next;
     for (; i < VARIATE_BATCH && arrival < dispatch->end; i++) {
-        NodeTally *node = &nodes[dispatch->routes[i]];
-        double *frees = all_frees + dispatch->routes[i] * width;
-        double service_s = dispatch->sizes[i] * node->service_s;
+        size_t route = variant.lone ? 0 : dispatch->routes[i];
+        NodeTally *node = &nodes[route];
+        double *frees = all_frees + route * width;
+        double service_s = scratch->sizes[i] * node->service_s;
         double latest = arrival + dispatch->patience_s;
-        PairMask admitted = (Pair){frees[0], frees[0]} <= (Pair){latest, latest};
+        if (!follows_first)
+            first_free = frees[0];
+        PairMask admitted = (Pair){first_free, first_free} <= (Pair){latest, latest};
         double finish =
-            greater(frees[0], arrival) + masked((Pair){service_s, service_s}, admitted)[0];
-        occupy(frees, width, finish);
+            greater(first_free, arrival) + masked((Pair){service_s, service_s}, admitted)[0];
+        if (follows_first) /* known sooner than from the vectors */
+            first_free = lesser(finish, frees[server_slot(width, 1)]);
+        occupy(frees, variant, finish);
         Pair counted = masked((Pair){finish - arrival, 1}, admitted);
         *(Pair *)&node->sojourn_sum_s += counted;
-        sojourns[i] = (float)counted[0];
-        arrival += dispatch->gaps[i] * dispatch->mean_gap_s;
+        scratch->sojourns_s[i] = counted[0];
+        arrival += scratch->gaps_s[i];
     }
-    count_latencies(dispatch, sojourns, dispatch->next, i);
     dispatch->arrival = arrival;
     dispatch->next = i;
 }
@@ -97,7 +142,7 @@ VECTOR_INLINE uint64_t replay_matches(uint64_t *tree, size_t count, uint64_t win
 }
 
 /* Requests take threads in order of arrival, and so reach each node in that order too. */
-VECTOR_INLINE void dispatch_closed(Dispatch *restrict dispatch, size_t width)
+VECTOR_INLINE void dispatch_closed(Dispatch *restrict dispatch, Variant variant)
 {
     double arrival = dispatch->arrival;
     uint64_t winner = dispatch->threads[0];
@@ -106,9 +151,9 @@ VECTOR_INLINE void dispatch_closed(Dispatch *restrict dispatch, size_t width)
         double sent = greater(thread_free(winner), arrival);
         if (sent <= arrival + dispatch->patience_s) {
             NodeTally *node = &dispatch->nodes[dispatch->routes[i]];
-            double *frees = dispatch->frees + dispatch->routes[i] * width;
+            double *frees = dispatch->frees + dispatch->routes[i] * variant.width;
             double finish = greater(frees[0], sent) + dispatch->sizes[i] * node->service_s;
-            occupy(frees, width, finish);
+            occupy(frees, variant, finish);
             winner = replay_matches(dispatch->threads, dispatch->thread_count, winner,
                                     finish + dispatch->base_latency_s);
             node->admitted++;
@@ -123,37 +168,65 @@ VECTOR_INLINE void dispatch_closed(Dispatch *restrict dispatch, size_t width)
     dispatch->next = i;
 }
 
-VECTOR_INLINE void dispatch_at_width(Dispatch *dispatch, size_t width)
+/* At a lone node each request depends on the last. A local copy of the node stays in registers,
+ * which spares each the trip through memory. */
+VECTOR_INLINE void dispatch_lone(Dispatch *dispatch, VectorPath path, size_t width,
+                                 Scratch *scratch)
+{
+    double frees[WIDEST_UNROLLED];
+    NodeTally node = dispatch->nodes[0];
+    memcpy(frees, dispatch->frees, width * sizeof *frees);
+    dispatch_open(dispatch, &node, frees, (Variant){path, width, true}, scratch);
+    memcpy(dispatch->frees, frees, width * sizeof *frees);
+    dispatch->nodes[0] = node;
+}
+
+VECTOR_INLINE void dispatch_at_width(Dispatch *dispatch, VectorPath path, size_t width,
+                                     Scratch *scratch)
 {
     if (dispatch->threads)
-        dispatch_closed(dispatch, width);
+        dispatch_closed(dispatch, (Variant){path, width});
+    else if (dispatch->node_count == 1 && width <= WIDEST_UNROLLED)
+        dispatch_lone(dispatch, path, width, scratch);
     else
-        dispatch_open(dispatch, width);
+        dispatch_open(dispatch, dispatch->nodes, dispatch->frees, (Variant){path, width}, scratch);
 }
 
 /* Each usual width gets loops of its own. */
-VECTOR_INLINE void dispatch_any(Dispatch *dispatch)
+VECTOR_INLINE void dispatch_by_width(Dispatch *dispatch, VectorPath path, Scratch *scratch)
 {
-    switch (dispatch->width) {
-    case 1:
-        dispatch_at_width(dispatch, 1);
-        break;
-    case 2:
-        dispatch_at_width(dispatch, 2);
-        break;
-    case 4:
-        dispatch_at_width(dispatch, 4);
-        break;
-    case SERVER_LANES:
-        dispatch_at_width(dispatch, SERVER_LANES);
-        break;
-    default:
-        if (dispatch->width > SERVER_LANES)
-            dispatch_at_width(dispatch, dispatch->width);
-    }
+    size_t width = dispatch->width;
+    if (width == 1)
+        dispatch_at_width(dispatch, path, 1, scratch);
+    else if (width == 2)
+        dispatch_at_width(dispatch, path, 2, scratch);
+    else if (width == 4)
+        dispatch_at_width(dispatch, path, 4, scratch);
+    else if (width == 8)
+        dispatch_at_width(dispatch, path, 8, scratch);
+    else if (width == 16)
+        dispatch_at_width(dispatch, path, 16, scratch);
+    else if (width == 32)
+        dispatch_at_width(dispatch, path, 32, scratch);
+    else if (width == WIDEST_UNROLLED)
+        dispatch_at_width(dispatch, path, WIDEST_UNROLLED, scratch);
+    else if (width > WIDEST_UNROLLED)
+        dispatch_at_width(dispatch, path, width, scratch);
 }
 
-VECTOR_PATHS(dispatch_any, (Dispatch * dispatch), dispatch);
+VECTOR_INLINE void dispatch_any(Dispatch *dispatch, VectorPath path)
+{
+    Scratch scratch;
+    int first = dispatch->next;
+    bool open = !dispatch->threads;
+    if (open)
+        widen_variates(dispatch, &scratch);
+    dispatch_by_width(dispatch, path, &scratch);
+    if (open)
+        count_latencies(dispatch, &scratch, first);
+}
+
+VECTOR_PATHS(dispatch_any, (Dispatch * dispatch), dispatch, path);
 
 void dispatch_requests(Dispatch *dispatch)
 {

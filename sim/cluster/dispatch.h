@@ -9,7 +9,7 @@
 #include "sim/core/variates.h"
 
 enum { LATENCY_BITS = 7, LATENCY_BINS = OCTAVES << LATENCY_BITS };
-enum { SERVER_LANES = 8, THREAD_BITS = 20 };
+enum { SERVER_LANES = 8, WIDEST_UNROLLED = 64, THREAD_BITS = 20 };
 
 typedef struct {
     double sojourn_sum_s, admitted; /* in this slice; added to as a pair */
@@ -48,9 +48,10 @@ typedef struct {
 /* The room for nodes of this many servers. Spare servers never fall free. */
 static inline size_t dispatch_width(size_t servers)
 {
-    if (servers <= 2)
-        return servers;
-    return servers <= 4 ? 4 : (servers + SERVER_LANES - 1) / SERVER_LANES * SERVER_LANES;
+    size_t width = 1;
+    while (width < servers)
+        width += width < WIDEST_UNROLLED ? width : SERVER_LANES;
+    return width;
 }
 
 /* Where the server that is `rank`-th to fall free is kept. Ranks run down the columns of a table

@@ -14,20 +14,21 @@ typedef enum { VECTORS_PORTABLE, VECTORS_AVX2, VECTORS_AVX512, VECTOR_PATH_COUNT
 #define VECTOR_TARGET(features)
 #endif
 
-/* Defines `function_paths`, indexed by VectorPath, for a VECTOR_INLINE void function. */
+#define VECTOR_PATH(name, which, function, parameters, ...)                                        \
+    static void function##_##name parameters                                                       \
+    {                                                                                              \
+        __attribute__((unused)) const VectorPath path = which;                                     \
+        function(__VA_ARGS__);                                                                     \
+    }
+
+/* Defines `function_paths`, indexed by VectorPath, for a VECTOR_INLINE void function. The arguments
+ * that follow the parameters may include the constant `path`. */
 #define VECTOR_PATHS(function, parameters, ...)                                                    \
-    static void function##_portable parameters                                                     \
-    {                                                                                              \
-        function(__VA_ARGS__);                                                                     \
-    }                                                                                              \
-    VECTOR_TARGET("avx2") static void function##_avx2 parameters                                   \
-    {                                                                                              \
-        function(__VA_ARGS__);                                                                     \
-    }                                                                                              \
-    VECTOR_TARGET("avx512f,avx512vl,avx512dq") static void function##_avx512 parameters            \
-    {                                                                                              \
-        function(__VA_ARGS__);                                                                     \
-    }                                                                                              \
+    VECTOR_PATH(portable, VECTORS_PORTABLE, function, parameters, __VA_ARGS__)                     \
+    VECTOR_TARGET("avx2")                                                                          \
+    VECTOR_PATH(avx2, VECTORS_AVX2, function, parameters, __VA_ARGS__)                             \
+    VECTOR_TARGET("avx512f,avx512vl,avx512dq")                                                     \
+    VECTOR_PATH(avx512, VECTORS_AVX512, function, parameters, __VA_ARGS__)                         \
     static __typeof__(&function##_portable) const function##_paths[VECTOR_PATH_COUNT] = {          \
         function##_portable, function##_avx2, function##_avx512}
 
