@@ -1,5 +1,7 @@
 #include "sim/run/journal.h"
 
+#include "models/protocol/values.h"
+
 #include <stdio.h>
 
 const Column step_columns[] = {
@@ -58,12 +60,9 @@ void journal_observation(Journal *journal, const Observation *observation, int64
 {
     if (observation->time_s > journal->held.time_s)
         write_held(journal);
-    Text *json = &journal->observation;
-    text_clear(json);
-    for (int metric = 0; metric < journal->metrics->count; metric++)
-        text_printf(json, "%s\"%s\":%.12g", metric ? "," : "{", journal->metrics->names[metric],
-                    observation->metrics[metric]);
-    text_add(json, "}");
+    text_clear(&journal->observation);
+    measurements_write(journal->metrics->names, observation->metrics, journal->metrics->count,
+                       &journal->observation);
     journal->states = states;
 }
 

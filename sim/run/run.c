@@ -38,6 +38,7 @@ typedef struct {
     Agent agent;
     Vocabulary metrics;
     EngineSetup engine_setup;
+    TrainingCount taught;
     Stream exploration;
     Journal journal;
     double previous[VOCABULARY_MOST_METRICS]; /* the last observation, for `experiences` */
@@ -91,6 +92,17 @@ static bool learn(Run *run, Phase phase, Action action, const Percept *percept, 
     return agent_learn(&run->agent, action, percept->reward, &percept->observation, error);
 }
 
+/* An engine hears that the run is over before it is asked anything more, so that it meets the same
+ * calls whether or not the run is recorded. */
+static bool conclude(Run *run, const Action *action, const Percept *percept, Error *error)
+{
+    if (percept->last && !agent_finish(&run->agent, error))
+        return false;
+    if (percept->observed)
+        note_observation(run, action, &percept->observation);
+    return true;
+}
+
 static bool take_step(Run *run, Percept *percept, Error *error)
 {
     Phase phase = percept->observation.phase;
@@ -101,28 +113,19 @@ static bool take_step(Run *run, Percept *percept, Error *error)
         journal_action(&run->journal, action);
     if (!advance(run, &action, percept, error))
         return false;
-    if (!percept->observed)
-        return true;
-    if (!learn(run, phase, action, percept, error))
-        return false;
-    note_observation(run, &action, &percept->observation);
-    return true;
+    return (!percept->observed || learn(run, phase, action, percept, error)) &&
+           conclude(run, &action, percept, error);
 }
 
 static bool control(Run *run, Error *error)
 {
     Percept percept;
-    if (!advance(run, NULL, &percept, error))
-        return false;
-    if (percept.observed) {
-        if (!agent_observe(&run->agent, &percept.observation, error))
-            return false;
-        note_observation(run, NULL, &percept.observation);
-    }
-    while (!percept.last)
-        if (!take_step(run, &percept, error))
-            return false;
-    return agent_finish(&run->agent, error);
+    bool ok = advance(run, NULL, &percept, error) &&
+              (!percept.observed || agent_observe(&run->agent, &percept.observation, error)) &&
+              conclude(run, NULL, &percept, error);
+    while (ok && !percept.last)
+        ok = take_step(run, &percept, error);
+    return ok;
 }
 
 static void record_explanation(const Agent *agent, Table *table)
@@ -143,6 +146,10 @@ static void score(Run *run, Outcome *outcome)
     EngineSize size = agent_measure(&run->agent);
     outcome->scores[SCORE_STATES] = size.states < 0 ? NAN : (double)size.states;
     outcome->scores[SCORE_SPLITS] = size.splits < 0 ? NAN : (double)size.splits;
+    if (run->plan->training) {
+        outcome->scores[SCORE_LINES_LEARNT] = (double)run->taught.learnt;
+        outcome->scores[SCORE_LINES_SKIPPED] = (double)run->taught.skipped;
+    }
     outcome->fingerprint = run->decisions;
     run->type->score(run->environment, &size, outcome);
     if (run->request->record)
@@ -173,10 +180,9 @@ static bool run_policy(const Plan *plan, Seed seed, const RunRequest *request, O
     run.environment = run.type->create(
         &(EnvironmentSetup){plan, &run.metrics, seed, journal, request->cancel}, &run.engine_setup);
 
-    bool ok =
-        agent_start(&run.agent, &plan->policy, &run.engine_setup, error) &&
-        training_teach(plan->training, &run.agent, &run.engine_setup, &(TrainingCount){0}, error) &&
-        control(&run, error);
+    bool ok = agent_start(&run.agent, &plan->policy, &run.engine_setup, error) &&
+              training_teach(plan->training, &run.agent, &run.engine_setup, &run.taught, error) &&
+              control(&run, error);
     if (ok)
         score(&run, outcome);
     journal_close(&run.journal);

@@ -38,6 +38,10 @@ static const Column columns[SCORE_YARN] = {
                            BETTER_HIGHER},
     [SCORE_MARGINAL_SPLITS] = {"marginal_splits", CELL_INTEGER, NULL,
                                "In Complex, splits on RAM_size, whose effect is small."},
+    [SCORE_LINES_LEARNT] = {"lines_learnt", CELL_INTEGER, NULL,
+                            "Lines of the policy's training_file that it learnt."},
+    [SCORE_LINES_SKIPPED] = {"lines_skipped", CELL_INTEGER, NULL,
+                             "Lines whose action was not legal for the engine."},
 
     [SCORE_LEAST_NEEDED_VMS] = {"least_needed_vms", CELL_INTEGER, "VMs",
                                 "The lowest demand: the fewest VMs, within the bounds, that meet "
