@@ -113,6 +113,14 @@ const Node *call_apply_sets(Call *call, const Node *document)
     return document;
 }
 
+static bool prints_tables(const Command *command)
+{
+    for (const Option *option = command->options; option && option->name; option++)
+        if (option->table_format)
+            return true;
+    return false;
+}
+
 static Status parse_and_perform(const Command *command, int argc, char **argv, Call *call)
 {
     static const Setting format = {"format", &setting_choice, .choices = format_names};
@@ -128,8 +136,9 @@ static Status parse_and_perform(const Command *command, int argc, char **argv, C
                   command->name, command->operands, command->name);
         return STATUS_BAD_INPUT;
     }
-    return call_read_option(call, &format, &call->format) ? command->perform(call)
-                                                          : STATUS_BAD_INPUT;
+    if (prints_tables(command) && !call_read_option(call, &format, &call->format))
+        return STATUS_BAD_INPUT;
+    return command->perform(call);
 }
 
 /* Each point of a sweep reads the same files, so a warning is printed only the first time. */

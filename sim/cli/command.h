@@ -16,11 +16,12 @@ typedef struct {
     char letter;
     const char *value; /* what --help calls its value; NULL for a switch */
     const char *meaning;
+    bool table_format; /* its value goes to Call.format */
 } Option;
 
 #define FORMAT_OPTION                                                                              \
     {                                                                                              \
-        "format", 0, "FORMAT", "text (the default), csv, json, markdown or latex"                  \
+        "format", 0, "FORMAT", "text (the default), csv, json, markdown or latex", true            \
     }
 
 typedef struct {
