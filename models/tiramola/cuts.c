@@ -35,6 +35,7 @@ static inline Hurdle hurdle_at(const Search *search, size_t cut, double total_sq
                           reciprocals[search->count - 1];
         return (Hurdle){1, 0, bar * variance * (1 - SCREEN_SLACK) - 0.25};
     }
+    bar = contest_least_t2(&search->splitter->contest, reciprocals[search->count - 2]);
     double both = reciprocals[cut] + reciprocals[rest];
     double low = bar * both * reciprocals[search->count - 2];
     double high = low;

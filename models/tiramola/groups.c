@@ -7,15 +7,12 @@ enum { ORIGINS, SUMS, SQUARES };
 /* Keeps rounding in the quick test from hiding a metric that the full test would accept. */
 #define SCREEN_SLACK (1 - 1e-6)
 
-static inline void add_row(Group *group, const double *row, int width)
+VECTORISED static void add_row(Group *group, const double *row, int width)
 {
     double *cells = group->cells;
     if (group->count++ == 0) {
-        for (int column = 0; column < width; column += LANES) {
-            LANES_AT(&cells[ORIGINS * width + column]) = LANES_AT(&row[column]);
-            LANES_AT(&cells[SUMS * width + column]) = (Lanes){0};
-            LANES_AT(&cells[SQUARES * width + column]) = (Lanes){0};
-        }
+        memcpy(cells, row, width * sizeof *row);
+        memset(&cells[SUMS * width], 0, 2 * width * sizeof *cells);
         return;
     }
     for (int column = 0; column < width; column += LANES) {
@@ -25,14 +22,9 @@ static inline void add_row(Group *group, const double *row, int width)
     }
 }
 
-VECTORISED static void add_one_row(Group *group, const double *row, int width)
-{
-    add_row(group, row, width);
-}
-
 void group_add(Group *group, const double *row, int width)
 {
-    add_one_row(group, row, width);
+    add_row(group, row, width);
 }
 
 static Sums group_sums(const Group *group, int column, int width)
@@ -42,16 +34,17 @@ static Sums group_sums(const Group *group, int column, int width)
                   cells[SQUARES * width]};
 }
 
-/* Marks the columns whose t² may be above `bar`, and returns whether there are any. */
+/* Marks the columns whose t² may be high enough for the contest, and returns whether there are any.
+ */
 VECTORISED static bool screen_columns(StatTest test, const Group *low, const Group *high, int width,
-                                      double bar, int32_t *marks)
+                                      const Contest *contest, int32_t *marks)
 {
     double per_low = 1 / low->count;
     double per_high = 1 / high->count;
-    bar *= SCREEN_SLACK;
-    double low_weight = test == TEST_WELCH
-                            ? bar * per_low / (low->count - 1)
-                            : bar * (per_low + per_high) / (low->count + high->count - 2);
+    double per_freedom = 1 / (low->count + high->count - 2);
+    double bar = contest_least_t2(contest, per_freedom) * SCREEN_SLACK;
+    double low_weight = test == TEST_WELCH ? bar * per_low / (low->count - 1)
+                                           : bar * (per_low + per_high) * per_freedom;
     double high_weight = test == TEST_WELCH ? bar * per_high / (high->count - 1) : low_weight;
     IntLanes any = {0};
     for (int column = 0; column < width; column += LANES) {
@@ -75,7 +68,7 @@ static void enter_t_tests(Splitter *splitter, const Group *low, const Group *hig
     int width = splitter->rows.width;
     int32_t marks[VOCABULARY_MOST_METRICS];
     if (low->count < 2 || high->count < 2 ||
-        !screen_columns(settings->stat_test, low, high, width, splitter->contest.bar, marks))
+        !screen_columns(settings->stat_test, low, high, width, &splitter->contest, marks))
         return;
     for (int column = 0; column < settings->columns.splittable && column < width; column++) {
         if (marks[column]) {
@@ -116,12 +109,41 @@ bool split_between_groups(Splitter *splitter, const Group *low, const Group *hig
     return true;
 }
 
-VECTORISED static void sum_groups(Splitter *splitter, const Sample *sample)
+/* The same as adding each member to its group, but with the sums in registers. */
+VECTORISED static void sum_groups(Splitter *splitter, const Sample *sample, size_t good)
 {
-    splitter->pair[0]->count = splitter->pair[1]->count = 0;
-    for (size_t i = 0; i < sample->rows.count; i++)
-        add_row(splitter->pair[splitter->groups[i]],
-                rows_at(&splitter->rows, sample->rows.items[i]), splitter->rows.width);
+    static const double is_good[] = {0, 1};
+    size_t width = splitter->rows.width;
+    size_t count = sample->rows.count;
+    const int *members = sample->rows.items;
+    const uint8_t *groups = splitter->groups;
+    size_t other = (const uint8_t *)rawmemchr(groups, !groups[0]) - groups;
+    const size_t origins[] = {members[other * groups[0]] * width,
+                              members[other * !groups[0]] * width};
+    Group *low = splitter->pair[0];
+    Group *high = splitter->pair[1];
+    low->count = (double)(count - good);
+    high->count = (double)good;
+    for (size_t column = 0; column < width; column += LANES) {
+        const double *cells = &splitter->rows.cells.items[column];
+        Lanes low_sum = {0}, low_squares = {0}, high_sum = {0}, high_squares = {0};
+        for (size_t i = 0; i < count; i++) {
+            Lanes offset =
+                LANES_AT(&cells[members[i] * width]) - LANES_AT(&cells[origins[groups[i]]]);
+            Lanes if_high = offset * is_good[groups[i]];
+            Lanes if_low = offset - if_high;
+            low_sum += if_low;
+            low_squares += if_low * if_low;
+            high_sum += if_high;
+            high_squares += if_high * if_high;
+        }
+        LANES_AT(&low->cells[ORIGINS * width + column]) = LANES_AT(&cells[origins[0]]);
+        LANES_AT(&low->cells[SUMS * width + column]) = low_sum;
+        LANES_AT(&low->cells[SQUARES * width + column]) = low_squares;
+        LANES_AT(&high->cells[ORIGINS * width + column]) = LANES_AT(&cells[origins[1]]);
+        LANES_AT(&high->cells[SUMS * width + column]) = high_sum;
+        LANES_AT(&high->cells[SQUARES * width + column]) = high_squares;
+    }
 }
 
 bool split_at_mid_point(Splitter *splitter, Sample *sample, double pivot, Split *split)
@@ -135,7 +157,7 @@ bool split_at_mid_point(Splitter *splitter, Sample *sample, double pivot, Split 
         good += groups[i] = scores[i] >= pivot;
     if (good < least || count - good < least)
         return false;
-    sum_groups(splitter, sample);
+    sum_groups(splitter, sample, good);
     return split_between_groups(splitter, splitter->pair[0], splitter->pair[1], sample, split) &&
            sample_is_divided(sample, &splitter->rows, *split);
 }

@@ -53,9 +53,9 @@ static void rate_prediction(const Mdp *self, Space *space, const Outcomes *outco
     double squares = 0;
     double hits = 0;
     double rewards = 0;
-    for (size_t i = 0; i < outcomes->transitions.count; i++) {
-        const Transition *transition = &outcomes->transitions.items[i];
-        squares += transition->count * transition->count;
+    for (int i = 0; i < outcomes->count; i++) {
+        const Transition *transition = &outcomes->transitions[i];
+        squares += (double)transition->count * transition->count;
         hits += transition->target == target ? transition->count : 0;
         rewards += transition->rewards;
     }
@@ -81,7 +81,7 @@ static void learn_everywhere(Mdp *self, int action, double reward, const double 
         const Outcomes *outcomes = model_outcomes(model, choice);
         if (learner->settings->quality_rate > 0 && outcomes->tries > 0)
             rate_prediction(self, space, outcomes, space->state, reward);
-        model_record(model, choice, space->state, reward);
+        model_record(model, choice, (Transition){space->state, 1, reward});
         model_update(model, choice);
     }
     learner_arrive(learner, learner_best_space(learner));

@@ -16,6 +16,11 @@ typedef struct {
 } Step;
 
 typedef struct {
+    Choice choice;
+    Transition sum;
+} Tally;
+
+typedef struct {
     Learner learner;
     Space space;
     Tree tree;
@@ -25,17 +30,14 @@ typedef struct {
     ARRAY(Sample) samples;   /* the experiences that start in each leaf, by action */
     ARRAY(RowList) arrivals; /* those that end in each leaf, oldest first */
     int samples_per_leaf;    /* 1 if the criterion pools the actions */
+    ARRAY(Tally) tallies;    /* by leaf and action; their sums are zero except during a split */
+    ARRAY(Tally *) tallied;
 } MdpDt;
 
 static Sample *sample_of(const MdpDt *self, int leaf, int action)
 {
     return &self->samples
                 .items[leaf * self->samples_per_leaf + (self->samples_per_leaf > 1 ? action : 0)];
-}
-
-static Choice choice_of(const Step *step)
-{
-    return (Choice){step->leaf, step->action};
 }
 
 static void add_lists_for_new_leaves(MdpDt *self)
@@ -45,6 +47,8 @@ static void add_lists_for_new_leaves(MdpDt *self)
         for (int i = 0; i < self->samples_per_leaf; i++)
             array_push(&self->samples, (Sample){0});
     }
+    while (self->tallies.count < self->model.table.q.count)
+        array_push(&self->tallies, (Tally){0});
 }
 
 static void plant(MdpDt *self, const TiramolaSettings *settings)
@@ -86,6 +90,8 @@ static void mdp_dt_destroy(void *engine)
     uproot(self);
     splitter_free(&self->splitter);
     array_free(&self->steps);
+    array_free(&self->tallies);
+    array_free(&self->tallied);
     free(self);
 }
 
@@ -112,70 +118,71 @@ static bool mdp_dt_observe(void *engine, const Observation *observation, Error *
     return true;
 }
 
-static void record(MdpDt *self, int row)
-{
-    const Step *step = &self->steps.items[row];
-    model_record(&self->model, choice_of(step), step[1].leaf, step->reward);
-}
-
 static void file_experience(MdpDt *self, int row)
 {
     const Step *step = &self->steps.items[row];
     RowList *departures = &sample_of(self, step->leaf, step->action)->rows;
     array_push(departures, row);
     array_push(&self->arrivals.items[step[1].leaf], row);
-    record(self, row);
+    model_record(&self->model, (Choice){step->leaf, step->action},
+                 (Transition){step[1].leaf, 1, step->reward});
 }
 
-/* Takes the leaf's departures and arrivals out of the model. */
-static void forget_leaf(MdpDt *self, int leaf)
+static void divide_experiences(MdpDt *self, const int halves[2], Split split)
 {
-    for (int action = 0; action < self->model.table.action_count; action++) {
-        Choice choice = {leaf, action};
-        const Outcomes *outcomes = model_outcomes(&self->model, choice);
-        for (size_t i = outcomes->transitions.count; i-- > 0;)
-            model_forget(&self->model, choice, outcomes->transitions.items[i].target);
-    }
-    const RowList *arrivals = &self->arrivals.items[leaf];
-    for (size_t i = 0; i < arrivals->count; i++)
-        model_forget(&self->model, choice_of(&self->steps.items[arrivals->items[i]]), leaf);
-}
-
-static void divide_departures(MdpDt *self, int lower, int upper, Split split)
-{
+    const Rows *rows = &self->splitter.rows;
     for (int i = 0; i < self->samples_per_leaf; i++) {
-        Sample *moved = sample_of(self, upper, i);
-        sample_divide(sample_of(self, lower, i), moved, &self->splitter.rows, split);
+        Sample *moved = sample_of(self, halves[1], i);
+        sample_divide(sample_of(self, halves[0], i), moved, rows, split);
         for (size_t j = 0; j < moved->rows.count; j++)
-            self->steps.items[moved->rows.items[j]].leaf = upper;
+            self->steps.items[moved->rows.items[j]].leaf = halves[1];
     }
+    RowList *moved = &self->arrivals.items[halves[1]];
+    row_list_divide(&self->arrivals.items[halves[0]], moved, rows, 1, split);
+    for (size_t j = 0; j < moved->count; j++)
+        self->steps.items[moved->items[j] + 1].leaf = halves[1];
 }
 
-/* Also puts them back into the model. */
-static void divide_arrivals(MdpDt *self, int lower, int upper, Split split)
+/* Sums experiences up, each in the tally of its action and of the leaf in which it starts (`end` is
+ * 0) or ends (1). Returns how many tallies that takes, and lists them in `tallied`. */
+static size_t tally_up(MdpDt *self, const RowList *rows, int end)
 {
-    RowList *lists = self->arrivals.items;
-    size_t count = lists[lower].count;
-    lists[lower].count = 0;
-    for (size_t i = 0; i < count; i++) {
-        int row = lists[lower].items[i];
-        int side = split_sends_up(split, rows_at(&self->splitter.rows, row + 1)) ? upper : lower;
-        self->steps.items[row + 1].leaf = side;
-        array_push(&lists[side], row);
-        record(self, row);
+    size_t actions = self->model.table.action_count;
+    size_t count = 0;
+    array_reserve(&self->tallied, rows->count + 1);
+    for (size_t i = 0; i < rows->count; i++) {
+        const Step *step = &self->steps.items[rows->items[i]];
+        Tally *tally = &self->tallies.items[step[end].leaf * actions + step->action];
+        self->tallied.items[count] = tally;
+        count += tally->sum.count++ == 0;
+        tally->choice = (Choice){step->leaf, step->action};
+        tally->sum.target = step[1].leaf;
+        tally->sum.rewards += step->reward;
     }
+    return count;
 }
 
-/* Those that stay within the two halves were recorded as arrivals. */
-static void record_departures(MdpDt *self, int leaf, int sibling)
+static void record_departures(MdpDt *self, int leaf)
 {
     for (int i = 0; i < self->samples_per_leaf; i++) {
-        const RowList *rows = &sample_of(self, leaf, i)->rows;
-        for (size_t j = 0; j < rows->count; j++) {
-            int target = self->steps.items[rows->items[j] + 1].leaf;
-            if (target != leaf && target != sibling)
-                record(self, rows->items[j]);
+        size_t count = tally_up(self, &sample_of(self, leaf, i)->rows, 1);
+        for (Tally **next = self->tallied.items; next < self->tallied.items + count; next++) {
+            model_record(&self->model, (*next)->choice, (*next)->sum);
+            (*next)->sum = (Transition){0};
         }
+    }
+}
+
+/* Hands what went into the old leaf from elsewhere over to its halves. The upper half goes first,
+ * while the lower one's number still stands for the whole. */
+static void redirect_arrivals(MdpDt *self, const int halves[2], int half)
+{
+    size_t count = tally_up(self, &self->arrivals.items[halves[half]], 0);
+    for (Tally **next = self->tallied.items; next < self->tallied.items + count; next++) {
+        Choice choice = (*next)->choice;
+        if (choice.state != halves[0] && choice.state != halves[1])
+            model_redirect(&self->model, choice, halves[0], (*next)->sum);
+        (*next)->sum = (Transition){0};
     }
 }
 
@@ -197,17 +204,17 @@ static void split_leaf(MdpDt *self, int leaf, Split split)
 {
     if (leaf == self->space.state)
         hold_suggestion(self);
-    forget_leaf(self, leaf);
-    int upper = tree_split(&self->tree, leaf, split);
+    const int halves[] = {leaf, tree_split(&self->tree, leaf, split)};
     model_split_state(&self->model, leaf);
     add_lists_for_new_leaves(self);
-    divide_departures(self, leaf, upper, split);
-    divide_arrivals(self, leaf, upper, split);
-    record_departures(self, leaf, upper);
-    record_departures(self, upper, leaf);
+    divide_experiences(self, halves, split);
     relocate_current(self);
-    model_back_up(&self->model, leaf);
-    model_back_up(&self->model, upper);
+    redirect_arrivals(self, halves, 1);
+    redirect_arrivals(self, halves, 0);
+    record_departures(self, halves[0]);
+    record_departures(self, halves[1]);
+    model_back_up(&self->model, halves[0]);
+    model_back_up(&self->model, halves[1]);
 }
 
 static void score_experiences(MdpDt *self, const Sample *sample, double discount)

@@ -49,12 +49,18 @@ void model_init(Model *model, const TiramolaSettings *settings, QTable table, do
     sum_values(model);
 }
 
+static void free_transitions(Outcomes *outcomes)
+{
+    if (outcomes->transitions != outcomes->block)
+        free(outcomes->transitions);
+}
+
 void model_free(Model *model)
 {
     for (size_t state = 0; state < model->outcomes.count; state++) {
         Outcomes *outcomes = model->outcomes.items[state];
         for (int action = 0; outcomes && action < model->table.action_count; action++)
-            array_free(&outcomes[action].transitions);
+            free_transitions(&outcomes[action]);
         free(outcomes);
     }
     for (size_t state = 0; state < model->predecessors.count; state++)
@@ -74,39 +80,62 @@ const Outcomes *model_outcomes(const Model *model, Choice choice)
 }
 
 /* Where the transition to `target` is, or belongs. */
-static size_t place_of(const Outcomes *outcomes, int target)
+static inline int place_of(const Outcomes *outcomes, int target)
 {
-    size_t place = 0;
-    for (size_t i = 0; i < outcomes->transitions.count; i++)
-        place += outcomes->transitions.items[i].target < target;
+    int place = 0;
+    for (int first = 0; first < outcomes->count; first += TRANSITION_BLOCK) {
+        const Transition *block = &outcomes->transitions[first];
+#pragma GCC unroll 4
+        for (int i = 0; i < TRANSITION_BLOCK; i++)
+            place += (block[i].target < target) & (block[i].count > 0);
+    }
     return place;
 }
 
-static bool is_at(const Outcomes *outcomes, size_t place, int target)
+static bool is_at(const Outcomes *outcomes, int place, int target)
 {
-    return place < outcomes->transitions.count &&
-           outcomes->transitions.items[place].target == target;
+    return place < outcomes->count && outcomes->transitions[place].target == target;
 }
 
-void model_record(Model *model, Choice choice, int target, double reward)
+static Outcomes *new_outcomes(int action_count)
+{
+    Outcomes *row = NEW_ARRAY(Outcomes, action_count);
+    for (Outcomes *outcomes = row; outcomes < row + action_count; outcomes++) {
+        outcomes->transitions = outcomes->block;
+        outcomes->room = TRANSITION_BLOCK;
+    }
+    return row;
+}
+
+static void add_transition(Model *model, Choice choice, int place, int target)
+{
+    Outcomes *outcomes = &model->outcomes.items[choice.state][choice.action];
+    if (outcomes->count == outcomes->room) {
+        Transition *moved = NEW_ARRAY(Transition, outcomes->room *= 4);
+        memcpy(moved, outcomes->transitions, outcomes->count * sizeof *moved);
+        free_transitions(outcomes);
+        outcomes->transitions = moved;
+    }
+    Transition *gap = &outcomes->transitions[place];
+    memmove(gap + 1, gap, (outcomes->count++ - place) * sizeof *gap);
+    *gap = (Transition){target};
+    if (sweeps(model))
+        array_push(&model->predecessors.items[target], choice);
+}
+
+void model_record(Model *model, Choice choice, Transition seen)
 {
     Outcomes **row = &model->outcomes.items[choice.state];
     if (!*row)
-        *row = NEW_ARRAY(Outcomes, model->table.action_count);
+        *row = new_outcomes(model->table.action_count);
     Outcomes *outcomes = &(*row)[choice.action];
-    size_t place = place_of(outcomes, target);
-    if (!is_at(outcomes, place, target)) {
-        array_reserve(&outcomes->transitions, outcomes->transitions.count + 1);
-        Transition *gap = &outcomes->transitions.items[place];
-        memmove(gap + 1, gap, (outcomes->transitions.count++ - place) * sizeof *gap);
-        *gap = (Transition){target};
-        if (sweeps(model))
-            array_push(&model->predecessors.items[target], choice);
-    }
-    outcomes->transitions.items[place].count++;
-    outcomes->transitions.items[place].rewards += reward;
-    outcomes->tries++;
-    model->table.visits.items[choice.state]++;
+    int place = place_of(outcomes, seen.target);
+    if (!is_at(outcomes, place, seen.target))
+        add_transition(model, choice, place, seen.target);
+    outcomes->transitions[place].count += seen.count;
+    outcomes->transitions[place].rewards += seen.rewards;
+    outcomes->tries += seen.count;
+    model->table.visits.items[choice.state] += seen.count;
 }
 
 static void drop_choice(Choices *choices, Choice choice)
@@ -117,18 +146,43 @@ static void drop_choice(Choices *choices, Choice choice)
     choices->items[i] = choices->items[--choices->count];
 }
 
-void model_forget(Model *model, Choice choice, int target)
+static void drop_transition(Model *model, Choice choice, int place)
 {
     Outcomes *outcomes = &model->outcomes.items[choice.state][choice.action];
-    size_t place = place_of(outcomes, target);
-    if (!is_at(outcomes, place, target))
-        return;
-    Transition *gone = &outcomes->transitions.items[place];
-    outcomes->tries -= gone->count;
-    model->table.visits.items[choice.state] -= (int64_t)gone->count;
-    memmove(gone, gone + 1, (--outcomes->transitions.count - place) * sizeof *gone);
+    Transition *gone = &outcomes->transitions[place];
     if (sweeps(model))
-        drop_choice(&model->predecessors.items[target], choice);
+        drop_choice(&model->predecessors.items[gone->target], choice);
+    memmove(gone, gone + 1, (--outcomes->count - place) * sizeof *gone);
+    outcomes->transitions[outcomes->count] = (Transition){0};
+}
+
+void model_redirect(Model *model, Choice choice, int whole, Transition part)
+{
+    Outcomes *outcomes = &model->outcomes.items[choice.state][choice.action];
+    int place = place_of(outcomes, whole);
+    Transition *rest = &outcomes->transitions[place];
+    if (part.target == whole) {
+        rest->rewards = part.rewards;
+        return;
+    }
+    if ((rest->count -= part.count) == 0)
+        drop_transition(model, choice, place);
+    add_transition(model, choice, outcomes->count, part.target);
+    outcomes->transitions[outcomes->count - 1] = part;
+}
+
+static void forget_tries(Model *model, int state)
+{
+    Outcomes *row = model->outcomes.items[state];
+    for (int action = 0; row && action < model->table.action_count; action++) {
+        Outcomes *outcomes = &row[action];
+        for (int i = 0; sweeps(model) && i < outcomes->count; i++)
+            drop_choice(&model->predecessors.items[outcomes->transitions[i].target],
+                        (Choice){state, action});
+        free_transitions(outcomes);
+        *outcomes = (Outcomes){outcomes->block, .room = TRANSITION_BLOCK};
+    }
+    model->table.visits.items[state] = 0;
 }
 
 void model_split_state(Model *model, int state)
@@ -138,6 +192,7 @@ void model_split_state(Model *model, int state)
     catch_up_with_table(model, 0);
     for (int action = 0; action < model->table.action_count; action++)
         qtable_row(&model->table, state)[action] = initial;
+    forget_tries(model, state);
     set_value(model, state, 0);
     if (sweeps(model))
         priorities_clear(&model->priorities, state);
@@ -147,9 +202,12 @@ static double tried_qvalue(const Model *model, const Outcomes *outcomes)
 {
     double discount = model->settings->discount;
     double total = 0;
-    for (size_t i = 0; i < outcomes->transitions.count; i++) {
-        const Transition *next = &outcomes->transitions.items[i];
-        total += next->rewards + discount * next->count * model->values.items[next->target];
+    const double *values = model->values.items;
+    for (int first = 0; first < outcomes->count; first += TRANSITION_BLOCK) {
+        const Transition *block = &outcomes->transitions[first];
+#pragma GCC unroll 4
+        for (int i = 0; i < TRANSITION_BLOCK; i++)
+            total += block[i].rewards + discount * block[i].count * values[block[i].target];
     }
     return total / outcomes->tries;
 }
@@ -222,7 +280,7 @@ static void alert_predecessors(Model *model, int state, double change)
     const Choices *predecessors = &model->predecessors.items[state];
     for (size_t i = 0; i < predecessors->count; i++) {
         const Outcomes *outcomes = model_outcomes(model, predecessors->items[i]);
-        double count = outcomes->transitions.items[place_of(outcomes, state)].count;
+        double count = outcomes->transitions[place_of(outcomes, state)].count;
         priorities_raise(&model->priorities, predecessors->items[i].state,
                          change * (count / outcomes->tries));
     }

@@ -7,14 +7,20 @@
 
 typedef struct {
     int target;
-    double count;
+    uint32_t count;
     double rewards; /* their sum */
 } Transition;
 
+/* Most actions have led to only a few states. Going through transitions a block at a time gives
+ * the loops a length that the CPU can predict. */
+enum { TRANSITION_BLOCK = 4 };
+
 /* What has followed one action in one state. */
 typedef struct {
-    ARRAY(Transition) transitions; /* by rising target */
+    Transition *transitions; /* by rising target, then zeros up to `room`; at first `block` */
+    int count, room;
     double tries;
+    Transition block[TRANSITION_BLOCK];
 } Outcomes;
 
 typedef struct {
@@ -43,12 +49,15 @@ void model_free(Model *model);
 /* Never NULL. Valid until the model changes. */
 const Outcomes *model_outcomes(const Model *model, Choice choice);
 
-void model_record(Model *model, Choice choice, int target, double reward);
+/* Adds one or more experiences with the same choice and target. */
+void model_record(Model *model, Choice choice, Transition seen);
 
-/* Drops all records of the choice's leading to `target`, if there are any. */
-void model_forget(Model *model, Choice choice, int target);
+/* Of the experiences in which the choice had led to `whole`, a state just split, `part` now lead to
+ * one of its halves. The new state's part must come first. */
+void model_redirect(Model *model, Choice choice, int whole, Transition part);
 
-/* Adds a state, and makes both it and `state` as new: initial Q-values, value 0 and priority 0. */
+/* Adds a state, and makes both it and `state` as new: nothing tried in them, initial Q-values,
+ * value 0 and priority 0. */
 void model_split_state(Model *model, int state);
 
 /* Runs the update algorithm after an experience. */

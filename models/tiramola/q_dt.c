@@ -7,6 +7,7 @@
  * observations whose correction was not above 0, and those whose correction was. */
 typedef struct {
     Sums corrections;
+    bool tested;   /* as it stands, and found to give no split */
     Sample sample; /* only if observations are stored */
 } History;
 
@@ -36,12 +37,14 @@ static Group *group_of(const QDt *self, History *history, bool raised)
 
 static void clear_sums(const QDt *self, History *history)
 {
+    history->tested = true;
     history->corrections = (Sums){0};
     group_of(self, history, false)->count = group_of(self, history, true)->count = 0;
 }
 
 static void add_to_sums(const QDt *self, History *history, const double *row, double correction)
 {
+    history->tested = false;
     sums_add(&history->corrections, correction);
     group_add(group_of(self, history, correction > 0), row, self->splitter.rows.width);
 }
@@ -121,12 +124,14 @@ static bool find_split(QDt *self, int leaf, Split *split)
     const Sums *all = &history->corrections;
     const Group *lowered = group_of(self, history, false);
     const Group *raised = group_of(self, history, true);
-    if (all->count < settings->min_measurements || smaller(lowered->count, raised->count) < 2)
-        return false;
-    /* The Q-value is still climbing steadily: twice the deviation is less than the mean. */
     double total = all->origin * all->count + all->sum;
-    if (4 * (all->squares * all->count - all->sum * all->sum) < total * fabs(total))
+    /* The Q-value is still rising steadily: twice the deviation is less than the mean. */
+    bool rising = 4 * (all->squares * all->count - all->sum * all->sum) < total * fabs(total);
+    bool few =
+        (all->count < settings->min_measurements) | (smaller(lowered->count, raised->count) < 2);
+    if (history->tested | few | rising)
         return false;
+    history->tested = true;
     if (test_uses_ranks(settings->stat_test)) {
         const RowList *rows = &history->sample.rows;
         splitter_reserve(&self->splitter, rows->count);

@@ -5,6 +5,9 @@
 /* With more new members than this, sorting afresh beats inserting each. */
 enum { MOST_INSERTIONS = 200 };
 
+/* Room that a new list may have beyond its needs. */
+enum { SPARE_ROWS = 32 };
+
 void sample_free(Sample *sample)
 {
     array_free(&sample->rows);
@@ -95,17 +98,29 @@ static void divide_ranks(Sample *sample, Sample *upper, const Rows *rows, Split 
     free(goes_up);
 }
 
+void row_list_divide(RowList *list, RowList *upper, const Rows *rows, int offset, Split split)
+{
+    size_t count = list->count;
+    size_t moved = 0;
+    array_reserve(upper, count + SPARE_ROWS / 2);
+    for (size_t i = 0; i < count; i++) {
+        int row = list->items[i];
+        list->items[i - moved] = upper->items[moved] = row;
+        moved += split_sends_up(split, rows_at(rows, row + offset));
+    }
+    list->count -= moved;
+    upper->count = moved;
+    if (upper->capacity > 4 * moved + SPARE_ROWS) {
+        upper->capacity = moved + SPARE_ROWS;
+        upper->items = reallocate(upper->items, upper->capacity, sizeof *upper->items);
+    }
+}
+
 void sample_divide(Sample *sample, Sample *upper, const Rows *rows, Split split)
 {
     if (sample->ranks.count > 0)
         divide_ranks(sample, upper, rows, split);
-    size_t count = sample->rows.count;
-    sample->rows.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        int row = sample->rows.items[i];
-        Sample *side = split_sends_up(split, rows_at(rows, row)) ? upper : sample;
-        array_push(&side->rows, row);
-    }
+    row_list_divide(&sample->rows, &upper->rows, rows, 0, split);
 }
 
 bool sample_is_divided(const Sample *sample, const Rows *rows, Split split)

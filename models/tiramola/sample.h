@@ -32,6 +32,9 @@ static inline bool rows_check_room(const Rows *rows, Error *error)
 
 typedef ARRAY(int) RowList;
 
+/* Moves each entry for which a split sends the row `offset` after it up into the empty `upper`. */
+void row_list_divide(RowList *list, RowList *upper, const Rows *rows, int offset, Split split);
+
 /* Empty when zeroed. A member is a position in `rows`. */
 typedef struct {
     RowList rows; /* oldest first */

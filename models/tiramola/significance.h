@@ -112,5 +112,13 @@ static inline void contest_open(Contest *contest)
     contest->entrants.count = 0;
 }
 
+/* A t² below this cannot win with so many degrees of freedom, or fewer. It is the start of the
+ * series for the t² at which Wallace's upper bound on z² reaches the bar. */
+static inline double contest_least_t2(const Contest *contest, double per_freedom)
+{
+    double x = contest->bar * per_freedom;
+    return contest->bar * (1 + x * (0.5 + x * (1.0 / 6)));
+}
+
 void contest_enter(Contest *contest, Evidence evidence, Split split);
 bool contest_winner(const Contest *contest, Split *split);

@@ -59,12 +59,16 @@ static inline int tree_leaf_count(const Tree *tree)
     return (int)tree->places.count;
 }
 
+/* Successive observations mostly take the same turns, so branching beats indexing `links`. */
 static inline int tree_locate(const Tree *tree, const double *row)
 {
     int link = tree->root;
     while (link >= 0) {
         const Fork *fork = &tree->forks.items[link];
-        link = fork->links[split_sends_up(fork->split, row)];
+        if (split_sends_up(fork->split, row))
+            link = fork->links[1];
+        else
+            link = fork->links[0];
     }
     return ~link;
 }
