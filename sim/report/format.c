@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <csv.h>
+#include <ctype.h>
 #include <math.h>
 
 const char *const format_names[] = {"text", "csv", "json", "markdown", "latex", NULL};
@@ -15,8 +16,11 @@ typedef struct {
 
 static void add_plain(Text *out, const char *text)
 {
-    for (const char *at = text; *at; at++)
-        text_append(out, (unsigned char)*at < ' ' ? " " : at, 1);
+    size_t start = out->length;
+    text_add(out, text);
+    for (char *at = out->bytes + start; *at; at++)
+        if ((unsigned char)*at < ' ')
+            *at = ' ';
 }
 
 /* A spreadsheet runs a cell that opens like a formula, unless an apostrophe comes first. */
@@ -38,7 +42,8 @@ static void add_csv(Text *out, const char *text)
 static void add_markdown(Text *out, const char *text)
 {
     for (const char *at = text; *at; at++) {
-        bool within_word = at > text && at[-1] != ' ' && at[1] && at[1] != ' ';
+        bool within_word =
+            at > text && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
         if (strchr("\\`*[]<>|&~$", *at) || (*at == '_' && !within_word))
             text_add(out, "\\");
         text_append(out, (unsigned char)*at < ' ' ? " " : at, 1);
@@ -70,6 +75,11 @@ static const Style styles[] = {
     [FORMAT_LATEX] = {"", " & ", " \\\\", add_latex},
 };
 
+void format_rounded(Text *out, double number)
+{
+    text_printf(out, fabs(number) >= 9999.5 && fabs(number) < 1e15 ? "%.0f" : "%.4g", number + 0.0);
+}
+
 static void add_cell(Text *out, const Cell *cell, const Style *style)
 {
     if (cell->kind == CELL_TEXT)
@@ -79,8 +89,7 @@ static void add_cell(Text *out, const Cell *cell, const Style *style)
     else if (cell->kind == CELL_NUMBER && style->exact)
         text_add_number(out, cell->number);
     else if (cell->kind == CELL_NUMBER)
-        text_printf(out, fabs(cell->number) >= 1e4 && fabs(cell->number) < 1e15 ? "%.0f" : "%.4g",
-                    cell->number);
+        format_rounded(out, cell->number);
 }
 
 static void print_json(const Table *table, size_t width, FILE *out)
@@ -110,46 +119,64 @@ typedef struct {
     const Style *style;
     size_t width;
     size_t *column_widths; /* in characters */
-    Text cell, line;
+    Text cells;            /* rendered and not yet printed, each followed by a NUL */
+    size_t printed;        /* bytes of them */
+    Text line;
 } Printer;
 
-/* Puts a cell's text in printer->cell and returns its width. Row 0 is the heading. */
-static size_t render(Printer *printer, size_t row, size_t column)
+static size_t count_characters(const char *text)
 {
-    const Table *table = printer->table;
-    Cell heading = {CELL_TEXT, .text = table->columns[column].name};
-    text_clear(&printer->cell);
-    add_cell(&printer->cell,
-             row ? &table->cells.items[(row - 1) * printer->width + column] : &heading,
-             printer->style);
     size_t characters = 0;
-    for (const char *at = text_string(&printer->cell); *at; at++)
+    for (const char *at = text; *at; at++)
         characters += ((unsigned char)*at & 0xC0U) != 0x80U;
     return characters;
 }
 
-static void measure_columns(Printer *printer, size_t rows)
+/* Row 0 is the heading. */
+static void render_row(Printer *printer, size_t row)
 {
-    for (size_t row = 0; row <= rows; row++) {
-        for (size_t column = 0; column < printer->width; column++) {
-            size_t width = render(printer, row, column);
-            if (width > printer->column_widths[column])
-                printer->column_widths[column] = width;
-        }
+    const Table *table = printer->table;
+    for (size_t column = 0; column < printer->width; column++) {
+        Cell heading = {CELL_TEXT, .text = table->columns[column].name};
+        size_t start = printer->cells.length;
+        add_cell(&printer->cells,
+                 row ? &table->cells.items[(row - 1) * printer->width + column] : &heading,
+                 printer->style);
+        text_append(&printer->cells, "", 1);
+        size_t width = count_characters(printer->cells.bytes + start);
+        if (width > printer->column_widths[column])
+            printer->column_widths[column] = width;
     }
 }
 
+static void add_spaces(Text *line, size_t count)
+{
+    static const char spaces[] = "                ";
+    for (; count > strlen(spaces); count -= strlen(spaces))
+        text_add(line, spaces);
+    text_append(line, spaces, count);
+}
+
+/* An aligned table has been rendered whole by now, to find its widths. */
 static void print_row(Printer *printer, size_t row, FILE *out)
 {
     const Style *style = printer->style;
+    if (!style->aligned) {
+        printer->cells.length = printer->printed = 0;
+        render_row(printer, row);
+    }
     Text *line = &printer->line;
     text_clear(line);
     for (size_t column = 0; column < printer->width; column++) {
-        size_t width = render(printer, row, column);
-        int padding = style->aligned ? (int)(printer->column_widths[column] - width) : 0;
-        int before = printer->table->columns[column].kind == CELL_TEXT ? 0 : padding;
-        text_printf(line, "%s%*s%s%*s", column ? style->separator : style->row_start, before, "",
-                    text_string(&printer->cell), padding - before, "");
+        const char *cell = text_string(&printer->cells) + printer->printed;
+        printer->printed += strlen(cell) + 1;
+        size_t padding =
+            style->aligned ? printer->column_widths[column] - count_characters(cell) : 0;
+        size_t before = printer->table->columns[column].kind == CELL_TEXT ? 0 : padding;
+        text_add(line, column ? style->separator : style->row_start);
+        add_spaces(line, before);
+        text_add(line, cell);
+        add_spaces(line, padding - before);
     }
     while (style->aligned && line->length && line->bytes[line->length - 1] == ' ')
         line->bytes[--line->length] = '\0';
@@ -186,14 +213,48 @@ void format_table(const Table *table, Format format, FILE *out)
         return;
     }
     Printer printer = {table, &styles[format], width, NEW_ARRAY(size_t, width)};
-    if (printer.style->aligned)
-        measure_columns(&printer, rows);
+    for (size_t row = 0; printer.style->aligned && row <= rows; row++)
+        render_row(&printer, row);
     print_heading(&printer, format, out);
     for (size_t row = 1; row <= rows; row++)
         print_row(&printer, row, out);
     if (format == FORMAT_LATEX)
         fputs("\\hline\n\\end{tabular}\n", out);
     free(printer.column_widths);
-    text_free(&printer.cell);
+    text_free(&printer.cells);
     text_free(&printer.line);
+}
+
+void format_sentence(const char *text, Format format, FILE *out)
+{
+    Text line = {0};
+    styles[format].add_text(&line, text);
+    fprintf(out, format == FORMAT_MARKDOWN ? "%s\n\n" : "%s\n", text_string(&line));
+    text_free(&line);
+}
+
+static bool is_empty_throughout(const Table *table, size_t column, size_t width)
+{
+    for (size_t i = column; i < table->cells.count; i += width)
+        if (table->cells.items[i].kind != CELL_EMPTY)
+            return false;
+    return true;
+}
+
+void format_drop_empty_columns(Table *table)
+{
+    size_t width = columns_count(table->columns), kept = 0, count = 0;
+    Column *columns = ARENA_ARRAY(&table->arena, Column, width + 1);
+    bool *keep = ARENA_ARRAY(&table->arena, bool, width);
+    for (size_t column = 0; column < width; column++) {
+        keep[column] = table->cells.count == 0 || !is_empty_throughout(table, column, width);
+        if (keep[column])
+            columns[kept++] = table->columns[column];
+    }
+    for (size_t first = 0; first < table->cells.count; first += width)
+        for (size_t column = 0; column < width; column++)
+            if (keep[column])
+                table->cells.items[count++] = table->cells.items[first + column];
+    table->columns = columns;
+    table->cells.count = count;
 }

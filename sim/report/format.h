@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/table.h"
+#include "base/text.h"
 
 #include <stdio.h>
 
@@ -12,3 +13,23 @@ extern const char *const format_names[];
 
 /* CSV and JSON carry full precision; the others round for the eye. */
 void format_table(const Table *table, Format format, FILE *out);
+
+/* A number for the eye: whole from 10,000 up, and otherwise to four digits. */
+void format_rounded(Text *out, double number);
+
+/* Whether sentences can stand around a table. Other output is a table alone, for a program. */
+static inline bool format_has_prose(Format format)
+{
+    return format == FORMAT_TEXT || format == FORMAT_MARKDOWN;
+}
+
+static inline bool format_is_exact(Format format)
+{
+    return format == FORMAT_CSV || format == FORMAT_JSON;
+}
+
+/* A line of text, or a paragraph of Markdown. */
+void format_sentence(const char *text, Format format, FILE *out);
+
+/* Removes the columns that are empty in every row. */
+void format_drop_empty_columns(Table *table);

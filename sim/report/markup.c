@@ -1,0 +1,51 @@
+#include "sim/report/markup.h"
+
+#include "sim/report/format.h"
+
+void markup_add(Text *out, const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        bool forbidden = (unsigned char)*at < ' ' && !strchr("\t\n\r", *at); /* by XML */
+        if (strchr("<>&\"'", *at))
+            text_printf(out, "&#%d;", *at);
+        else
+            text_append(out, forbidden ? " " : at, 1);
+    }
+}
+
+void markup_element(Text *out, const char *tag, const char *text)
+{
+    text_printf(out, "<%s>", tag);
+    markup_add(out, text);
+    text_printf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+}
+
+static void add_cell(Text *out, const Cell *cell, const Column *column)
+{
+    text_add(out, column->kind == CELL_TEXT ? "<td class=\"text\">" : "<td>");
+    if (cell->kind == CELL_TEXT)
+        markup_add(out, cell->text);
+    else if (cell->kind == CELL_INTEGER)
+        text_printf(out, "%lld", (long long)cell->integer);
+    else if (cell->kind == CELL_NUMBER)
+        format_rounded(out, cell->number);
+    text_add(out, "</td>");
+}
+
+void markup_table(Text *out, const Table *table, size_t most_rows)
+{
+    size_t width = columns_count(table->columns), rows = table_row_count(table);
+    text_add(out, "<div class=\"table\"><table>\n<thead><tr>\n");
+    for (const Column *column = table->columns; column->name; column++)
+        markup_element(out, column->kind == CELL_TEXT ? "th class=\"text\"" : "th", column->name);
+    text_add(out, "</tr></thead>\n<tbody>\n");
+    for (size_t row = 0; row < rows && row < most_rows; row++) {
+        text_add(out, "<tr>");
+        for (size_t column = 0; column < width; column++)
+            add_cell(out, &table->cells.items[row * width + column], &table->columns[column]);
+        text_add(out, "</tr>\n");
+    }
+    text_add(out, "</tbody>\n</table></div>\n");
+    if (rows > most_rows)
+        text_printf(out, "<p class=\"aside\">The first %zu of %zu rows.</p>\n", most_rows, rows);
+}

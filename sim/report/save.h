@@ -1,0 +1,7 @@
+/* Writing a finished figure, page or log. */
+#pragma once
+
+#include "base/text.h"
+
+/* Replaces the file, unless it is a database: a slip in the arguments must not cost results. */
+bool save_file(const char *path, const Text *content, Error *error);

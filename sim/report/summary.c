@@ -1,0 +1,194 @@
+#include "sim/report/summary.h"
+
+#include "base/units.h"
+
+/* After a run, a longer table is pooled, and a larger study is left to `compare`. */
+enum { SUMMARY_MOST_ROWS = 100, SUMMARY_MOST_RUNS = 200000 };
+
+static const Column exact_columns[] = {
+    {"n", CELL_INTEGER},
+    {"mean", CELL_NUMBER},
+    {"low", CELL_NUMBER},
+    {"high", CELL_NUMBER},
+    {"difference", CELL_NUMBER},
+    {"difference_low", CELL_NUMBER},
+    {"difference_high", CELL_NUMBER},
+    {"p", CELL_NUMBER},
+    {"effect", CELL_NUMBER},
+    {"tied_with", CELL_TEXT},
+    {0},
+};
+
+static const Column eye_columns[] = {
+    {"n", CELL_INTEGER},         {"mean", CELL_NUMBER},    {"±95%", CELL_NUMBER},
+    {"difference", CELL_NUMBER}, {"±95%", CELL_NUMBER},    {"p", CELL_NUMBER},
+    {"effect", CELL_NUMBER},     {"tied_with", CELL_TEXT}, {0},
+};
+
+static const Column *columns_of(const Comparison *comparison, bool for_the_eye, Arena *arena)
+{
+    const Samples *samples = &comparison->samples;
+    ARRAY(Column) columns = {0};
+    for (size_t key = 0; key < samples->key_count; key++)
+        if (key_in(samples->varying, key))
+            array_push(&columns, (Column){samples->keys[key].name, CELL_TEXT});
+    array_push(&columns, (Column){"rank", CELL_INTEGER});
+    array_push(&columns, (Column){comparison->contender, CELL_TEXT});
+    for (size_t key = 0; key < samples->key_count; key++)
+        if (key_in(samples->picked, key))
+            array_push(&columns, (Column){samples->keys[key].name, CELL_TEXT});
+    for (const Column *column = for_the_eye ? eye_columns : exact_columns; column->name; column++)
+        array_push(&columns, *column);
+    for (size_t metric = 1; metric < comparison->shown; metric++)
+        array_push(&columns, (Column){samples->metrics[metric]->name, CELL_NUMBER});
+    array_push(&columns, (Column){0});
+    arena_defer(arena, free, columns.items);
+    return columns.items;
+}
+
+static void add_lasting_text(Table *table, const char *text)
+{
+    array_push(&table->cells, (Cell){text ? CELL_TEXT : CELL_EMPTY, .text = text});
+}
+
+static void add_values(Table *table, const Samples *samples, const int *values, KeySet keys,
+                       bool for_the_eye)
+{
+    for (size_t key = 0; key < samples->key_count; key++) {
+        if (!key_in(keys, key))
+            continue;
+        const char *text = values ? samples->keys[key].values.list.items[values[key]] : NULL;
+        double number = 0;
+        if (text && !for_the_eye && parse_number(text, &number))
+            table_add_number(table, number);
+        else
+            add_lasting_text(table, text);
+    }
+}
+
+static void add_interval(Table *table, double centre, double margin, bool for_the_eye)
+{
+    table_add_number(table, centre);
+    table_add_number(table, for_the_eye ? margin : centre - margin);
+    if (!for_the_eye)
+        table_add_number(table, centre + margin);
+}
+
+static void add_row(Table *table, const Comparison *comparison, const Point *point,
+                    const Standing *standing, bool for_the_eye)
+{
+    const Samples *samples = &comparison->samples;
+    const Runs *runs = &point->runs[standing->policy];
+    add_values(table, samples, point->values, samples->varying, for_the_eye);
+    if (standing->rank)
+        table_add_integer(table, standing->rank);
+    else
+        table_add_empty(table);
+    add_lasting_text(table, samples->policies[standing->policy].name);
+    add_values(table, samples, runs->picked, samples->picked, for_the_eye);
+    table_add_integer(table, standing->n);
+    add_interval(table, standing->mean, standing->margin, for_the_eye);
+    add_interval(table, standing->difference, standing->difference_margin, for_the_eye);
+    table_add_number(table, standing->p);
+    table_add_number(table, standing->effect);
+    add_lasting_text(table, standing->tied_with);
+    for (size_t metric = 1; metric < comparison->shown; metric++)
+        table_add_number(table, estimate_mean(runs_series(runs, metric)).mean);
+}
+
+void summary_table(const Comparison *comparison, bool for_the_eye, Table *table)
+{
+    const Samples *samples = &comparison->samples;
+    *table = (Table){0};
+    table->columns = columns_of(comparison, for_the_eye, &table->arena);
+    for (size_t point = 0; point < samples->point_count; point++)
+        for (size_t i = 0; i < samples->policy_count; i++)
+            add_row(table, comparison, &samples->points[point], &standings_at(comparison, point)[i],
+                    for_the_eye);
+    if (for_the_eye)
+        format_drop_empty_columns(table);
+}
+
+void summary_title(const Comparison *comparison, Text *title)
+{
+    static const char *const directions[] = {[BETTER_NEITHER] = "",
+                                             [BETTER_HIGHER] = ", higher is better",
+                                             [BETTER_LOWER] = ", lower is better"};
+    const Samples *samples = &comparison->samples;
+    const Column *metric = samples->metrics[0];
+    text_printf(title, "%s, revision %d: %s", samples->revision->study, samples->revision->number,
+                metric->name);
+    if (metric->unit)
+        text_printf(title, " (%s)", metric->unit);
+    text_printf(title, "%s.%s%s", directions[metric->better], comparison->method.length ? " " : "",
+                text_string(&comparison->method));
+    while (title->bytes[title->length - 1] == ' ')
+        title->bytes[--title->length] = '\0';
+}
+
+void summary_legend(const Comparison *comparison, Text *legend)
+{
+    const Samples *samples = &comparison->samples;
+    bool tied = false;
+    for (size_t i = 0; i < samples->point_count * samples->policy_count; i++)
+        tied |= comparison->standings[i].tied_with != NULL;
+    if (samples->policy_count > 1)
+        text_printf(legend, "Differences are from %s, paired by replication; p is Holm-adjusted.",
+                    samples->policies[comparison->baseline].name);
+    if (tied)
+        text_add(legend, " tied_with lists the ranks that do not differ significantly.");
+}
+
+void comparison_print(const Comparison *comparison, Format format, const Warnings *warnings,
+                      FILE *out)
+{
+    bool prose = format_has_prose(format);
+    Text words = {0};
+    summary_title(comparison, &words);
+    if (prose) {
+        format_sentence(text_string(&words), format, out);
+        fputs(format == FORMAT_TEXT ? "\n" : "", out);
+    }
+    Table table;
+    summary_table(comparison, !format_is_exact(format), &table);
+    format_table(&table, format, out);
+    table_free(&table);
+
+    const Names *notes = &comparison->samples.notes;
+    text_clear(&words);
+    summary_legend(comparison, &words);
+    fputs(prose && (words.length || notes->list.count) ? "\n" : "", out);
+    if (prose && words.length)
+        format_sentence(text_string(&words), format, out);
+    for (size_t i = 0; i < notes->list.count; i++) {
+        if (prose)
+            format_sentence(notes->list.items[i], format, out);
+        else
+            warn_at(warnings, (Origin){0}, "%s", notes->list.items[i]);
+    }
+    text_free(&words);
+}
+
+bool summary_print(Store *store, const Revision *revision, Format format, const Warnings *warnings,
+                   FILE *out, Error *error)
+{
+    size_t rows = revision->point_count * revision->policy_count;
+    bool pooled = format_has_prose(format) && rows > SUMMARY_MOST_ROWS && revision->key_count;
+    if (pooled && rows * revision->replications > SUMMARY_MOST_RUNS) {
+        fprintf(out, "The comparison has %zu rows; 'tirasim compare' prints them.\n", rows);
+        return true;
+    }
+    Question question = {0};
+    for (size_t key = 0; pooled && key < revision->key_count; key++)
+        array_push(&question.over, revision->keys[key]);
+    Comparison comparison;
+    bool ok = comparison_make(store, revision, &question, &comparison, error);
+    if (ok && pooled)
+        samples_note(&comparison.samples, "'tirasim compare' shows each of the %zu points.",
+                     revision->point_count);
+    if (ok)
+        comparison_print(&comparison, format, warnings, out);
+    comparison_free(&comparison);
+    array_free(&question.over);
+    return ok;
+}

@@ -1,0 +1,128 @@
+/* Holds results to the study's own expectations. */
+#include "sim/results/expectations.h"
+#include "sim/results/findings.h"
+#include "sim/results/reshape.h"
+
+/* The tolerance of a published mean: s·μ + 3·σ·√(1/n + 1/n′). */
+static void hold_to_mean(Finding *finding, const Expectation *expectation, Series series)
+{
+    double sd = isnan(expectation->sd) ? estimate_mean(series).sd : expectation->sd;
+    double noise = sd * sqrt((isnan(expectation->n) ? 0 : 1 / expectation->n) + 1.0 / finding->n);
+    double allowed = fmax(expectation->slack, 1e-12) * fabs(expectation->mean) + fmax(3 * noise, 0);
+    finding->source = "the expected mean";
+    finding->expected = expectation->mean;
+    finding->at_least = expectation->mean - allowed;
+    finding->at_most = expectation->mean + allowed;
+    if (isnan(noise) && fabs(finding->mean - expectation->mean) > allowed)
+        finding->verdict = VERDICT_UNDECIDED;
+}
+
+static void hold_to_bounds(Finding *finding, const Expectation *expectation)
+{
+    double slack = fmax(expectation->slack, 1e-12);
+    finding->at_least = expectation->at_least - slack * fabs(expectation->at_least);
+    finding->at_most = expectation->at_most + slack * fabs(expectation->at_most);
+}
+
+static void hold_to_rival(Findings *findings, Finding *finding, const Expectation *expectation,
+                          Series series, Series rival)
+{
+    Strictness strictness = findings->strictness;
+    if (!isnan(expectation->slack))
+        strictness = (Strictness){.tolerance = expectation->slack};
+    Estimate difference = estimate_paired(series, rival);
+    finding->source = expectation->not_worse_than;
+    finding_test(finding, difference, finding->mean - difference.mean, strictness);
+    if (difference.n == 0) {
+        finding->verdict = VERDICT_MISSING;
+        finding->cause = arena_printf(&findings->arena, "%s has no runs to hold it to",
+                                      expectation->not_worse_than);
+    }
+}
+
+static void hold(Findings *findings, const Samples *samples, const Expectation *expectation,
+                 const Point *point, size_t policy, size_t metric)
+{
+    Finding *finding = findings_add(findings, samples, point, policy, metric);
+    finding->label = expectation->label;
+    if (finding->n == 0) {
+        finding->verdict = VERDICT_MISSING;
+        finding->cause = point ? "no run has this result" : "the sweep has no such point";
+        return;
+    }
+    Series series = runs_series(&point->runs[policy], metric);
+    if (expectation->not_worse_than) {
+        int rival = samples_policy(samples, expectation->not_worse_than, NULL);
+        hold_to_rival(findings, finding, expectation, series,
+                      runs_series(&point->runs[rival], metric));
+    } else if (isnan(expectation->mean)) {
+        hold_to_bounds(finding, expectation);
+    } else {
+        hold_to_mean(finding, expectation, series);
+    }
+}
+
+/* With no point, the finding says which was asked for. */
+static void hold_policies(Findings *findings, const Samples *samples,
+                          const Expectation *expectation, const Point *point)
+{
+    size_t metric = 0;
+    while (samples->metrics[metric] != expectation->metric)
+        metric++;
+    for (size_t policy = 0; policy < samples->policy_count; policy++) {
+        const char *name = samples->policies[policy].name, *rival = expectation->not_worse_than;
+        if (expectation->policy ? !same_text(name, expectation->policy)
+                                : rival && same_text(name, rival))
+            continue;
+        hold(findings, samples, expectation, point, policy, metric);
+        if (point)
+            continue;
+        Text asked = {0};
+        node_write_json(expectation->where, &asked);
+        findings->list.items[findings->list.count - 1].point =
+            arena_printf(&findings->arena, "%s", text_string(&asked));
+        text_free(&asked);
+    }
+}
+
+static void hold_points(Findings *findings, const Samples *samples, const Expectation *expectation)
+{
+    Filter filter = {0};
+    filter_add_map(&filter, samples, expectation->where);
+    size_t found = 0;
+    for (size_t i = 0; i < samples->point_count; i++) {
+        if (!filter_admits(&filter, &samples->points[i]))
+            continue;
+        hold_policies(findings, samples, expectation, &samples->points[i]);
+        found++;
+    }
+    if (found == 0)
+        hold_policies(findings, samples, expectation, NULL);
+    array_free(&filter);
+}
+
+bool findings_expect(Findings *findings, Shown ours, Error *error)
+{
+    List list = {0};
+    if (!expectations_recall(ours.store, ours.revision, &findings->arena, &list, error))
+        return false;
+    const Expectation *expectations = list.items;
+    ARRAY(const Column *) metrics = {0};
+    for (size_t i = 0; i < list.count; i++) {
+        size_t known = 0;
+        while (known < metrics.count && metrics.items[known] != expectations[i].metric)
+            known++;
+        if (known == metrics.count)
+            array_push(&metrics, expectations[i].metric);
+    }
+    Samples samples = {0};
+    bool ok = !list.count || samples_load(ours.store, ours.revision, metrics.items, metrics.count,
+                                          &samples, error);
+    for (size_t i = 0; ok && i < list.count; i++)
+        hold_points(findings, &samples, &expectations[i]);
+    for (size_t i = 0; i < samples.notes.list.count; i++)
+        findings_note(findings, ours.revision->study, samples.notes.list.items[i]);
+    samples_free(&samples);
+    array_free(&metrics);
+    return ok;
+}

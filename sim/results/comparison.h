@@ -1,0 +1,64 @@
+/* The policies of a study side by side: means, differences from a baseline, and a ranking. */
+#pragma once
+
+#include "sim/results/samples.h"
+
+/* Beyond this many contenders, the tests between every two are left out. */
+enum { COMPARISON_MOST_TIED = 200 };
+
+typedef ARRAY(const char *) Words;
+
+/* What to compare. When zeroed, it asks for the usual comparison. */
+typedef struct {
+    const char *metric;
+    const char *baseline;
+    Words where;         /* KEY=VALUE, for a swept key or `policy` */
+    Words over;          /* keys to pool */
+    const char *between; /* a key whose values contend; for jobs alone, by default the first */
+    bool keep_keys;      /* leaves out that default */
+    bool best;
+    Words tuned;   /* the keys that `best` picks; by default those of policies, or else all */
+    Words pick_on; /* KEY=VALUE */
+} Question;
+
+/* One policy at one point. What cannot be known is NAN. */
+typedef struct {
+    int policy;
+    int rank; /* from 1, shared by equal means; 0 if there is none */
+    int n;
+    double mean, margin;                  /* the 95% interval is the mean, give or take that */
+    double difference, difference_margin; /* from the baseline, paired by replication */
+    double p;                             /* adjusted over all the differences in the comparison */
+    double effect;
+    const char *tied_with; /* the ranks that cannot be told from this one, as "2-4,6"; or NULL */
+} Standing;
+
+typedef struct {
+    Samples samples; /* the metric compared, then the `shown - 1` to be shown beside it */
+    size_t shown;
+    const char *contender; /* "policy", or the key whose values contend */
+    bool jobs_alone;
+    size_t baseline;
+    Standing *standings; /* by point, then from best to worst */
+    Text method;         /* sentences on what was pooled and picked */
+    int64_t failed;      /* runs */
+} Comparison;
+
+/* Of the revision that the store shows. Whether or not this succeeds, free the comparison. */
+bool comparison_make(Store *store, const Revision *revision, const Question *question,
+                     Comparison *comparison, Error *error);
+void comparison_free(Comparison *comparison);
+
+static inline const Standing *standings_at(const Comparison *comparison, size_t point)
+{
+    return &comparison->standings[point * comparison->samples.policy_count];
+}
+
+/* The reward, or for a study of YARN jobs alone, their wait. */
+const Column *metric_usual(Store *store);
+
+/* Narrows samples to what each KEY=VALUE asks for. */
+bool samples_narrow(Samples *samples, const Words *where, Error *error);
+
+/* Fills the standings from the samples and the baseline. */
+void comparison_rank(Comparison *comparison);

@@ -1,0 +1,33 @@
+/* Ways to cut and combine Samples before they are compared. Each changes them in place. */
+#pragma once
+
+#include "sim/results/samples.h"
+
+/* Picks points. Conditions on different keys must all hold, and of those on one key, any. */
+typedef struct {
+    size_t key;
+    int value; /* -1 matches nothing */
+} Condition;
+
+typedef ARRAY(Condition) Filter;
+
+/* Adds a condition for each member of a map from swept keys to values. It may be NULL. */
+void filter_add_map(Filter *filter, const Samples *samples, const Node *map);
+
+bool filter_admits(const Filter *filter, const Point *point);
+
+void samples_keep_points(Samples *samples, const Filter *filter, bool admitted);
+
+/* `kept` is by policy. */
+void samples_keep_policies(Samples *samples, const bool *kept);
+
+/* Joins the points that differ only in `keys`, each weighing the same. */
+void samples_pool(Samples *samples, KeySet keys);
+
+/* Gives each policy the values of `keys` that are best for the first metric. They are picked on
+ * some runs and reported on the others, since the winner among many is partly a lucky one: on the
+ * first half of the replications, or if `picking` has conditions, on the points that it admits. */
+bool samples_pick_best(Samples *samples, KeySet keys, const Filter *picking, Error *error);
+
+/* Makes the values of a key contend with one another, as policies do. */
+void samples_pivot(Samples *samples, size_t key);

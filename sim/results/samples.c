@@ -1,0 +1,247 @@
+#include "sim/results/samples.h"
+
+#include "base/units.h"
+#include "sim/results/metrics.h"
+#include "sim/results/regret.h"
+
+#include <jansson.h>
+
+/* A text stands for itself, and the members of a map are sorted so that equal maps match. */
+static void add_value(Text *text, const json_t *value)
+{
+    if (json_is_string(value)) {
+        text_add(text, json_string_value(value));
+    } else if (json_is_real(value)) {
+        text_add_number(text, json_real_value(value));
+    } else {
+        char *dump = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS |
+                                           JSON_REAL_PRECISION(15));
+        text_add(text, dump ? dump : "");
+        free(dump);
+    }
+}
+
+typedef struct {
+    Samples *samples;
+    Text value;
+    Runs *runs;         /* to which the rows in hand belong */
+    ARRAY(double) rows; /* by replication, then metric */
+    ARRAY(uint64_t) fingerprints;
+} Loader;
+
+static void load_point(void *context, size_t position, const char *params)
+{
+    Loader *loader = context;
+    Samples *samples = loader->samples;
+    json_t *object = json_loads(params, JSON_DECODE_INT_AS_REAL, NULL);
+    int *values = ARENA_ARRAY(&samples->arena, int, samples->key_count);
+    for (size_t key = 0; key < samples->key_count; key++) {
+        text_clear(&loader->value);
+        add_value(&loader->value, json_object_get(object, samples->keys[key].name));
+        values[key] = names_add(&samples->keys[key].values, text_string(&loader->value));
+    }
+    json_decref(object);
+    samples->points[samples->point_count++] =
+        (Point){values, ARENA_ARRAY(&samples->arena, Runs, samples->policy_count)};
+}
+
+static void file_runs(Loader *loader)
+{
+    Arena *arena = &loader->samples->arena;
+    size_t count = loader->fingerprints.count, width = loader->samples->metric_count;
+    if (count == 0)
+        return;
+    double *numbers = ARENA_ARRAY(arena, double, count *width);
+    for (size_t replication = 0; replication < count; replication++)
+        for (size_t metric = 0; metric < width; metric++)
+            numbers[metric * count + replication] =
+                loader->rows.items[replication * width + metric];
+    *loader->runs =
+        (Runs){numbers, arena_copy(arena, loader->fingerprints.items, count * sizeof(uint64_t)),
+               (int)count};
+    loader->rows.count = loader->fingerprints.count = 0;
+}
+
+static void load_row(void *context, const ResultRow *row)
+{
+    Loader *loader = context;
+    Samples *samples = loader->samples;
+    if (row->point >= samples->point_count)
+        return;
+    Runs *runs = &samples->points[row->point].runs[row->policy];
+    if (runs != loader->runs)
+        file_runs(loader);
+    loader->runs = runs;
+    for (int i = (int)loader->fingerprints.count; i <= row->replication; i++) {
+        bool present = i == row->replication;
+        array_push(&loader->fingerprints, present ? row->fingerprint : 0);
+        for (size_t metric = 0; metric < samples->metric_count; metric++)
+            array_push(&loader->rows, present ? row->values[metric] : NAN);
+    }
+    samples->finished++;
+}
+
+static bool load_rows(Store *store, Samples *samples, Error *error)
+{
+    const char **columns = ARENA_ARRAY(&samples->arena, const char *, samples->metric_count);
+    for (size_t i = 0; i < samples->metric_count; i++)
+        columns[i] = follows_reward(samples->metrics[i]) ? "reward" : samples->metrics[i]->name;
+    Loader loader = {samples};
+    bool ok = store_points(store, load_point, &loader, error) &&
+              store_results(store, columns, samples->metric_count, load_row, &loader, error);
+    file_runs(&loader);
+    text_free(&loader.value);
+    array_free(&loader.rows);
+    array_free(&loader.fingerprints);
+    return ok;
+}
+
+bool samples_load(Store *store, const Revision *revision, const Column *const *metrics,
+                  size_t metric_count, Samples *samples, Error *error)
+{
+    *samples = (Samples){revision, NULL, metric_count, revision->policies, revision->policy_count};
+    if (revision->key_count >= SAMPLES_MOST_KEYS)
+        return fail(error, "results with %d or more swept keys cannot be compared",
+                    SAMPLES_MOST_KEYS);
+    for (size_t i = 0; i < metric_count; i++)
+        if (!metric_offered(revision, metrics[i], error))
+            return false;
+
+    Arena *arena = &samples->arena;
+    samples->metrics = arena_copy(arena, metrics, metric_count * sizeof *metrics);
+    samples->points = ARENA_ARRAY(arena, Point, revision->point_count);
+    samples->keys = ARENA_ARRAY(arena, SweptKey, revision->key_count);
+    for (; samples->key_count < revision->key_count; samples->key_count++)
+        samples->keys[samples->key_count].name = revision->keys[samples->key_count];
+    samples->varying = ((KeySet)1 << samples->key_count) - 1;
+    if (!load_rows(store, samples, error))
+        return false;
+    for (size_t i = 0; i < metric_count; i++)
+        if (follows_reward(metrics[i]))
+            samples_derive(samples, i);
+    return true;
+}
+
+void samples_free(Samples *samples)
+{
+    for (size_t key = 0; key < samples->key_count; key++)
+        names_free(&samples->keys[key].values);
+    names_free(&samples->notes);
+    arena_free(&samples->arena);
+    *samples = (Samples){0};
+}
+
+void samples_note(Samples *samples, const char *format, ...)
+{
+    Text note = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&note, format, arguments);
+    va_end(arguments);
+    names_add(&samples->notes, text_string(&note));
+    text_free(&note);
+}
+
+int samples_policy(const Samples *samples, const char *name, Error *error)
+{
+    for (size_t i = 0; i < samples->policy_count; i++)
+        if (same_text(samples->policies[i].name, name))
+            return (int)i;
+    Suggestion suggestion = {.word = name};
+    for (size_t i = 0; error && i < samples->policy_count; i++)
+        suggestion_offer(&suggestion, samples->policies[i].name);
+    if (error)
+        error_set(error, (Origin){0}, "'%s' is not among those compared; the nearest is '%s'", name,
+                  suggestion.nearest);
+    return -1;
+}
+
+int samples_key(const Samples *samples, const char *name, Error *error)
+{
+    Suggestion suggestion = {.word = name};
+    for (size_t i = 0; i < samples->key_count; i++) {
+        if (same_text(samples->keys[i].name, name))
+            return (int)i;
+        if (error)
+            suggestion_offer(&suggestion, samples->keys[i].name);
+    }
+    if (suggestion.nearest)
+        error_set(error, (Origin){0}, "'%s' is not swept; the nearest that is: '%s'", name,
+                  suggestion.nearest);
+    else if (error)
+        error_set(error, (Origin){0}, "'%s' is not swept, as nothing is", name);
+    return -1;
+}
+
+static bool same_quantity(const char *a, const char *b)
+{
+    double x = 0, y = 0;
+    Time s = 0, t = 0;
+    if (parse_number(a, &x) && parse_number(b, &y))
+        return fabs(x - y) <= 1e-12 * fabs(x); /* a range's steps are not exact */
+    return parse_duration(a, &s) && parse_duration(b, &t) && s == t;
+}
+
+int key_value(const SweptKey *key, const Node *value)
+{
+    Text json = {0}, text = {0};
+    node_write_json(value, &json);
+    json_t *parsed =
+        json_loads(text_string(&json), JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
+    add_value(&text, parsed);
+    int found = names_find(&key->values, text_string(&text));
+    for (size_t i = 0; found < 0 && i < key->values.list.count; i++)
+        if (same_quantity(key->values.list.items[i], text_string(&text)))
+            found = (int)i;
+    json_decref(parsed);
+    text_free(&json);
+    text_free(&text);
+    return found;
+}
+
+void samples_describe(const Samples *samples, const int *values, KeySet keys, Text *text)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < samples->key_count; i++) {
+        if (!key_in(keys, i))
+            continue;
+        const SweptKey *key = &samples->keys[i];
+        text_printf(text, "%s%s=%s", separator, key->name, key->values.list.items[values[i]]);
+        separator = ", ";
+    }
+}
+
+Groups samples_group(const Samples *samples, KeySet differing)
+{
+    size_t count = samples->point_count;
+    int *group_of = NEW_ARRAY(int, count);
+    Names seen = {0};
+    Text signature = {0};
+    for (size_t point = 0; point < count; point++) {
+        text_clear(&signature);
+        for (size_t key = 0; key < samples->key_count; key++)
+            if (key_in(samples->varying & ~differing, key))
+                text_printf(&signature, "%x ", samples->points[point].values[key]);
+        group_of[point] = names_add(&seen, text_string(&signature));
+    }
+
+    /* A counting sort. Filling a group moves the next one's start into place. */
+    Groups groups = {seen.list.count, NEW_ARRAY(size_t, seen.list.count + 2),
+                     NEW_ARRAY(size_t, count)};
+    for (size_t point = 0; point < count; point++)
+        groups.starts[group_of[point] + 2]++;
+    for (size_t group = 2; group <= groups.count; group++)
+        groups.starts[group] += groups.starts[group - 1];
+    for (size_t point = 0; point < count; point++)
+        groups.members[groups.starts[group_of[point] + 1]++] = point;
+    free(group_of);
+    names_free(&seen);
+    text_free(&signature);
+    return groups;
+}
+
+void groups_free(Groups *groups)
+{
+    free(groups->starts);
+    free(groups->members);
+}
