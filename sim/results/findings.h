@@ -45,12 +45,6 @@ typedef struct {
 
 extern const Strictness usual_strictness;
 
-/* A revision, and the store that shows it. */
-typedef struct {
-    Store *store;
-    const Revision *revision;
-} Shown;
-
 /* Adds a finding for each policy and point that each of the study's expectations covers. */
 bool findings_expect(Findings *findings, Shown ours, Error *error);
 

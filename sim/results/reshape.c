@@ -29,6 +29,15 @@ void samples_keep_points(Samples *samples, const Filter *filter, bool admitted)
     samples->point_count = count;
 }
 
+KeySet samples_changing_keys(const Samples *samples)
+{
+    KeySet keys = 0;
+    for (size_t i = 1; i < samples->point_count; i++)
+        for (size_t key = 0; key < samples->key_count; key++)
+            keys |= (KeySet)(samples->points[i].values[key] != samples->points[0].values[key]) << key;
+    return keys & samples->varying;
+}
+
 void samples_keep_policies(Samples *samples, const bool *kept)
 {
     StoredPolicy *policies = ARENA_ARRAY(&samples->arena, StoredPolicy, samples->policy_count);

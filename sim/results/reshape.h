@@ -18,6 +18,9 @@ bool filter_admits(const Filter *filter, const Point *point);
 
 void samples_keep_points(Samples *samples, const Filter *filter, bool admitted);
 
+/* The keys that have more than one value among the points. */
+KeySet samples_changing_keys(const Samples *samples);
+
 /* `kept` is by policy. */
 void samples_keep_policies(Samples *samples, const bool *kept);
 

@@ -42,7 +42,7 @@ static void load_point(void *context, size_t position, const char *params)
     }
     json_decref(object);
     samples->points[samples->point_count++] =
-        (Point){values, ARENA_ARRAY(&samples->arena, Runs, samples->policy_count)};
+        (Point){values, ARENA_ARRAY(&samples->arena, Runs, samples->policy_count), position};
 }
 
 static void file_runs(Loader *loader)
@@ -88,7 +88,7 @@ static bool load_rows(Store *store, Samples *samples, Error *error)
         columns[i] = follows_reward(samples->metrics[i]) ? "reward" : samples->metrics[i]->name;
     Loader loader = {samples};
     bool ok = store_points(store, load_point, &loader, error) &&
-              store_results(store, columns, samples->metric_count, load_row, &loader, error);
+              (!samples->metric_count || store_results(store, columns, samples->metric_count, load_row, &loader, error));
     file_runs(&loader);
     text_free(&loader.value);
     array_free(&loader.rows);

@@ -8,6 +8,12 @@
 
 enum { SAMPLES_MOST_KEYS = 64 };
 
+/* A revision, and the store that shows it. */
+typedef struct {
+    Store *store;
+    const Revision *revision;
+} Shown;
+
 /* Swept keys, as bits by their position. */
 typedef uint64_t KeySet;
 
@@ -32,6 +38,7 @@ typedef struct {
 typedef struct {
     const int *values; /* by key: a position in its `values` */
     Runs *runs;        /* by policy */
+    size_t position; /* in the sweep */
 } Point;
 
 typedef struct {
@@ -51,7 +58,7 @@ typedef struct {
     Arena arena;
 } Samples;
 
-/* Whether or not this succeeds, free the samples. */
+/* Without metrics, it reads only the points. Whether or not this succeeds, free the samples. */
 bool samples_load(Store *store, const Revision *revision, const Column *const *metrics,
                   size_t metric_count, Samples *samples, Error *error);
 void samples_free(Samples *samples);

@@ -1,0 +1,53 @@
+# A map for each policy over two keys, on one scale of colour (viridis).
+columns = count == 1 ? 1 : count == 2 || count == 4 ? 2 : 3
+rows = (count + columns - 1) / columns
+nx = |x_tick|
+ny = |y_tick|
+left = 0.5 + character * y_tick_width
+wide = (width - left - 1.15 - 0.15 * (columns - 1)) / columns
+tall = larger(smaller(0.75 * wide, 3), smaller(ny, 12) * 0.15)
+slanted = character * (x_tick_width + 1) > wide / nx
+below = 0.5 + (slanted ? character * x_tick_width - 0.1 : 0)
+x_every = ceil(nx * (slanted ? 0.17 : 0.01) / wide)
+y_every = ceil(ny * 0.15 / tall)
+eval start(rows * (tall + 0.3) + below)
+
+stats $cells using 4 nooutput
+spread = STATS_max > STATS_min ? STATS_max - STATS_min : larger(abs(STATS_max), 1)
+set cbrange [STATS_min:STATS_min + spread]
+set palette defined (0 '#440154', 1 '#3B528B', 2 '#21918C', 3 '#5EC962', 4 '#FDE725')
+shown(x) = abs(x) >= 1000 ? sprintf('%.0f', x) : sprintf('%.3g', x)
+numbered = wide / nx > character * (strlen(shown(STATS_max)) + 1.5) && tall / ny > 0.16
+
+set multiplot
+unset grid
+unset border
+set tics scale 0
+set style fill solid 1 noborder
+set xrange [0.5:nx + 0.5]
+set yrange [0.5:ny + 0.5]
+if (slanted) { set xtics rotate by 90 right }
+set cblabel metric_label
+set samples larger(larger(nx, ny), 2)
+place(n, every) = int($0) < n && int($0) % every == 0 ? int($0) + 1 : 1
+do for [i = 1:count] {
+    column = (i - 1) % columns
+    top = 0.28 + (i - 1) / columns * (tall + 0.3)
+    eval panel(left + column * (wide + 0.15), top, wide, tall)
+    set label 1 shortened(name[i], wide) at graph 0.5, screen 1 - (top - 0.12) / height center
+    set xlabel (i > count - columns ? x_label : '')
+    set ylabel (column == 0 ? y_label : '')
+    if (i == 1) {
+        set colorbox user origin screen 1 - 1.05 / width, screen 1 - (top + tall) / height \
+            size screen 0.13 / width, screen tall / height noborder
+    } else {
+        unset colorbox
+    }
+    plot '+' using (place(nx, x_every)):(place(ny, y_every)) \
+             :xtic(i > count - columns ? x_tick[place(nx, x_every)] : '') \
+             :ytic(column == 0 ? y_tick[place(ny, y_every)] : '') with dots lc rgb 0xFF000000, \
+         $cells using 2:($1 == i ? $3 : NaN):(0.5):(0.5):4 with boxxyerror lc palette, \
+         for [n = 1:numbered] $cells using 2:($1 == i ? $3 : NaN):(shown($4)) \
+             :($4 > STATS_min + 0.55 * spread ? 0x000000 : 0xFFFFFF) with labels tc rgb variable
+}
+unset multiplot

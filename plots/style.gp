@@ -1,0 +1,61 @@
+# What all figures share. Lengths are in inches, and a figure is as wide as a page's text.
+width = 7.0
+character = 0.072
+line = 0.17
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes and marks take over
+# where the colours run out.
+array colours[7] = [0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x000000]
+array shapes[8] = [7, 5, 9, 13, 11, 15, 2, 1]
+grey = 0x808080
+colour(policy) = colours[(look[int(policy)] - 1) % 7 + 1]
+shape(policy) = shapes[(look[int(policy)] - 1) % 8 + 1]
+do for [i = 1:count] {
+    set style line i lc rgb colour(i) lw 1.4 pt shape(i) ps 0.7 dt (look[i] - 1) / 7 % 5 + 1
+}
+
+larger(a, b) = a > b ? a : b
+smaller(a, b) = a < b ? a : b
+known(x) = x == x
+or_zero(x) = known(x) ? x : 0
+
+# `eval start(HEIGHT)` opens the figure.
+terminal(h) = format eq 'svg' ? \
+    sprintf("svg size %d,%d dynamic font 'DejaVu Sans,11.5'", 96 * width, 96 * h) : \
+  format eq 'png' ? \
+    sprintf("pngcairo size %d,%d font 'DejaVu Sans,8.6' fontscale 2.08 linewidth 2 pointscale 2 dashlength 1", 200 * width, 200 * h) : \
+    sprintf("pdfcairo size %f,%f font 'DejaVu Sans,8.6' fontscale 0.75 linewidth 0.75 pointscale 0.75", width, h)
+start(h) = sprintf("height = %f; set terminal %s noenhanced background 'white'", h, terminal(h)) . \
+    (output eq '' ? '' : '; set output output')
+
+# `eval panel(LEFT, TOP, WIDTH, HEIGHT)` places the next plot, counting from the top left corner.
+panel(x, y, w, h) = sprintf('set margins at screen %f, at screen %f, at screen %f, at screen %f', \
+    1. * x / width, 1. * (x + w) / width, 1 - 1. * (y + h) / height, 1 - 1. * y / height)
+
+# `eval legend(LINES)` names the policies across the top, with their lines or their marks alone.
+legend_column = 0.55 + character * name_width
+legend_columns = smaller(count, larger(1, int((width - 0.2) / legend_column)))
+legend_height = line * ((count + legend_columns - 1) / legend_columns) + 0.12
+legend_x(i) = 0.5 + legend_column * ((i - 1) % legend_columns - legend_columns / 2.) / width
+legend_y(i) = 1 - (0.13 + line * ((i - 1) / legend_columns)) / height
+legend_names = 'set for [i = 1:count] label 100 + i name[i] at screen legend_x(i) + 0.38 / width, screen legend_y(i) left'
+legend_lines = 'set for [i = 1:count] arrow 100 + i from screen legend_x(i), screen legend_y(i) rto screen 0.32 / width, screen 0 nohead ls i'
+legend_marks = 'set for [i = 1:count] label 200 + i "" at screen legend_x(i) + 0.16 / width, screen legend_y(i) point ls i'
+legend(lines, marks) = legend_names . (lines ? ';' . legend_lines : '') . (marks ? ';' . legend_marks : '')
+
+# About `n` round ticks over a span.
+tick_step(span, n) = (raw = 1. * span / n, ten = 10. ** floor(log10(raw)), \
+    ten * (raw / ten > 5 ? 10 : raw / ten > 2 ? 5 : raw / ten > 1 ? 2 : 1))
+
+set encoding utf8
+unset key
+set border 3 lc rgb 0x404040 lw 0.8
+set tics nomirror out scale 0.5, 0.25 textcolor rgb 0x000000
+set format '%.10g'
+set grid ytics lc rgb 0xE0E0E0 lw 0.8 dt solid
+set style fill transparent solid 0.2 noborder
+set errorbars 0
+
+# A text cut in the middle to fit a length.
+shortened(text, length) = (fit = int(length / character), n = strlen(text), \
+    n <= fit ? text : text[1:fit / 2] . '…' . text[n - (fit - 1) / 2 + 1:n])

@@ -1,0 +1,66 @@
+# Load and capacity, VMs, and latency over time. A few policies are overlaid in one column of
+# panels; more get a row each, on common scales.
+stats $steps using (larger($4, $5)):8 name 'SIZE' nooutput
+stats $steps using (or_zero($11)):($10 > 0 ? $10 : 1e9) name 'DELAY' nooutput
+panels = DELAY_max_x > 0 ? 3 : 2
+logarithmic = DELAY_max_x > 20 * DELAY_min_y
+array titles[3] = ['load and capacity' . rate_unit, 'VMs', 'latency (ms)']
+array tops[3] = [larger(1.05 * SIZE_max_x, 1), SIZE_max_y + 1, 1.1 * DELAY_max_x]
+
+# `eval scale(PANEL, TICKS)` sets the y axis.
+scale(p, n) = p == 3 && logarithmic ? \
+    sprintf('set logscale y; set yrange [%g:%g]; set ytics %g; unset mytics', \
+            10. ** floor(log10(DELAY_min_y)), 1.5 * tops[3], \
+            10. ** ceil(log10(tops[3] / DELAY_min_y) / (n + 1))) : \
+    sprintf('unset logscale y; set yrange [0:%g]; set ytics %g', tops[p], \
+            larger(p == 2, tick_step(tops[p], n)))
+
+# `eval draw[PANEL]` plots the policies from `first` to `last`.
+each = ' for [i = first:last] $steps index i - 1 using '
+band(low, high) = sprintf('%s 1:%d:%d with filledcurves lc rgb colour(i),', each, low, high)
+curve(y) = sprintf('%s 1:%d with %s ls i lw thickness', each, y, binned ? 'lines' : 'fsteps')
+load = 'plot $steps index first - 1 using 1:(binned ? $3 : 0):4 with filledcurves lc rgb grey fs solid 0.3,' . \
+       '$steps index first - 1 using 1:2 with lines lc rgb grey lw 0.8,'
+array draw[3] = [load . curve(5), 'plot' . band(7, 8) . curve(6), 'plot' . band(10, 11) . curve(9)]
+set xrange [first_time:last_time]
+
+if (overlaid) {
+    thickness = 1.2
+    first = 1
+    last = count
+    eval start(legend_height + 1.85 + 1.3 * (panels - 1) + 0.55)
+    set multiplot
+    eval legend(1, 0)
+    do for [p = 1:panels] {
+        eval panel(0.9, legend_height + (p == 1 ? 0 : 2 + 1.3 * (p - 2)), width - 1.15, p == 1 ? 1.85 : 1.15)
+        eval scale(p, p == 1 ? 6 : 4)
+        set label 1 titles[p] at screen 0.14 / width, graph 0.5 center rotate by 90
+        set format x (p == panels ? '%.10g' : '')
+        set xlabel (p == panels ? time_label : '')
+        eval draw[p]
+        unset label
+        unset arrow
+    }
+} else {
+    thickness = 0.9
+    wide = (width - 0.75 - 0.55 * (panels - 1) - 0.2) / panels
+    eval start(0.25 + 0.68 * count + 0.5)
+    set multiplot
+    set xtics tick_step(last_time - first_time, 4)
+    do for [first = 1:count] {
+        last = first
+        set style line first dt solid
+        top = 0.25 + 0.68 * (first - 1) + 0.21
+        do for [p = 1:panels] {
+            eval panel(0.75 + (p - 1) * (wide + 0.55), top, wide, 0.45)
+            eval scale(p, 3)
+            if (first == 1) { set label 1 titles[p] at graph 0.5, screen 1 - 0.12 / height center }
+            if (p == 1) { set label 2 name[first] at graph 0.01, screen 1 - (top - 0.08) / height left }
+            set format x (first == count ? '%.10g' : '')
+            set xlabel (first == count ? time_label : '')
+            eval draw[p]
+            unset label
+        }
+    }
+}
+unset multiplot

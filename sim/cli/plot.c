@@ -1,0 +1,113 @@
+#include "sim/cli/question.h"
+#include "sim/report/figure.h"
+#include "sim/report/save.h"
+
+/* A duration, or a bare number for a scenario's steps. */
+static bool read_time(Call *call, const char *option, double *seconds)
+{
+    const char *text = call_option(call, option);
+    Time time = 0;
+    *seconds = NAN;
+    if (!text || parse_number(text, seconds))
+        return true;
+    if (!call_read_option(call, &(Setting){option, &setting_duration}, &time))
+        return false;
+    *seconds = to_seconds(time);
+    return true;
+}
+
+static bool read_request(Call *call, FigureRequest *request, int *kind)
+{
+    *request = (FigureRequest){.along = call_option(call, "along"),
+                               .replication = -1,
+                               .warnings = call->reader.warnings};
+    const Node *name = node_scalar(call->reader.arena, call->operands[1], (Origin){"KIND"});
+    return setting_read(&call->reader, &(Setting){"", &setting_choice, .choices = figure_names}, name,
+                        kind) &&
+           call_question(call, 2, &request->question) &&
+           call_read_option(call, &(Setting){"replication", &setting_integer, AT_LEAST(0)},
+                            &request->replication) &&
+           read_time(call, "from", &request->from_s) && read_time(call, "to", &request->to_s) &&
+           call_open_results(call, &request->shown);
+}
+
+static const char *format_of(const char *path)
+{
+    static const char *const formats[] = {"svg", "png", "pdf"};
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; dot && i < COUNT_OF(formats); i++)
+        if (strcasecmp(dot + 1, formats[i]) == 0)
+            return formats[i];
+    return NULL;
+}
+
+/* The script is saved first, so that a machine without gnuplot still gives it. */
+static Status draw(Call *call, const Figure *figure, const char *output)
+{
+    Error *error = call->reader.error;
+    const char *script_path = call_option(call, "script");
+    Text saved = {0}, script = {0}, image = {0};
+    figure_script(figure, format_of(output), output, &saved);
+    figure_script(figure, format_of(output), NULL, &script);
+    Status status = STATUS_BAD_INPUT;
+    if (!script_path || save_file(script_path, &saved, error)) {
+        if (!gnuplot_run(&script, &image, error))
+            status = STATUS_FAILED;
+        else if (save_file(output, &image, error))
+            status = STATUS_OK;
+    }
+    text_free(&saved);
+    text_free(&script);
+    text_free(&image);
+    return status;
+}
+
+static Status plot(Call *call)
+{
+    const char *output = call_option(call, "output");
+    if (!format_of(output)) {
+        error_set(call->reader.error, (Origin){0}, "-o must name a .svg, .png or .pdf file");
+        return STATUS_BAD_INPUT;
+    }
+    FigureRequest request;
+    Figure figure = {0};
+    int kind = 0;
+    Status status = STATUS_BAD_INPUT;
+    if (read_request(call, &request, &kind) &&
+        figure_makers[kind](&request, &figure, call->reader.error))
+        status = draw(call, &figure, output);
+    if (status == STATUS_OK)
+        format_sentence(text_string(&figure.caption), FORMAT_TEXT, stdout);
+    figure_free(&figure);
+    return status;
+}
+
+static const Option options[] = {
+    {"output", 'o', "FILE", "the figure, as .svg, .png or .pdf"},
+    {"script", 0, "FILE", "also save the gnuplot script with its data, for restyling"},
+    QUESTION_OPTIONS,
+    {"along", 0, "KEY", "for sweep: the key of the x axis, pooling all others"},
+    {"replication", 0, "N", "which recorded run; by default the first"},
+    {"from", 0, "TIME", "where a figure over time starts, as 2d or a scenario's step"},
+    {"to", 0, "TIME", "where it ends"},
+    REVISION_OPTIONS,
+    {0},
+};
+
+const Command plot_command = {
+    "plot",
+    "DB KIND -o FILE",
+    2,
+    SAMPLES_MOST_KEYS,
+    "Draw one figure, and print its caption",
+    "KIND is one of:\n"
+    "  timeline   load, capacity, VMs and latency of each policy during evaluation\n"
+    "  compare    means with 95% intervals, and differences from a baseline\n"
+    "  sweep      a metric along one swept key, or as a heat map over two\n"
+    "  learning   reward and states during training\n"
+    "  latency    the distribution of latency\n"
+    "  tradeoff   cost against SLO violations, with the Pareto front\n"
+    "  queues     use, pending demand and limits of YARN's queues",
+    options,
+    plot,
+};

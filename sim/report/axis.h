@@ -1,0 +1,20 @@
+/* A swept key as the axis of a figure. */
+#pragma once
+
+#include "sim/results/samples.h"
+
+typedef struct {
+    const SweptKey *key;
+    size_t count;     /* of the values that the points have */
+    int *values;      /* those, rising if they are quantities and otherwise as swept */
+    size_t *ranks;    /* by value: its place in `values` */
+    double *amounts;  /* by value, in `unit`; NULL unless all are numbers or all durations */
+    const char *unit; /* of durations; NULL for others */
+    bool logarithmic; /* they are spread more evenly on that scale */
+} Axis;
+
+/* It lives in the arena of the samples. */
+Axis axis_of(Samples *samples, size_t key);
+
+/* The unit in which a span of time reads best, and its length in seconds. */
+double time_unit(double span_s, const char **name);

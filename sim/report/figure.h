@@ -1,0 +1,56 @@
+/* A figure is data, written as gnuplot variables and blocks, and a script from plots/ that draws
+ * it. A new kind is a function that writes the data, a script, and a line in figure.c. */
+#pragma once
+
+#include "sim/report/gnuplot.h"
+#include "sim/results/comparison.h"
+
+typedef struct {
+    Shown shown;
+    Question question;
+    const char *along; /* for `sweep`: the key of the x axis, all others being pooled */
+    int replication;   /* of a recorded run; -1 for the first */
+    double from_s, to_s; /* of a figure over time; NAN for its usual span */
+    const Warnings *warnings;
+} FigureRequest;
+
+/* Empty when zeroed. */
+typedef struct {
+    const char *script; /* its name in plots/ */
+    Text data;
+    Text caption;
+} Figure;
+
+/* Fails, saying why, if the results have nothing for this kind to show. */
+typedef bool FigureMaker(const FigureRequest *request, Figure *figure, Error *error);
+
+FigureMaker figure_timeline, figure_compare, figure_sweep, figure_learning, figure_latency,
+    figure_tradeoff, figure_queues;
+
+/* Both by kind, and the names end in NULL. */
+extern const char *const figure_names[];
+extern FigureMaker *const figure_makers[];
+
+/* A whole script for an image in `format`: svg, png or pdf. It writes to `output`, or with NULL to
+ * its standard output. */
+void figure_script(const Figure *figure, const char *format, const char *output, Text *script);
+
+void figure_free(Figure *figure);
+
+/* For the makers. */
+
+/* Sets `count`, `name` and `look`: a policy has the same look in every figure of its study. */
+void figure_set_policies(Figure *figure, const Revision *revision, const char *const *names,
+                         size_t count);
+
+/* Sets a variable to the title of an axis, as "cost" or "p99_latency_ms (ms)". */
+void figure_set_metric(Figure *figure, const char *variable, const Column *metric);
+
+/* The comparison that was asked for, with its notes given as warnings and its contenders set as
+ * the figure's policies. Whether or not this succeeds, free it. */
+bool figure_comparison(const FigureRequest *request, const Question *question, Figure *figure,
+                       Comparison *comparison, Error *error);
+
+/* By point, then policy: the mean that the study expects, or NAN. Free it. NULL if there is none,
+ * as where points were pooled or picked. */
+double *figure_expected_means(const FigureRequest *request, const Comparison *comparison);

@@ -1,0 +1,290 @@
+/* The figures of recorded runs: `timeline`, `learning`, `latency` and `queues`. */
+#include "sim/report/figure.h"
+
+#include "base/units.h"
+#include "sim/report/axis.h"
+#include "sim/results/recordings.h"
+
+enum { MOST_POLICIES = 30, MOST_OVERLAID = 4, MOST_QUEUES = 12 };
+
+typedef struct {
+    const FigureRequest *request;
+    Database *database;
+    Recordings recordings;
+    Arena *arena;
+    Figure *figure;
+    Error *error;
+} Drawing;
+
+typedef struct {
+    double first_s, last_s, most_rows; /* over the runs; NAN if they have no rows */
+    const char *condition;
+    double unit_s, bin_s; /* a bin of 0 keeps every row */
+    bool in_steps;        /* a scenario, whose clock counts steps */
+} Span;
+
+static double column_number(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN : sqlite3_column_double(row, column);
+}
+
+/* The rows of a query, as one block of the data. */
+static void write_block(Drawing *drawing, sqlite3_stmt *row)
+{
+    while (database_next(drawing->database, row)) {
+        double numbers[16];
+        int count = sqlite3_column_count(row);
+        for (int i = 0; i < count; i++)
+            numbers[i] = column_number(row, i);
+        gnuplot_add_row(&drawing->figure->data, numbers, count);
+    }
+    text_add(&drawing->figure->data, "\n\n");
+}
+
+/* Drops the runs without such rows in a table, and names the rest as the figure's policies. */
+static bool keep_runs_with(Drawing *drawing, const char *table, const char *condition)
+{
+    Recordings *recordings = &drawing->recordings;
+    const char **names = ARENA_ARRAY(drawing->arena, const char *, recordings->runs.count);
+    size_t count = 0;
+    for (size_t i = 0; i < recordings->runs.count; i++) {
+        Recording run = recordings->runs.items[i];
+        if (!database_integer(drawing->database, "SELECT 1 FROM stored_%s WHERE %s AND %s LIMIT 1",
+                              table, run.where, condition))
+            continue;
+        names[count] = run.policy;
+        recordings->runs.items[count++] = run;
+    }
+    recordings->runs.count = count;
+    if (count)
+        figure_set_policies(drawing->figure, drawing->request->shown.revision, names, count);
+    return count;
+}
+
+/* SQL for the times that were asked for, or else `usual`. */
+static const char *asked_times(const Drawing *drawing, const char *usual)
+{
+    const FigureRequest *request = drawing->request;
+    if (isnan(request->from_s) && isnan(request->to_s))
+        return usual;
+    return arena_printf(drawing->arena, "time_s BETWEEN %.17g AND %.17g", fmax(request->from_s, 0),
+                        fmin(request->to_s, 1e18));
+}
+
+/* The shortest round span that is at least `least`. Whole days keep a daily cycle from aliasing. */
+static double round_bin(double least, bool in_steps)
+{
+    static const double spans[] = {1,   2,    5,    10,   30,    60,    120,   300,
+                                   600, 1800, 3600, 7200, 10800, 21600, 43200, 86400};
+    for (size_t i = 0; !in_steps && i < COUNT_OF(spans); i++)
+        if (spans[i] >= least)
+            return spans[i];
+    double unit = in_steps ? pow(10, floor(log10(least))) : 86400;
+    return ceil(least / unit) * unit;
+}
+
+static void set_clock(Drawing *drawing, Span *span)
+{
+    const char *unit = NULL;
+    span->unit_s = span->in_steps ? 1 : time_unit(span->last_s - span->first_s, &unit);
+    Text *data = &drawing->figure->data;
+    gnuplot_set_text(data, "time_label", unit ? arena_printf(drawing->arena, "time (%s)", unit) : "step");
+    gnuplot_set_number(data, "first_time", span->first_s / span->unit_s);
+    gnuplot_set_number(data, "last_time", fmax(span->last_s, span->first_s + 1) / span->unit_s);
+}
+
+static Span span_of_steps(Drawing *drawing, const char *condition, double most_bins)
+{
+    Span span = {NAN, NAN, NAN, condition};
+    const Recordings *recordings = &drawing->recordings;
+    /* The steps of all policies are on one clock. */
+    sqlite3_stmt *row = database_prepare(
+        drawing->database,
+        "SELECT min(time_s), max(time_s), count(*), (SELECT cost IS NULL FROM stored_results WHERE "
+        "%s) FROM stored_steps WHERE %s AND %s",
+        recordings->runs.items[0].where, recordings->runs.items[0].where, condition);
+    while (database_next(drawing->database, row))
+        span = (Span){column_number(row, 0), column_number(row, 1), column_number(row, 2), condition,
+                      .in_steps = sqlite3_column_int(row, 3)};
+    double step_s = span.most_rows > 1 ? (span.last_s - span.first_s) / (span.most_rows - 1) : 0;
+    span.first_s -= step_s;
+    if (span.most_rows > most_bins)
+        span.bin_s = round_bin((span.last_s - span.first_s) / most_bins, span.in_steps);
+    set_clock(drawing, &span);
+    gnuplot_set_number(&drawing->figure->data, "binned", span.bin_s > 0);
+    return span;
+}
+
+/* A block for each run: the time, then `columns`, which are aggregates over a bin. */
+static void write_steps(Drawing *drawing, const Span *span, const char *columns)
+{
+    text_printf(&drawing->figure->data, "# For each policy: time, %s\n$steps << END\n", columns);
+    const char *bin = span->bin_s ? arena_printf(drawing->arena,
+                                                 "CAST((time_s - %.17g) / %.17g - 1e-9 AS INTEGER)",
+                                                 span->first_s, span->bin_s)
+                                  : "time_s";
+    for (size_t i = 0; i < drawing->recordings.runs.count; i++)
+        write_block(drawing, database_prepare(drawing->database,
+                                              "SELECT avg(time_s) / %f, %s FROM stored_steps WHERE "
+                                              "%s AND %s GROUP BY %s ORDER BY 1",
+                                              span->unit_s, columns,
+                                              drawing->recordings.runs.items[i].where,
+                                              span->condition, bin));
+    text_add(&drawing->figure->data, "END\n");
+}
+
+static void caption_bins(Drawing *drawing, const Span *span, const char *rest)
+{
+    const char *width = span->in_steps ? arena_printf(drawing->arena, "%.0f steps", span->bin_s)
+                                       : arena_printf(drawing->arena, "%s", duration_text(from_seconds(span->bin_s)).text);
+    if (span->bin_s)
+        text_printf(&drawing->figure->caption, " Lines are means over %s%s.", width, rest);
+}
+
+static bool draw_timeline(Drawing *drawing)
+{
+    const char *condition = asked_times(drawing, "phase = 'evaluate'");
+    if (!keep_runs_with(drawing, "steps", condition))
+        return fail(drawing->error, "the recorded runs have no steps in that span");
+    bool overlaid = drawing->recordings.runs.count <= MOST_OVERLAID;
+    Span span = span_of_steps(drawing, condition, overlaid ? 900 : 400);
+    drawing->figure->script = "timeline.gp";
+    gnuplot_set_number(&drawing->figure->data, "overlaid", overlaid);
+    gnuplot_set_text(&drawing->figure->data, "rate_unit", span.in_steps ? "" : " (ops/s)");
+    write_steps(drawing, &span,
+                "avg(offered_rate), min(offered_rate), max(offered_rate), avg(capacity), avg(vms), "
+                "min(vms), max(vms), avg(latency_ms), min(latency_ms), max(latency_ms)");
+    text_printf(&drawing->figure->caption, "The offered load, and each policy's capacity%s, in %s.",
+                span.in_steps ? " and VMs" : ", VMs and mean latency", drawing->recordings.place);
+    caption_bins(drawing, &span, ", and bands span the least to the most");
+    return true;
+}
+
+static bool draw_learning(Drawing *drawing)
+{
+    const char *condition = asked_times(drawing, "phase = 'train'");
+    if (!keep_runs_with(drawing, "steps", condition))
+        return fail(drawing->error, "the recorded runs have no training steps; `train` adds them");
+    Span span = span_of_steps(drawing, condition, 30);
+    drawing->figure->script = "learning.gp";
+    write_steps(drawing, &span, "avg(reward), avg(states)");
+    text_printf(&drawing->figure->caption,
+                "Reward and states during training, exploration included, in %s.",
+                drawing->recordings.place);
+    caption_bins(drawing, &span, "");
+    return true;
+}
+
+static bool draw_latency(Drawing *drawing)
+{
+    static const char served[] = "latency_ms > 0";
+    if (!keep_runs_with(drawing, "latencies", served))
+        return fail(drawing->error, "the recorded runs have no latencies, which need a cluster");
+    drawing->figure->script = "latency.gp";
+    text_add(&drawing->figure->data, "# For each policy: quantile, ms\n$latencies << END\n");
+    for (size_t i = 0; i < drawing->recordings.runs.count; i++)
+        write_block(drawing, database_prepare(drawing->database,
+                                              "SELECT quantile, latency_ms FROM stored_latencies "
+                                              "WHERE %s AND %s ORDER BY quantile",
+                                              drawing->recordings.runs.items[i].where, served));
+    text_add(&drawing->figure->data, "END\n");
+    text_printf(&drawing->figure->caption,
+                "The latency of the requests served during evaluation, in %s.",
+                drawing->recordings.place);
+    return true;
+}
+
+/* A row stands until the next, so each bin gives its peak, and then its last row to carry on. */
+static void write_queue(Drawing *drawing, const Span *span, const char *rows, const char *queue)
+{
+    write_block(
+        drawing,
+        database_prepare(
+            drawing->database,
+            "WITH own AS (SELECT *, CAST(time_s / %f AS INTEGER) AS bin FROM %s WHERE title = %Q) "
+            "SELECT time / %f, used_mb / 1024., pending_mb / 1024., guaranteed_mb / 1024., "
+            "max_mb / 1024., preempted FROM ("
+            "SELECT min(time_s) AS time, max(used_mb) AS used_mb, max(pending_mb) AS pending_mb, "
+            "guaranteed_mb, max_mb, sum(preemptions) AS preempted FROM own GROUP BY bin UNION ALL "
+            "SELECT max(time_s), used_mb, pending_mb, guaranteed_mb, max_mb, 0 FROM own GROUP BY "
+            "bin HAVING count(*) > 1 UNION ALL "
+            "SELECT %f + 0 * max(time_s), used_mb, pending_mb, guaranteed_mb, max_mb, 0 FROM own) "
+            "ORDER BY 1",
+            span->bin_s, rows, queue, span->unit_s, span->last_s));
+}
+
+static bool draw_queues(Drawing *drawing)
+{
+    if (!keep_runs_with(drawing, "queue_usage", "1"))
+        return fail(drawing->error, "the recorded runs have no queues, which need a `yarn` block");
+    Database *database = drawing->database;
+    const Recording *run = &drawing->recordings.runs.items[0];
+    const char *rows = arena_printf(
+        drawing->arena,
+        "(SELECT *, coalesce(subcluster || ': ', '') || queue || coalesce(' [' || label || ']', '') "
+        "AS title FROM stored_queue_usage WHERE %s)", run->where);
+    double end_s = (double)database_integer(
+        database,
+        "SELECT max(time_s) + 0.999 FROM (SELECT time_s FROM %s UNION ALL SELECT time_s FROM "
+        "stored_steps WHERE %s)", rows, run->where);
+    Span span = {fmax(drawing->request->from_s, 0), fmin(drawing->request->to_s, end_s)};
+    span.bin_s = fmax((span.last_s - span.first_s) / 400, 0.001);
+    set_clock(drawing, &span);
+
+    Words queues = {0};
+    sqlite3_stmt *row = database_prepare(
+        database, "SELECT title FROM %s GROUP BY title ORDER BY max(used_mb + pending_mb) DESC, title", rows);
+    while (database_next(database, row))
+        array_push(&queues, column_copy(row, 0, drawing->arena));
+    size_t shown = queues.count < MOST_QUEUES ? queues.count : MOST_QUEUES;
+    Figure *figure = drawing->figure;
+    figure->script = "queues.gp";
+    gnuplot_set_texts(&figure->data, "queue", queues.items, shown);
+    text_add(&figure->data, "# For each queue: time, GiB used, pending, guaranteed and at most, "
+                            "preemptions\n$usage << END\n");
+    for (size_t i = 0; i < shown; i++)
+        write_queue(drawing, &span, rows, queues.items[i]);
+    text_add(&figure->data, "END\n");
+    text_printf(&figure->caption, "The memory of each queue, for %s in %s.", run->policy,
+                drawing->recordings.place);
+    if (shown < queues.count)
+        text_printf(&figure->caption, " These are the busiest %zu of %zu.", shown, queues.count);
+    array_free(&queues);
+    return true;
+}
+
+static bool draw_recordings(const FigureRequest *request, Figure *figure, Error *error,
+                            bool (*draw)(Drawing *))
+{
+    Drawing drawing = {request, store_database(request->shown.store), .figure = figure,
+                       .error = error};
+    drawing.arena = &drawing.recordings.samples.arena;
+    bool ok = recordings_find(request->shown, &request->question.where, request->replication,
+                              &drawing.recordings, error);
+    if (ok && draw != draw_queues && drawing.recordings.runs.count > MOST_POLICIES)
+        ok = fail(error, "%zu policies are more than the %d that fit; use --where policy=NAME",
+                  drawing.recordings.runs.count, MOST_POLICIES);
+    ok = ok && draw(&drawing);
+    recordings_free(&drawing.recordings);
+    return database_check(drawing.database, error) && ok;
+}
+
+bool figure_timeline(const FigureRequest *request, Figure *figure, Error *error)
+{
+    return draw_recordings(request, figure, error, draw_timeline);
+}
+
+bool figure_learning(const FigureRequest *request, Figure *figure, Error *error)
+{
+    return draw_recordings(request, figure, error, draw_learning);
+}
+
+bool figure_latency(const FigureRequest *request, Figure *figure, Error *error)
+{
+    return draw_recordings(request, figure, error, draw_latency);
+}
+
+bool figure_queues(const FigureRequest *request, Figure *figure, Error *error)
+{
+    return draw_recordings(request, figure, error, draw_queues);
+}

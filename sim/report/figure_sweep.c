@@ -1,0 +1,180 @@
+/* The figure `sweep`: lines with bands along one key, or a heat map for each policy over two. */
+#include "sim/report/figure.h"
+
+#include "sim/report/axis.h"
+#include "sim/results/reshape.h"
+
+/* More values than these along an axis share places, and are averaged. */
+enum { LINE_MOST_PLACES = 120, MOST_CATEGORIES = 60, MAP_MOST_PLACES = 30, MOST_POLICIES = 30 };
+
+typedef struct {
+    Axis axis;
+    size_t key, places;
+} Scale;
+
+static Scale scale_of(Samples *samples, KeySet keys, size_t most)
+{
+    Scale scale = {.key = (size_t)__builtin_ctzll(keys)};
+    scale.axis = axis_of(samples, scale.key);
+    scale.places = scale.axis.count < most ? scale.axis.count : most;
+    return scale;
+}
+
+static size_t place_of(const Scale *scale, const Point *point)
+{
+    return scale->axis.ranks[point->values[scale->key]] * scale->places / scale->axis.count;
+}
+
+/* Sets NAME_label, and NAME_tick with the middle value of each place. */
+static void write_scale(Text *data, const char *name, const Scale *scale, bool with_unit)
+{
+    const Axis *axis = &scale->axis;
+    Arena arena = {0};
+    const char **ticks = ARENA_ARRAY(&arena, const char *, scale->places);
+    for (size_t place = 0; place < scale->places; place++) {
+        int value = axis->values[(2 * place + 1) * axis->count / (2 * scale->places)];
+        ticks[place] = axis->key->values.list.items[value];
+        if (axis->amounts && strlen(ticks[place]) > 8)
+            ticks[place] = arena_printf(&arena, "%.3g%s", axis->amounts[value],
+                                        axis->unit ? axis->unit : "");
+        else if (strrchr(ticks[place], '/') && ticks[place][0] != '{')
+            ticks[place] = strrchr(ticks[place], '/') + 1; /* a file, by its name */
+    }
+    gnuplot_set_texts(data, arena_printf(&arena, "%s_tick", name), ticks, scale->places);
+    gnuplot_set_text(data, arena_printf(&arena, "%s_label", name),
+                     with_unit && axis->unit
+                         ? arena_printf(&arena, "%s (%s)", axis->key->name, axis->unit)
+                         : axis->key->name);
+    arena_free(&arena);
+}
+
+/* Sums over the points of one policy that share a place. */
+typedef struct {
+    double count, amount, mean, margin, expected;
+} Place;
+
+/* By policy, then place along y, then along x. Without y, there is one row. */
+static Place *fill_places(const Comparison *comparison, const Scale *x, const Scale *y,
+                          const double *expected)
+{
+    const Samples *samples = &comparison->samples;
+    size_t rows = y ? y->places : 1, width = samples->policy_count;
+    Place *places = NEW_ARRAY(Place, width * rows * x->places);
+    for (size_t i = 0; i < samples->point_count * width; i++) {
+        const Standing *standing = &comparison->standings[i];
+        const Point *point = &samples->points[i / width];
+        if (!standing->n)
+            continue;
+        size_t row = standing->policy * rows + (y ? place_of(y, point) : 0);
+        Place *place = &places[row * x->places + place_of(x, point)];
+        place->count++;
+        place->amount += x->axis.amounts ? x->axis.amounts[point->values[x->key]]
+                                         : (double)place_of(x, point) + 1;
+        place->mean += standing->mean;
+        place->margin += standing->margin;
+        place->expected += expected ? expected[i / width * width + standing->policy] : NAN;
+    }
+    return places;
+}
+
+static bool write_lines(const FigureRequest *request, Comparison *comparison, KeySet key,
+                        Figure *figure, Error *error)
+{
+    Samples *samples = &comparison->samples;
+    Scale x = scale_of(samples, key, LINE_MOST_PLACES);
+    if (!x.axis.amounts && x.axis.count > MOST_CATEGORIES)
+        return fail(error, "the %zu values of %s are more than the %d that fit an axis; use --where",
+                    x.axis.count, x.axis.key->name, MOST_CATEGORIES);
+    double *expected = figure_expected_means(request, comparison);
+    Place *places = fill_places(comparison, &x, NULL, expected);
+    Text *data = &figure->data;
+    figure->script = "sweep.gp";
+    write_scale(data, "x", &x, true);
+    text_printf(data, "numeric = %d\nlogarithmic = %d\nexpects = %d\n", x.axis.amounts != NULL,
+                x.axis.logarithmic, expected != NULL);
+    text_add(data, "# For each policy: x, mean, margin, expected\n$lines << END\n");
+    for (size_t i = 0; i < samples->policy_count * x.places; i++) {
+        const Place *place = &places[i];
+        GNUPLOT_ROW(data, place->amount / place->count, place->mean / place->count,
+                    place->margin / place->count, place->expected / place->count);
+        text_add(data, (i + 1) % x.places ? "" : "\n\n");
+    }
+    text_add(data, "END\n");
+    text_printf(&figure->caption, "Mean %s along %s, with 95%% intervals.%s%s",
+                samples->metrics[0]->name, x.axis.key->name,
+                expected ? " Rings mark the expected means." : "",
+                x.places < x.axis.count ? " Neighbouring values are averaged." : "");
+    free(places);
+    free(expected);
+    return true;
+}
+
+static void write_maps(Comparison *comparison, KeySet keys, Figure *figure)
+{
+    Samples *samples = &comparison->samples;
+    Scale x = scale_of(samples, keys, MAP_MOST_PLACES);
+    Scale y = scale_of(samples, keys & (keys - 1), MAP_MOST_PLACES);
+    if (x.axis.count == samples->point_count && y.axis.count == samples->point_count &&
+        x.axis.amounts && y.axis.amounts) /* a random sample, of which a cell needs a few points */
+        x.places = y.places = (size_t)fmin(ceil(sqrt((double)samples->point_count) / 2), MAP_MOST_PLACES);
+    Place *places = fill_places(comparison, &x, &y, NULL);
+    Text *data = &figure->data;
+    figure->script = "heat_map.gp";
+    write_scale(data, "x", &x, false);
+    write_scale(data, "y", &y, false);
+    text_add(data, "# policy, x, y, mean\n$cells << END\n");
+    for (size_t i = 0; i < samples->policy_count * y.places * x.places; i++) {
+        size_t row = i / x.places, policy = row / y.places;
+        if (places[i].count)
+            GNUPLOT_ROW(data, (double)policy + 1, (double)(i % x.places) + 1,
+                        (double)(row % y.places) + 1, places[i].mean / places[i].count);
+    }
+    text_add(data, "END\n");
+    text_printf(&figure->caption, "Mean %s by %s and %s.%s", samples->metrics[0]->name,
+                x.axis.key->name, y.axis.key->name,
+                x.places < x.axis.count || y.places < y.axis.count
+                    ? " Neighbouring values share a cell, and are averaged."
+                    : "");
+    free(places);
+}
+
+static bool write_sweep(const FigureRequest *request, Comparison *comparison, Figure *figure,
+                        Error *error)
+{
+    Samples *samples = &comparison->samples;
+    if (request->along && samples_key(samples, request->along, error) < 0)
+        return false;
+    if (samples->policy_count > MOST_POLICIES)
+        return fail(error, "%zu policies are more than the %d that fit; use --where policy=NAME",
+                    samples->policy_count, MOST_POLICIES);
+    KeySet keys = samples_changing_keys(samples);
+    int count = __builtin_popcountll(keys);
+    if (count == 0)
+        return fail(error, "no swept key has more than one value here");
+    if (count > 2)
+        return fail(error, "%d keys are swept, and a figure shows one or two; use --along, --where "
+                           "or --over", count);
+    if (count == 1)
+        return write_lines(request, comparison, keys, figure, error);
+    write_maps(comparison, keys, figure);
+    return true;
+}
+
+bool figure_sweep(const FigureRequest *request, Figure *figure, Error *error)
+{
+    const Revision *revision = request->shown.revision;
+    Question question = request->question;
+    Words others = {0};
+    for (size_t i = 0; request->along && i < revision->key_count; i++)
+        if (!same_text(revision->keys[i], request->along) &&
+            !(question.between && same_text(revision->keys[i], question.between)))
+            array_push(&others, revision->keys[i]);
+    question.over = request->along ? others : question.over;
+    question.keep_keys = true;
+    Comparison comparison;
+    bool ok = figure_comparison(request, &question, figure, &comparison, error) &&
+              write_sweep(request, &comparison, figure, error);
+    comparison_free(&comparison);
+    array_free(&others);
+    return ok;
+}

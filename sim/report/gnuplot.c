@@ -1,0 +1,144 @@
+#include "sim/report/gnuplot.h"
+
+#include <errno.h>
+#include <math.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool starts_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0U) != 0x80U;
+}
+
+/* Within single quotes only the quote is special to the parser. The drivers still pass "]]>" and
+ * "&#x" into SVG unescaped and read "\U+" as a code point, so a zero-width space splits those. */
+static void add_byte(Text *script, const char *at)
+{
+    text_append(script, (unsigned char)*at < ' ' ? " " : at, 1);
+    if (*at == '\'')
+        text_add(script, "'");
+    if (strncmp(at, "]>", 2) == 0 || strncmp(at, "&#", 2) == 0 || *at == '\\')
+        text_add(script, "\u200B");
+}
+
+size_t gnuplot_quote(Text *script, const char *text, size_t most_characters)
+{
+    size_t count = 0, seen = 0;
+    for (const char *at = text; *at; at++)
+        count += starts_character(*at);
+    size_t head = count > most_characters ? most_characters / 2 : count;
+    size_t tail = count > most_characters ? count - (most_characters - head - 1) : count;
+    text_add(script, "'");
+    for (const char *at = text; *at; at++) {
+        seen += starts_character(*at);
+        if (seen <= head || seen > tail)
+            add_byte(script, at);
+        else if (seen == head + 1 && starts_character(*at))
+            text_add(script, "…");
+    }
+    text_add(script, "'");
+    return count > most_characters ? most_characters : count;
+}
+
+void gnuplot_quote_path(Text *script, const char *path)
+{
+    text_add(script, path[0] == '|' || path[0] == '~' ? "\"./" : "\"");
+    for (const char *at = path; *at; at++) {
+        bool special = (unsigned char)*at < ' ' || strchr("\"`@\\", *at);
+        text_printf(script, special ? "\\%03o\".\"" : "%c", *at);
+    }
+    text_add(script, "\"");
+}
+
+static void add_number(Text *script, double number)
+{
+    if (isfinite(number))
+        text_printf(script, "%.10g", number);
+    else
+        text_add(script, "NaN");
+}
+
+void gnuplot_set_number(Text *script, const char *name, double number)
+{
+    text_printf(script, "%s = ", name);
+    add_number(script, number);
+    text_add(script, "\n");
+}
+
+void gnuplot_set_text(Text *script, const char *name, const char *text)
+{
+    text_printf(script, "%s = ", name);
+    gnuplot_quote(script, text, 2 * GNUPLOT_MOST_CHARACTERS);
+    text_add(script, "\n");
+}
+
+void gnuplot_set_texts(Text *script, const char *name, const char *const *texts, size_t count)
+{
+    size_t widest = 0;
+    text_printf(script, "array %s[%zu]\n", name, count);
+    for (size_t i = 0; i < count; i++) {
+        text_printf(script, "%s[%zu] = ", name, i + 1);
+        size_t width = gnuplot_quote(script, texts[i], GNUPLOT_MOST_CHARACTERS);
+        widest = width > widest ? width : widest;
+        text_add(script, "\n");
+    }
+    text_printf(script, "%s_width = %zu\n", name, widest);
+}
+
+void gnuplot_add_row(Text *script, const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        add_number(script, numbers[i]);
+        text_add(script, i + 1 < count ? " " : "\n");
+    }
+}
+
+static void read_whole(FILE *file, Text *text)
+{
+    char bytes[16384];
+    rewind(file);
+    for (size_t size; (size = fread(bytes, 1, sizeof bytes, file));)
+        text_append(text, bytes, size);
+}
+
+/* Files in place of pipes, so that neither side can block the other. */
+static bool run_on(FILE *const streams[3], Error *error)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < 3; i++)
+        posix_spawn_file_actions_adddup2(&actions, fileno(streams[i]), i);
+    pid_t child = 0;
+    char *const words[] = {"gnuplot", "--default-settings", NULL};
+    int failure = posix_spawnp(&child, words[0], &actions, NULL, words, environ), status = 0;
+    posix_spawn_file_actions_destroy(&actions);
+    if (failure)
+        return fail(error, "drawing needs gnuplot (Debian's gnuplot-nox), which did not start: %s",
+                    strerror(failure));
+    if (waitpid(child, &status, 0) == child && status == 0)
+        return true;
+    Text complaint = {0};
+    read_whole(streams[2], &complaint);
+    error_set(error, (Origin){0}, "gnuplot failed: %s",
+              text_string(&complaint) + (complaint.length > 600 ? complaint.length - 600 : 0));
+    text_free(&complaint);
+    return false;
+}
+
+bool gnuplot_run(const Text *script, Text *image, Error *error)
+{
+    FILE *streams[] = {tmpfile(), tmpfile(), tmpfile()};
+    bool ok = streams[0] && streams[1] && streams[2] &&
+              fputs(text_string(script), streams[0]) >= 0 && fseek(streams[0], 0, SEEK_SET) == 0;
+    if (!ok)
+        error_set(error, (Origin){0}, "cannot write a temporary file: %s", strerror(errno));
+    ok = ok && run_on(streams, error);
+    if (ok)
+        read_whole(streams[1], image);
+    for (int i = 0; i < 3; i++)
+        if (streams[i])
+            fclose(streams[i]);
+    return ok;
+}

@@ -1,0 +1,30 @@
+/* Writing for gnuplot, and running it. */
+#pragma once
+
+#include "base/text.h"
+
+/* Longer names are shortened in the middle. */
+enum { GNUPLOT_MOST_CHARACTERS = 40 };
+
+/* A string literal that gnuplot draws as it stands and never runs. Returns the characters drawn. */
+size_t gnuplot_quote(Text *script, const char *text, size_t most_characters);
+
+/* A literal for `set output` that names exactly this file, and never a pipe. */
+void gnuplot_quote_path(Text *script, const char *path);
+
+/* NAME = VALUE */
+void gnuplot_set_number(Text *script, const char *name, double number);
+void gnuplot_set_text(Text *script, const char *name, const char *text);
+
+/* The array NAME, counted from 1, and NAME_width, the characters in its longest text. */
+void gnuplot_set_texts(Text *script, const char *name, const char *const *texts, size_t count);
+
+/* One line of a data block. */
+void gnuplot_add_row(Text *script, const double *numbers, size_t count);
+
+#define GNUPLOT_ROW(script, ...)                                                                   \
+    gnuplot_add_row(script, (const double[]){__VA_ARGS__},                                         \
+                    sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
+
+/* Runs a script, and adds what it writes to `image`. */
+bool gnuplot_run(const Text *script, Text *image, Error *error);

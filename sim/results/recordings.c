@@ -1,0 +1,86 @@
+#include "sim/results/recordings.h"
+
+typedef struct {
+    const Point *point;
+    int replication, count;
+} Choice;
+
+/* The policies that are left, as a list of their positions for SQL. */
+static void list_policies(const Samples *samples, Text *list)
+{
+    const Revision *revision = samples->revision;
+    for (size_t i = 0; i < revision->policy_count; i++)
+        if (samples_policy(samples, revision->policies[i].name, NULL) >= 0)
+            text_printf(list, "%s%zu", list->length ? "," : "", i);
+}
+
+static const char recorded[] = "stored_slots CROSS JOIN stored_recordings USING (plan_id) "
+                               "WHERE revision_id = %lld AND policy IN (%s)";
+
+static Choice choose(Database *database, const Samples *samples, const char *runs, int replication)
+{
+    sqlite3_stmt *row = database_prepare(
+        database,
+        "SELECT point, replication, count(*) FROM %s AND replication < %d AND %d IN (-1, "
+        "replication) GROUP BY point, replication ORDER BY point, replication",
+        runs, samples->revision->replications, replication);
+    Choice best = {0};
+    const Point *point = samples->points, *end = point + samples->point_count;
+    while (database_next(database, row)) {
+        size_t position = (size_t)sqlite3_column_int64(row, 0);
+        while (point < end && point->position < position)
+            point++;
+        if (point < end && point->position == position && sqlite3_column_int(row, 2) > best.count)
+            best = (Choice){point, sqlite3_column_int(row, 1), sqlite3_column_int(row, 2)};
+    }
+    return best;
+}
+
+static void list_runs(Database *database, const char *runs, Choice choice, Recordings *recordings)
+{
+    Samples *samples = &recordings->samples;
+    sqlite3_stmt *row = database_prepare(
+        database,
+        "SELECT policy, plan_id FROM %s AND point = %lld AND replication = %d ORDER BY policy",
+        runs, (long long)choice.point->position, choice.replication);
+    while (database_next(database, row)) {
+        size_t policy = (size_t)sqlite3_column_int64(row, 0);
+        const char *where = arena_printf(&samples->arena, "plan_id = %lld AND replication = %d",
+                                         sqlite3_column_int64(row, 1), choice.replication);
+        array_push(&recordings->runs,
+                   (Recording){samples->revision->policies[policy].name, policy, where});
+    }
+    Text place = {0};
+    text_printf(&place, "replication %d%s", choice.replication, samples->varying ? " at " : "");
+    samples_describe(samples, choice.point->values, samples->varying, &place);
+    recordings->place = arena_string(&samples->arena, place.bytes, place.length);
+    text_free(&place);
+}
+
+bool recordings_find(Shown shown, const Words *where, int replication, Recordings *recordings,
+                     Error *error)
+{
+    *recordings = (Recordings){0};
+    Samples *samples = &recordings->samples;
+    if (!samples_load(shown.store, shown.revision, NULL, 0, samples, error) ||
+        !samples_narrow(samples, where, error))
+        return false;
+    Text policies = {0};
+    list_policies(samples, &policies);
+    const char *runs = arena_printf(&samples->arena, recorded, (long long)shown.revision->id,
+                                    text_string(&policies));
+    text_free(&policies);
+    Database *database = store_database(shown.store);
+    Choice choice = choose(database, samples, runs, replication);
+    if (choice.point)
+        list_runs(database, runs, choice, recordings);
+    return database_check(database, error) &&
+           (choice.point || fail(error, "no such run has its steps recorded; 'tirasim replay' "
+                                        "records one, and `record: all` every one"));
+}
+
+void recordings_free(Recordings *recordings)
+{
+    array_free(&recordings->runs);
+    samples_free(&recordings->samples);
+}
