@@ -45,10 +45,12 @@ static int by_amount(const void *a, const void *b, void *amounts)
 /* Whether the middle value stands nearer the middle of a logarithmic scale than of a linear one. */
 static bool suits_logarithm(const Axis *axis)
 {
-    double low = axis->amounts[axis->values[0]], high = axis->amounts[axis->values[axis->count - 1]];
+    double low = axis->amounts[axis->values[0]],
+           high = axis->amounts[axis->values[axis->count - 1]];
     double middle = axis->amounts[axis->values[(axis->count - 1) / 2]];
     return axis->count > 2 && low > 0 && high >= 15 * low &&
-           fabs(log(middle / low) / log(high / low) - 0.5) < fabs((middle - low) / (high - low) - 0.5);
+           fabs(log(middle / low) / log(high / low) - 0.5) <
+               fabs((middle - low) / (high - low) - 0.5);
 }
 
 Axis axis_of(Samples *samples, size_t key)

@@ -8,8 +8,9 @@ extern const EmbeddedFile report_files[];
 
 const char *const figure_names[] = {"timeline", "compare",  "sweep",  "learning",
                                     "latency",  "tradeoff", "queues", NULL};
-FigureMaker *const figure_makers[] = {figure_timeline, figure_compare,  figure_sweep, figure_learning,
-                                      figure_latency,  figure_tradeoff, figure_queues};
+FigureMaker *const figure_makers[] = {figure_timeline, figure_compare, figure_sweep,
+                                      figure_learning, figure_latency, figure_tradeoff,
+                                      figure_queues};
 
 void figure_script(const Figure *figure, const char *format, const char *output, Text *script)
 {
@@ -63,7 +64,8 @@ bool figure_comparison(const FigureRequest *request, const Question *question, F
     for (size_t i = 0; i < samples->notes.list.count; i++)
         warn_at(request->warnings, (Origin){0}, "%s", samples->notes.list.items[i]);
     size_t valued = 0;
-    while (valued < samples->point_count * samples->policy_count && !comparison->standings[valued].n)
+    while (valued < samples->point_count * samples->policy_count &&
+           !comparison->standings[valued].n)
         valued++;
     if (valued == samples->point_count * samples->policy_count)
         return fail(error, "no finished run has a %s", samples->metrics[0]->name);

@@ -8,8 +8,8 @@
 typedef struct {
     Shown shown;
     Question question;
-    const char *along; /* for `sweep`: the key of the x axis, all others being pooled */
-    int replication;   /* of a recorded run; -1 for the first */
+    const char *along;   /* for `sweep`: the key of the x axis, all others being pooled */
+    int replication;     /* of a recorded run; -1 for the first */
     double from_s, to_s; /* of a figure over time; NAN for its usual span */
     const Warnings *warnings;
 } FigureRequest;

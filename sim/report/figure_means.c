@@ -57,8 +57,10 @@ static void write_rows(Comparison *comparison, const double *expected, Text *dat
                         expected ? expected[i * samples->policy_count + standing->policy] : NAN);
         }
     }
-    text_printf(data, "END\nheadings = %zu\narray heading[headings + 1]\n"
-                      "array heading_row[headings + 1]\n%s", heading_count, text_string(&headings));
+    text_printf(data,
+                "END\nheadings = %zu\narray heading[headings + 1]\n"
+                "array heading_row[headings + 1]\n%s",
+                heading_count, text_string(&headings));
     gnuplot_set_texts(data, "label", labels.items, labels.count);
     array_free(&labels);
     text_free(&headings);
@@ -114,16 +116,18 @@ static Marks marks_of(const Comparison *comparison)
 {
     const Samples *samples = &comparison->samples;
     size_t metric = 0;
-    while (metric < comparison->shown && !same_text(samples->metrics[metric]->name, "slo_violation"))
+    while (metric < comparison->shown &&
+           !same_text(samples->metrics[metric]->name, "slo_violation"))
         metric++;
     Marks marks = {0};
-    for (size_t i = 0; metric < comparison->shown && i < samples->point_count * samples->policy_count;
-         i++) {
+    for (size_t i = 0;
+         metric < comparison->shown && i < samples->point_count * samples->policy_count; i++) {
         const Standing *standing = &comparison->standings[i];
         const Runs *runs = &samples->points[i / samples->policy_count].runs[standing->policy];
         Estimate violation = estimate_mean(runs_series(runs, metric));
         if (standing->n && violation.n)
-            array_push(&marks, (Mark){standing->policy, standing->mean, standing->margin, violation});
+            array_push(&marks,
+                       (Mark){standing->policy, standing->mean, standing->margin, violation});
     }
     if (marks.count)
         qsort(marks.items, marks.count, sizeof *marks.items, cheapest_first);
@@ -140,7 +144,8 @@ static void write_marks(const Marks *marks, Figure *figure)
     size_t stride = marks->count / TRADEOFF_MOST_MARKS + 1;
     Text *data = &figure->data;
     gnuplot_set_number(data, "marks", (double)marks->count);
-    text_add(data, "# policy, cost, margin, violations in %, margin, on the front\n$marks << END\n");
+    text_add(data,
+             "# policy, cost, margin, violations in %, margin, on the front\n$marks << END\n");
     for (size_t i = 0; i < marks->count; i++) {
         const Mark *mark = &marks->items[i];
         if (mark->on_front || i % stride == 0)

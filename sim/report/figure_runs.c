@@ -25,7 +25,8 @@ typedef struct {
 
 static double column_number(sqlite3_stmt *row, int column)
 {
-    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN : sqlite3_column_double(row, column);
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
+                                                           : sqlite3_column_double(row, column);
 }
 
 /* The rows of a query, as one block of the data. */
@@ -88,7 +89,8 @@ static void set_clock(Drawing *drawing, Span *span)
     const char *unit = NULL;
     span->unit_s = span->in_steps ? 1 : time_unit(span->last_s - span->first_s, &unit);
     Text *data = &drawing->figure->data;
-    gnuplot_set_text(data, "time_label", unit ? arena_printf(drawing->arena, "time (%s)", unit) : "step");
+    gnuplot_set_text(data, "time_label",
+                     unit ? arena_printf(drawing->arena, "time (%s)", unit) : "step");
     gnuplot_set_number(data, "first_time", span->first_s / span->unit_s);
     gnuplot_set_number(data, "last_time", fmax(span->last_s, span->first_s + 1) / span->unit_s);
 }
@@ -104,8 +106,8 @@ static Span span_of_steps(Drawing *drawing, const char *condition, double most_b
         "%s) FROM stored_steps WHERE %s AND %s",
         recordings->runs.items[0].where, recordings->runs.items[0].where, condition);
     while (database_next(drawing->database, row))
-        span = (Span){column_number(row, 0), column_number(row, 1), column_number(row, 2), condition,
-                      .in_steps = sqlite3_column_int(row, 3)};
+        span = (Span){column_number(row, 0), column_number(row, 1), column_number(row, 2),
+                      condition, .in_steps = sqlite3_column_int(row, 3)};
     double step_s = span.most_rows > 1 ? (span.last_s - span.first_s) / (span.most_rows - 1) : 0;
     span.first_s -= step_s;
     if (span.most_rows > most_bins)
@@ -124,19 +126,21 @@ static void write_steps(Drawing *drawing, const Span *span, const char *columns)
                                                  span->first_s, span->bin_s)
                                   : "time_s";
     for (size_t i = 0; i < drawing->recordings.runs.count; i++)
-        write_block(drawing, database_prepare(drawing->database,
-                                              "SELECT avg(time_s) / %f, %s FROM stored_steps WHERE "
-                                              "%s AND %s GROUP BY %s ORDER BY 1",
-                                              span->unit_s, columns,
-                                              drawing->recordings.runs.items[i].where,
-                                              span->condition, bin));
+        write_block(drawing,
+                    database_prepare(drawing->database,
+                                     "SELECT avg(time_s) / %f, %s FROM stored_steps WHERE "
+                                     "%s AND %s GROUP BY %s ORDER BY 1",
+                                     span->unit_s, columns, drawing->recordings.runs.items[i].where,
+                                     span->condition, bin));
     text_add(&drawing->figure->data, "END\n");
 }
 
 static void caption_bins(Drawing *drawing, const Span *span, const char *rest)
 {
-    const char *width = span->in_steps ? arena_printf(drawing->arena, "%.0f steps", span->bin_s)
-                                       : arena_printf(drawing->arena, "%s", duration_text(from_seconds(span->bin_s)).text);
+    const char *width =
+        span->in_steps
+            ? arena_printf(drawing->arena, "%.0f steps", span->bin_s)
+            : arena_printf(drawing->arena, "%s", duration_text(from_seconds(span->bin_s)).text);
     if (span->bin_s)
         text_printf(&drawing->figure->caption, " Lines are means over %s%s.", width, rest);
 }
@@ -219,21 +223,24 @@ static bool draw_queues(Drawing *drawing)
         return fail(drawing->error, "the recorded runs have no queues, which need a `yarn` block");
     Database *database = drawing->database;
     const Recording *run = &drawing->recordings.runs.items[0];
-    const char *rows = arena_printf(
-        drawing->arena,
-        "(SELECT *, coalesce(subcluster || ': ', '') || queue || coalesce(' [' || label || ']', '') "
-        "AS title FROM stored_queue_usage WHERE %s)", run->where);
+    const char *rows = arena_printf(drawing->arena,
+                                    "(SELECT *, coalesce(subcluster || ': ', '') || queue || "
+                                    "coalesce(' [' || label || ']', '') "
+                                    "AS title FROM stored_queue_usage WHERE %s)",
+                                    run->where);
     double end_s = (double)database_integer(
         database,
         "SELECT max(time_s) + 0.999 FROM (SELECT time_s FROM %s UNION ALL SELECT time_s FROM "
-        "stored_steps WHERE %s)", rows, run->where);
+        "stored_steps WHERE %s)",
+        rows, run->where);
     Span span = {fmax(drawing->request->from_s, 0), fmin(drawing->request->to_s, end_s)};
     span.bin_s = fmax((span.last_s - span.first_s) / 400, 0.001);
     set_clock(drawing, &span);
 
     Words queues = {0};
     sqlite3_stmt *row = database_prepare(
-        database, "SELECT title FROM %s GROUP BY title ORDER BY max(used_mb + pending_mb) DESC, title", rows);
+        database,
+        "SELECT title FROM %s GROUP BY title ORDER BY max(used_mb + pending_mb) DESC, title", rows);
     while (database_next(database, row))
         array_push(&queues, column_copy(row, 0, drawing->arena));
     size_t shown = queues.count < MOST_QUEUES ? queues.count : MOST_QUEUES;

@@ -35,8 +35,8 @@ static void write_scale(Text *data, const char *name, const Scale *scale, bool w
         int value = axis->values[(2 * place + 1) * axis->count / (2 * scale->places)];
         ticks[place] = axis->key->values.list.items[value];
         if (axis->amounts && strlen(ticks[place]) > 8)
-            ticks[place] = arena_printf(&arena, "%.3g%s", axis->amounts[value],
-                                        axis->unit ? axis->unit : "");
+            ticks[place] =
+                arena_printf(&arena, "%.3g%s", axis->amounts[value], axis->unit ? axis->unit : "");
         else if (strrchr(ticks[place], '/') && ticks[place][0] != '{')
             ticks[place] = strrchr(ticks[place], '/') + 1; /* a file, by its name */
     }
@@ -83,7 +83,8 @@ static bool write_lines(const FigureRequest *request, Comparison *comparison, Ke
     Samples *samples = &comparison->samples;
     Scale x = scale_of(samples, key, LINE_MOST_PLACES);
     if (!x.axis.amounts && x.axis.count > MOST_CATEGORIES)
-        return fail(error, "the %zu values of %s are more than the %d that fit an axis; use --where",
+        return fail(error,
+                    "the %zu values of %s are more than the %d that fit an axis; use --where",
                     x.axis.count, x.axis.key->name, MOST_CATEGORIES);
     double *expected = figure_expected_means(request, comparison);
     Place *places = fill_places(comparison, &x, NULL, expected);
@@ -116,7 +117,8 @@ static void write_maps(Comparison *comparison, KeySet keys, Figure *figure)
     Scale y = scale_of(samples, keys & (keys - 1), MAP_MOST_PLACES);
     if (x.axis.count == samples->point_count && y.axis.count == samples->point_count &&
         x.axis.amounts && y.axis.amounts) /* a random sample, of which a cell needs a few points */
-        x.places = y.places = (size_t)fmin(ceil(sqrt((double)samples->point_count) / 2), MAP_MOST_PLACES);
+        x.places = y.places =
+            (size_t)fmin(ceil(sqrt((double)samples->point_count) / 2), MAP_MOST_PLACES);
     Place *places = fill_places(comparison, &x, &y, NULL);
     Text *data = &figure->data;
     figure->script = "heat_map.gp";
@@ -152,8 +154,10 @@ static bool write_sweep(const FigureRequest *request, Comparison *comparison, Fi
     if (count == 0)
         return fail(error, "no swept key has more than one value here");
     if (count > 2)
-        return fail(error, "%d keys are swept, and a figure shows one or two; use --along, --where "
-                           "or --over", count);
+        return fail(error,
+                    "%d keys are swept, and a figure shows one or two; use --along, --where "
+                    "or --over",
+                    count);
     if (count == 1)
         return write_lines(request, comparison, keys, figure, error);
     write_maps(comparison, keys, figure);

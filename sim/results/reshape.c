@@ -34,7 +34,8 @@ KeySet samples_changing_keys(const Samples *samples)
     KeySet keys = 0;
     for (size_t i = 1; i < samples->point_count; i++)
         for (size_t key = 0; key < samples->key_count; key++)
-            keys |= (KeySet)(samples->points[i].values[key] != samples->points[0].values[key]) << key;
+            keys |= (KeySet)(samples->points[i].values[key] != samples->points[0].values[key])
+                    << key;
     return keys & samples->varying;
 }
 

@@ -88,7 +88,8 @@ static bool load_rows(Store *store, Samples *samples, Error *error)
         columns[i] = follows_reward(samples->metrics[i]) ? "reward" : samples->metrics[i]->name;
     Loader loader = {samples};
     bool ok = store_points(store, load_point, &loader, error) &&
-              (!samples->metric_count || store_results(store, columns, samples->metric_count, load_row, &loader, error));
+              (!samples->metric_count ||
+               store_results(store, columns, samples->metric_count, load_row, &loader, error));
     file_runs(&loader);
     text_free(&loader.value);
     array_free(&loader.rows);

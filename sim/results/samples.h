@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     const int *values; /* by key: a position in its `values` */
     Runs *runs;        /* by policy */
-    size_t position; /* in the sweep */
+    size_t position;   /* in the sweep */
 } Point;
 
 typedef struct {

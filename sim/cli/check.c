@@ -1,0 +1,151 @@
+#include "sim/cli/question.h"
+#include "sim/report/save.h"
+#include "sim/report/verdicts.h"
+
+/* A share, written 0.02 or 2%. */
+static bool read_share(Reader *reader, const Setting *setting, const Node *node, void *field)
+{
+    const char *end = NULL;
+    double percent = scan_number(node->text, &end);
+    if (end > node->text && same_text(end, "%"))
+        node = node_scalar(reader->arena, arena_printf(reader->arena, "%.15g", percent / 100),
+                           node->origin);
+    return setting_number.read(reader, setting, node, field);
+}
+
+static bool read_strictness(Call *call, Strictness *strictness)
+{
+    static const SettingType share = {"number", sizeof(double), read_share};
+    static const Range below_1 = {.bounded = true, .excludes_high = true, .high = 1};
+    *strictness = usual_strictness;
+    return call_read_option(call, &(Setting){"tolerance", &share, .range = below_1},
+                            &strictness->tolerance) &&
+           call_read_option(call, &(Setting){"margin", &setting_number, AT_LEAST(0)},
+                            &strictness->margin) &&
+           call_read_option(call, &(Setting){"alpha", &share, .range = below_1},
+                            &strictness->alpha);
+}
+
+static bool holds_study(Store *store, const char *study)
+{
+    const char *const *name = store_studies(store);
+    while (*name && !same_text(*name, study))
+        name++;
+    return *name;
+}
+
+static bool check_study(Call *call, Store *store, Store *baseline, const char *study,
+                        Findings *findings)
+{
+    Error *error = call->reader.error;
+    Shown ours, theirs;
+    Words metrics = call_words(call, "metric");
+    size_t before = findings->list.count;
+    if (!call_show(call, store, study, "revision", &ours))
+        return false;
+    bool ok = true;
+    if (!baseline)
+        ok = findings_expect(findings, ours, error);
+    else if (holds_study(baseline, study))
+        ok = call_show(call, baseline, study, "against-revision", &theirs) &&
+             findings_against(findings, ours, theirs, &metrics, error);
+    if (findings->list.count == before)
+        findings_note(findings, study,
+                      baseline ? "not in the baseline, so it goes unchecked."
+                               : "has no `expect`, so it goes unchecked.");
+    return ok && findings_failures(findings, ours, error);
+}
+
+/* In the order in which they were run. */
+static bool check_studies(Call *call, Store *store, Store *baseline, Findings *findings)
+{
+    const char *only = call_option(call, "study");
+    if (only)
+        return check_study(call, store, baseline, only, findings);
+    const char *const *studies = store_studies(store);
+    size_t count = 0;
+    while (studies[count])
+        count++;
+    while (count--)
+        if (!check_study(call, store, baseline, studies[count], findings))
+            return false;
+    for (const char *const *name = baseline ? store_studies(baseline) : NULL; name && *name; name++)
+        if (!holds_study(store, *name))
+            findings_note(findings, *name, "only in the baseline, so it goes unchecked.");
+    return true;
+}
+
+static bool gather(Call *call, Findings *findings)
+{
+    Error *error = call->reader.error;
+    const char *against = call_option(call, "against");
+    if (!against && call_option(call, "against-revision"))
+        against = call->operands[0];
+    if (!against && call_option(call, "metric"))
+        return fail(error, "--metric goes with --against; each expectation names its own");
+    Store *store = call_open_store(call, call->operands[0]);
+    Store *baseline = store && against ? call_open_store(call, against) : NULL;
+    if (!store || (against && !baseline) || !read_strictness(call, &findings->strictness) ||
+        !check_studies(call, store, baseline, findings))
+        return false;
+    if (findings->list.count)
+        return true;
+    const char *study = call_option(call, "study");
+    study = study ? study : store_studies(store)[0];
+    if (baseline)
+        return fail(error, "nothing to check: %s has the study '%s', not '%s'; `name` sets it",
+                    against, store_studies(baseline)[0], study);
+    return fail(error,
+                "nothing to check: the study '%s' has no `expect`; add one, or give --against",
+                study);
+}
+
+static bool save_junit(const Findings *findings, const char *path, Error *error)
+{
+    Text xml = {0};
+    verdicts_junit(findings, &xml);
+    bool ok = save_file(path, &xml, error);
+    text_free(&xml);
+    return ok;
+}
+
+static Status check(Call *call)
+{
+    const char *junit = call_option(call, "junit");
+    Findings findings = {0};
+    bool ok = gather(call, &findings);
+    if (ok) {
+        findings_settle(&findings);
+        verdicts_print(&findings, call->format, call->reader.warnings, stdout);
+        ok = !junit || save_junit(&findings, junit, call->reader.error);
+    }
+    Status status = findings_pass(&findings) ? STATUS_OK : STATUS_FAILED;
+    findings_free(&findings);
+    return ok ? status : STATUS_BAD_INPUT;
+}
+
+static const Option options[] = {
+    {"against", 0, "DB", "hold the results to this database's, in place of `expect`"},
+    {"against-revision", 0, "N", "to this revision of it, or without --against, of DB itself"},
+    {"metric", 'm', "METRIC", "what to hold to the baseline, reward by default; may be repeated"},
+    {"tolerance", 0, "SHARE", "a loss that passes, as 0.02 or 2%; by default 1%"},
+    {"margin", 0, "AMOUNT", "a loss that passes, in the metric's unit; by default 0"},
+    {"alpha", 0, "SHARE", "the chance of any false alarm; by default 0.5%"},
+    {"junit", 0, "FILE", "also write the findings as JUnit XML"},
+    {"study", 0, "NAME", "check one study; by default, all in the database"},
+    {"revision", 0, "N", "which revision of it; by default the one last run"},
+    FORMAT_OPTION,
+    {0},
+};
+
+const Command check_command = {
+    "check",
+    "DB",
+    1,
+    1,
+    "Hold results to the study's `expect`, or to a baseline database",
+    "It fails on a broken expectation, on a loss that is both significant and beyond the\n"
+    "tolerance, on a policy or point that has gone missing, and on runs that failed.",
+    options,
+    check,
+};
