@@ -258,6 +258,12 @@ double load_peak(const Load *load)
     return load->peak;
 }
 
+static double read_fraction_of(const Load *load, size_t index)
+{
+    double own = series_read_fraction(&load->series, index);
+    return isnan(own) ? load->read_fraction : own;
+}
+
 /* In the time of the series or the sine, and unscaled. Its read fraction may be NAN. */
 static LoadPiece source_piece(const Load *load, Time time, size_t *cursor)
 {
@@ -268,8 +274,7 @@ static LoadPiece source_piece(const Load *load, Time time, size_t *cursor)
     }
     size_t index = *cursor = series_find(&load->series, time, *cursor);
     const Interval *interval = &load->series.intervals[index];
-    double own = series_read_fraction(&load->series, index);
-    return (LoadPiece){{interval->rate, isnan(own) ? load->read_fraction : own},
+    return (LoadPiece){{interval->rate, read_fraction_of(load, index)},
                        time_min(interval->end, load->to)};
 }
 
@@ -289,23 +294,25 @@ LoadPiece load_at(const Load *load, Time time, size_t *cursor)
 
 static void summarise_series(const Load *load, LoadSummary *summary)
 {
+    const Series *series = &load->series;
+    Touched range = touched(load);
     long double total = 0, mixed = 0, reads = 0;
-    size_t cursor = 0;
-    for (Time now = load->from; now < load->to; summary->intervals++) {
-        LoadPiece piece = source_piece(load, now, &cursor);
-        double ops = piece.demand.rate * to_seconds(piece.until - now);
+    for (size_t i = range.first; i < range.last; i++) {
+        Time length = time_min(series->intervals[i].end, load->to) -
+                      time_max(series_start(series, i), load->from);
+        double ops = series->intervals[i].rate * to_seconds(length);
         total += ops;
-        if (!isnan(piece.demand.read_fraction)) {
+        if (series->details && !isnan(read_fraction_of(load, i))) {
             mixed += ops;
-            reads += ops * piece.demand.read_fraction;
+            reads += ops * read_fraction_of(load, i);
         }
-        now = piece.until;
     }
+    summary->intervals = (double)(range.last - range.first);
     summary->total_ops = (double)total * load->scale;
     /* A whole trace has a figure of its own, from exact counts. */
     bool whole_trace = load->trace && load->from == 0 &&
                        load->to == load->series.intervals[load->series.count - 1].end;
-    if (load->series.details && !whole_trace && mixed > 0)
+    if (!whole_trace && mixed > 0)
         summary->read_fraction = (double)(reads / mixed);
 }
 

@@ -13,33 +13,37 @@ void fields_start(Fields *fields, Dialect dialect)
 void fields_free(Fields *fields)
 {
     csv_free(&fields->parser);
-    array_free(&fields->bytes);
-    array_free(&fields->starts);
+    array_free(&fields->cells);
+    text_free(&fields->unquoted);
 }
 
-static void join_clock(Fields *fields)
+/* Blanks separate by runs, and may stand inside a date. */
+static void add_word(Fields *fields, char *word)
 {
-    size_t count = fields->starts.count;
-    if (count < 2 || !strchr(fields_cell(fields, count - 1), ':') ||
-        cell_holding(fields_cell(fields, count - 2)) != HOLDS_DATE)
-        return;
-    fields->bytes.items[fields->starts.items[--fields->starts.count] - 1] = ' ';
+    char *last = fields->cells.count ? fields->cells.items[fields->cells.count - 1] : NULL;
+    if (fields->dialect.joins_clock && last && strchr(word, ':') &&
+        cell_holding(last) == HOLDS_DATE) {
+        char *end = last + strlen(last);
+        *end = ' ';
+        memmove(end + 1, word, strlen(word) + 1);
+    } else if (*word) {
+        array_push(&fields->cells, word);
+    }
 }
 
-static void add_cell(void *text, size_t length, void *context)
+static inline void add_cell(Fields *fields, char *cell)
 {
-    Fields *fields = context;
-    if (length == 0 && fields->dialect.separator == ' ')
-        return;
-    size_t start = fields->bytes.count;
-    array_push(&fields->starts, start);
-    array_reserve(&fields->bytes, start + length + 1);
-    if (length)
-        memcpy(fields->bytes.items + start, text, length);
-    fields->bytes.items[start + length] = '\0';
-    fields->bytes.count += length + 1;
-    if (fields->dialect.joins_clock)
-        join_clock(fields);
+    if (fields->dialect.separator == ' ')
+        add_word(fields, cell);
+    else
+        array_push(&fields->cells, cell);
+}
+
+static void keep_field(void *text, size_t length, void *context)
+{
+    Text *unquoted = &((Fields *)context)->unquoted;
+    text_append(unquoted, text, length);
+    unquoted->length++; /* its terminator stays */
 }
 
 static void end_row(int terminator, void *context)
@@ -47,18 +51,56 @@ static void end_row(int terminator, void *context)
     ((Fields *)context)->complete = true;
 }
 
+static bool split_quoted(Fields *fields, char *line, size_t length)
+{
+    Text *unquoted = &fields->unquoted;
+    if (fields->complete)
+        unquoted->length = 0;
+    fields->complete = false;
+    line[length] = '\n';
+    csv_parse(&fields->parser, line, length + 1, keep_field, end_row, fields);
+    for (size_t start = 0; fields->complete && start < unquoted->length;) {
+        char *cell = unquoted->bytes + start;
+        start += strlen(cell) + 1;
+        add_cell(fields, cell);
+    }
+    return fields->complete;
+}
+
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
+/* Without quotes there is nothing to parse, and cutting in place is several times as fast. */
+static void split_plain(Fields *fields, char *at)
+{
+    char separator = fields->dialect.separator;
+    for (bool more = true; more; at++) {
+        char *start = at;
+        while (*at != separator && *at)
+            at++;
+        more = *at != '\0';
+        char *end = at;
+        while (start < end && is_blank(*start))
+            start++;
+        while (end > start && is_blank(end[-1]))
+            end--;
+        *end = '\0';
+        add_cell(fields, start);
+    }
+}
+
 bool fields_feed(Fields *fields, char *line, size_t length)
 {
-    if (fields->complete)
-        fields->bytes.count = fields->starts.count = 0;
-    fields->complete = false;
+    fields->cells.count = 0;
     if (fields->dialect.separator == ' ')
         for (char *tab = line; (tab = strchr(tab, '\t'));)
             *tab = ' ';
     if (length && line[length - 1] == ';') /* as LIMBO ends its rows */
-        length--;
-    line[length] = '\n';
-    csv_parse(&fields->parser, line, length + 1, add_cell, end_row, fields);
-    line[length] = '\0';
-    return fields->complete;
+        line[--length] = '\0';
+    if (!fields->complete || memchr(line, '"', length))
+        return split_quoted(fields, line, length);
+    split_plain(fields, line);
+    return true;
 }

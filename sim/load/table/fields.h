@@ -1,4 +1,4 @@
-/* Splits lines into cells, through libcsv. */
+/* Splits lines into cells. */
 #pragma once
 
 #include "base/memory.h"
@@ -13,21 +13,23 @@ typedef struct {
 
 typedef struct {
     Dialect dialect;
+    ARRAY(char *) cells; /* of the latest complete row */
+    bool complete;       /* false inside a quoted cell that goes on in the next line */
+
+    /* Private. */
     struct csv_parser parser;
-    ARRAY(char) bytes;    /* the cells of the row, each terminated */
-    ARRAY(size_t) starts; /* where each begins */
-    bool complete;        /* false inside a quoted cell that goes on in the next line */
+    Text unquoted; /* the cells from the parser, each terminated */
 } Fields;
 
 void fields_start(Fields *fields, Dialect dialect);
 void fields_free(Fields *fields);
 
-/* Takes a line that has no line end and is terminated, and may change it. Returns whether that
- * completes a row. */
+/* Takes a terminated line without its line end, and returns whether that completes a row. The
+ * cells may point into the line, which is changed. */
 bool fields_feed(Fields *fields, char *line, size_t length);
 
 /* Empty beyond the end of the row. */
 static inline const char *fields_cell(const Fields *fields, size_t index)
 {
-    return index < fields->starts.count ? fields->bytes.items + fields->starts.items[index] : "";
+    return index < fields->cells.count ? fields->cells.items[index] : "";
 }

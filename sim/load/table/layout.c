@@ -44,7 +44,7 @@ static const char *cell_at(const Row *row, size_t column)
 
 static void add_row(Trial *trial, const Fields *fields, Row row, Arena *arena)
 {
-    row.width = fields->starts.count;
+    row.width = fields->cells.count;
     while (row.width && !*fields_cell(fields, row.width - 1))
         row.width--;
     if (row.width == 0)

@@ -12,9 +12,20 @@ struct Rows {
     Layout layout;
     Fields fields;
     Origin origin;
+    size_t first_spare; /* the cell after the last heading, if commas separate */
     bool failed;
     Error failure;
 };
+
+static size_t first_spare(const Layout *layout)
+{
+    if (!layout->heading_line || layout->dialect.separator != ',')
+        return SIZE_MAX;
+    size_t headed = layout->column_count;
+    while (headed > 0 && !*layout->columns[headed - 1].heading)
+        headed--;
+    return headed;
+}
 
 Rows *rows_over(Lines *lines, int decimal)
 {
@@ -26,6 +37,7 @@ Rows *rows_over(Lines *lines, int decimal)
     }
     rows->lines = lines;
     rows->origin = (Origin){lines_origin(lines).file, rows->layout.heading_line};
+    rows->first_spare = first_spare(&rows->layout);
     fields_start(&rows->fields, rows->layout.dialect);
     Line line;
     while (lines_origin(lines).line + 1 < rows->layout.first_line && lines_next(lines, &line))
@@ -108,7 +120,7 @@ static bool holds_data(const Rows *rows)
 {
     const Fields *fields = &rows->fields;
     size_t cell = 0;
-    while (cell < fields->starts.count && !*fields_cell(fields, cell))
+    while (cell < fields->cells.count && !*fields_cell(fields, cell))
         cell++;
     const char *label = fields_cell(fields, cell);
     if (is_digit(*label))
@@ -133,13 +145,7 @@ static bool refuse_row(Rows *rows, const char *cause)
 /* A number beyond the last heading is most often half of one with a comma in it. */
 static bool spills_over(const Rows *rows)
 {
-    const Layout *layout = &rows->layout;
-    if (!layout->heading_line || layout->dialect.separator != ',')
-        return false;
-    size_t headed = layout->column_count;
-    while (headed > 0 && !*layout->columns[headed - 1].heading)
-        headed--;
-    return is_digit(*fields_cell(&rows->fields, headed));
+    return is_digit(*fields_cell(&rows->fields, rows->first_spare));
 }
 
 bool rows_next(Rows *rows)
@@ -205,7 +211,12 @@ static bool settle_decimal(Rows *rows, TableColumn *column, const char *text, Er
 bool rows_number(Rows *rows, int index, double *number, Error *error)
 {
     TableColumn *column = &rows->layout.columns[index];
-    const char *text = rows_text(rows, index);
+    const char *text = rows_text(rows, index), *end = text;
+    int64_t whole = 0;
+    if (column->decimal == INT_UNSET && take_whole(&end, &whole) && !*end) {
+        *number = (double)whole;
+        return true;
+    }
     if (column->decimal == INT_UNSET && strpbrk(text, ".,") &&
         !settle_decimal(rows, column, text, error))
         return false;
@@ -226,7 +237,7 @@ bool rows_number(Rows *rows, int index, double *number, Error *error)
 
 bool rows_is_prose(const Rows *rows)
 {
-    for (size_t i = 0; i < rows->fields.starts.count; i++)
+    for (size_t i = 0; i < rows->fields.cells.count; i++)
         if (is_value(cell_holding(fields_cell(&rows->fields, i))))
             return false;
     return true;

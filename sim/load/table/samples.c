@@ -4,13 +4,31 @@
 
 enum { MOST_SPACINGS = 1 << 16 }; /* from which the usual one is found */
 
+/* The longest time that divides them all. */
+static Time common_unit(const Interval *items, size_t count)
+{
+    Time unit = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (Time other = items[i].end; unit && other % unit;) { /* Euclid */
+            Time rest = other % unit;
+            other = unit;
+            unit = rest;
+        }
+        unit = unit ? unit : items[i].end;
+    }
+    return unit;
+}
+
 /* Least significant bits first, and so stable. Times must not be negative. */
 static void radix_sort(SeriesDraft *samples, Time latest)
 {
     enum { BITS = 11, BUCKETS = 1 << BITS };
     size_t count = samples->intervals.count;
     Interval *from = samples->intervals.items, *to = NEW_ARRAY(Interval, count);
-    for (int shift = 0; shift < 63 && latest >> shift; shift += BITS) {
+    Time unit = time_max(1, common_unit(from, count));
+    for (size_t i = 0; i < count; i++)
+        from[i].end /= unit;
+    for (int shift = 0; shift < 63 && (latest / unit) >> shift; shift += BITS) {
         size_t starts[BUCKETS + 1] = {0};
         for (size_t i = 0; i < count; i++)
             starts[((from[i].end >> shift) & (BUCKETS - 1)) + 1]++;
@@ -22,6 +40,8 @@ static void radix_sort(SeriesDraft *samples, Time latest)
         to = from;
         from = sorted;
     }
+    for (size_t i = 0; i < count; i++)
+        from[i].end *= unit;
     free(to);
     samples->intervals.items = from;
     samples->intervals.capacity = count;
