@@ -1,0 +1,19 @@
+# How far ahead should an engine look?
+name: discount
+replications: 30
+record: none
+scenario: {name: ReadLoad, clock_offset: 0}
+train: {steps: 5000, epsilon: 0.5}
+evaluate: {steps: 2000}
+policies:
+  mid: {file: models/mdp-dt.yaml, criterion: mid_point}
+  midt: {file: models/mdp-dt.yaml, criterion: mid_point, consider_transitions: false}
+  any: {file: models/mdp-dt.yaml, criterion: any_point}
+  anyt: {file: models/mdp-dt.yaml, criterion: any_point, consider_transitions: false}
+  max: {file: models/mdp-dt.yaml, criterion: max_point}
+  maxt: {file: models/mdp-dt.yaml, criterion: max_point, consider_transitions: false}
+  qdt: {file: models/q-dt.yaml}
+  mdp: {file: models/mdp-medium.yaml}
+sweep:
+  policies.*.discount: {from: 0, to: 0.9, step: 0.1}
+expect: published/discount.csv

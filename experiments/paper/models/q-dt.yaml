@@ -1,0 +1,11 @@
+# Q-DT as the author ran it, starting from a single leaf.
+model: Q-DT
+actions: {no_op: [0], add_VMs: [1], remove_VMs: [1]}
+discount: 0.5
+initial_qvalues: 0
+learning_rate: 0.5
+parameters: [number_of_VMs, RAM_size, number_of_CPUs, storage_capacity, "%_free_RAM",
+             "%_CPU_usage", I/O_per_sec, total_load, "%_read_load", total_latency]
+stat_test: welch_ttest
+split_error: 0.001
+min_measurements: 10
