@@ -28,11 +28,29 @@ typedef struct {
 
 extern const Group groups[GROUP_COUNT];
 
-/* Takes a reading, rounded as gmond reports it. */
-static inline void group_read(const Group *group, Reading *reading, double *values)
+/* A group's values as gmond reports them, in whole steps of its precision. Unused places hold 0, so
+ * that loops have a fixed length. */
+typedef struct {
+    double steps[GROUP_MOST_METRICS];
+} Datagram;
+
+static inline Datagram group_read(const Group *group, Reading *reading)
 {
+    double values[GROUP_MOST_METRICS] = {0};
     group->read(reading, values);
+    Datagram datagram;
+#pragma GCC unroll 5
+    for (int i = 0; i < GROUP_MOST_METRICS; i++)
+        datagram.steps[i] = (double)llrint((values[i] > 0 ? values[i] : 0) * group->precision);
+    return datagram;
+}
+
+/* Whether any value has moved far enough between two readings for the group to be sent. */
+static inline bool group_moved(const Group *group, const Datagram *before, const Datagram *now)
+{
+    bool moved = false;
     for (int i = 0; i < group->count; i++)
-        values[i] =
-            values[i] > 0 ? (double)llrint(values[i] * group->precision) / group->precision : 0;
+        moved |=
+            fabs(now->steps[i] - before->steps[i]) >= group->value_thresholds[i] * group->precision;
+    return moved;
 }

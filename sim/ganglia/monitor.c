@@ -32,8 +32,8 @@ typedef struct {
     Time last_reading, next_reading, next_send;
     Usage used; /* integrated from the last reading to the end of the last slice */
     double memory[3];
-    double read[GROUP_MOST_METRICS];  /* on the node */
-    double heard[GROUP_MOST_METRICS]; /* by the collector */
+    Datagram read;  /* on the node */
+    Datagram heard; /* by the collector */
 } Feed;
 
 typedef struct {
@@ -55,7 +55,7 @@ struct Monitor {
     Time first_poll;    /* TIME_NEVER between windows */
     Time complete_from; /* polls before this lack a node, and are dropped */
     double polls;
-    double sums[GANGLIA_METRIC_COUNT];
+    Datagram sums[GROUP_COUNT]; /* over those polls, by place in `groups` */
 };
 
 static bool is_wanted(const Group *group, const bool *wanted)
@@ -118,13 +118,12 @@ Usage slice_usage(const Slice *slice, const Machine *machine)
     return mean;
 }
 
-static void take_reading(const Monitor *monitor, const Group *group, Feed *feed, Usage usage,
-                         double seconds, double *values)
+static inline Datagram take_reading(const Monitor *monitor, const Group *group, Feed *feed,
+                                    Usage usage, double seconds)
 {
     Stream stream = stream_of(seed_numbered(feed->seed, 2 * feed->readings++));
-    Reading reading = {&monitor->machine,        usage,  seconds,
-                       monitor->settings->noise, stream, feed->memory};
-    group_read(group, &reading, values);
+    return group_read(group, &(Reading){&monitor->machine, usage, seconds, monitor->settings->noise,
+                                        stream, feed->memory});
 }
 
 /* The collector hears a node's first values for certain, since Tiramola restarts Ganglia until it
@@ -146,9 +145,9 @@ static Host start_host(Monitor *monitor, const Slice *slice, const NodeActivity 
         feed->last_reading = slice->from;
         feed->next_reading = slice->from + group->collect_every - age % group->collect_every;
         feed->next_send = slice->from + group->time_threshold - age % group->time_threshold;
-        take_reading(monitor, group, feed, node_usage(slice, node, &monitor->machine),
-                     slice->from > 0 ? 0 : INFINITY, feed->read);
-        memcpy(feed->heard, feed->read, sizeof feed->heard);
+        feed->heard = feed->read =
+            take_reading(monitor, group, feed, node_usage(slice, node, &monitor->machine),
+                         slice->from > 0 ? 0 : INFINITY);
     }
     return host;
 }
@@ -198,8 +197,10 @@ static Polls polls_within(const Monitor *monitor, const Slice *slice)
 
 static void count_polls(Monitor *monitor, const Group *group, const Feed *feed, double weight)
 {
-    for (int i = 0; i < group->count; i++)
-        monitor->sums[group->first + i] += feed->heard[i] * weight;
+    Datagram *sum = &monitor->sums[group - groups];
+#pragma GCC unroll 5
+    for (int i = 0; i < GROUP_MOST_METRICS; i++)
+        sum->steps[i] += feed->heard.steps[i] * weight;
 }
 
 /* Reads the group, and tells whether any value has moved far enough to be sent. gmond compares with
@@ -213,14 +214,9 @@ static bool collect(const Monitor *monitor, const Group *group, Feed *feed)
     feed->last_reading = feed->next_reading;
     feed->next_reading += group->collect_every;
 
-    double values[GROUP_MOST_METRICS];
-    take_reading(monitor, group, feed, mean, seconds, values);
-    bool moved = false;
-    for (int i = 0; i < group->count; i++) {
-        moved |= fabs(values[i] - feed->read[i]) >= group->value_thresholds[i];
-        feed->read[i] = values[i];
-    }
-    return moved;
+    Datagram before = feed->read;
+    feed->read = take_reading(monitor, group, feed, mean, seconds);
+    return group_moved(group, &before, &feed->read);
 }
 
 static bool is_delivered(const Monitor *monitor, Feed *feed, Time time)
@@ -249,7 +245,7 @@ static void catch_up(Monitor *monitor, const Group *group, Feed *feed, const Sli
             double before = polls_before(polls, now);
             count_polls(monitor, group, feed, (before - counted) * polls->weight);
             counted = before;
-            memcpy(feed->heard, feed->read, sizeof feed->heard);
+            feed->heard = feed->read;
         }
     }
     usage_add(&feed->used, usage, to_seconds(slice->to - integrated));
@@ -297,7 +293,12 @@ void monitor_report(Monitor *monitor, double *values)
 {
     if (monitor->polls == 0)
         poll_now(monitor);
-    for (int metric = 0; metric < GANGLIA_METRIC_COUNT; metric++)
-        values[metric] = monitor->sums[metric] / monitor->polls;
+    for (int i = 0; i < monitor->watched_count; i++) {
+        const Group *group = monitor->watched[i];
+        const Datagram *sum = &monitor->sums[group - groups];
+        for (int member = 0; member < group->count; member++)
+            values[group->first + member] =
+                sum->steps[member] / (monitor->polls * group->precision);
+    }
     monitor->first_poll = TIME_NEVER;
 }

@@ -26,7 +26,7 @@ typedef struct {
     Seed seed;
     Machine machine;
     Time evaluation_start;
-    const bool *wanted; /* by GangliaMetric; the others may be reported as 0 */
+    const bool *wanted; /* by GangliaMetric; the others may be left out of reports */
 } MonitorSetup;
 
 Monitor *monitor_create(const MonitorSettings *settings, const MonitorSetup *setup);
