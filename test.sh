@@ -5,6 +5,6 @@ cd "$(dirname "$0")"
 source scripts/packages.sh
 
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
-build build -DTIRASIM_TESTS=ON
+build build all -DTIRASIM_TESTS=ON
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure "$@"
 grep -h '^skipped: ' build/Testing/Temporary/LastTest.log | sort -u || true

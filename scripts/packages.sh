@@ -30,9 +30,9 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# build FOLDER [CMAKE OPTION]...
+# build FOLDER TARGET [CMAKE OPTION]...
 build() {
     echo "Building in $1/" >&2
-    cmake -S . -B "$1" "${@:2}" >/dev/null
-    cmake --build "$1" --parallel "$(nproc)" >/dev/null
+    cmake -S . -B "$1" "${@:3}" >/dev/null
+    cmake --build "$1" --target "$2" --parallel "$(nproc)" >/dev/null
 }

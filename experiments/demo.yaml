@@ -1,0 +1,32 @@
+# The study that ./run.sh runs: five days of a synthetic YCSB log against the HBase profile.
+# The learning engines explore for four days, and every policy is scored on the fifth.
+replications: 10
+load:
+  trace: ../traces/synthetic-daily.log.gz
+  read_fraction: 1
+cluster:
+  profile: hbase
+  vms: {initial: 8, min: 3, max: 15}
+control:
+  interval: 5m
+  reward: total_throughput - 800 * number_of_VMs
+  slo: {latency: 10ms, served: 0.99}
+train: {duration: 4d, epsilon: 0.5}
+policies:
+  fixed: {model: static, vms: 10}
+  threshold: {model: threshold}
+  hpa: {model: hpa}
+  mdp-dt:
+    model: MDP-DT
+    parameters: [number_of_VMs, next_load, "%_CPU_usage", total_latency]
+    initial_parameters:
+      number_of_VMs: {values: [4, 6, 8, 10, 12, 14]}
+    actions: {no_op: [0], add_VMs: [1, 2], remove_VMs: [1, 2]}
+    initial_qvalues: 0
+    discount: 0.5
+    split_error: 0.002
+    min_measurements: 5
+    stat_test: welch_ttest
+    strategy: start
+  planner: {model: planner}
+  clairvoyant: {model: clairvoyant}
