@@ -7,9 +7,9 @@ static const char *stored_explanation(Store *store, const StoredRun *run, Explai
                                       Arena *arena)
 {
     Database *database = store_database(store);
-    sqlite3_stmt *row = database_prepare(
-        database, "SELECT %s FROM stored_explanations WHERE plan_id = %lld AND replication = %d",
-        explain_formats[format], run->plan_id, run->replication);
+    sqlite3_stmt *row =
+        database_prepare(database, "SELECT %s FROM explanations WHERE run = %Q LIMIT 1",
+                         explain_formats[format], run->name);
     const char *explanation = "";
     while (database_next(database, row))
         explanation = column_copy(row, 0, arena);

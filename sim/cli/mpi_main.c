@@ -1,6 +1,7 @@
 /* tirasim-mpi: the same commands, with `run` spread over the ranks of mpirun or srun. */
 #include "sim/cli/run.h"
 #include "sim/study/ranks.h"
+#include "sim/study/threads.h"
 
 #include <gsl/gsl_errno.h>
 #include <mpi.h>

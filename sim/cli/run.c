@@ -2,6 +2,8 @@
 
 #include "sim/cli/progress.h"
 #include "sim/cli/signals.h"
+#include "sim/report/summary.h"
+#include "sim/study/threads.h"
 
 enum { MOST_FAILURES_PRINTED = 5, MOST_SHARDS = 1000000 };
 
@@ -31,7 +33,7 @@ static bool read_options(Call *call, RunnerOptions *options)
 {
     static const SettingType setting_shard = {"shard", sizeof(Shard), read_shard};
     static const Setting shard = {"shard", &setting_shard};
-    static const Setting jobs = {"jobs", &setting_integer, BETWEEN(1, CREW_MOST_THREADS)};
+    static const Setting jobs = {"jobs", &setting_integer, BETWEEN(1, MOST_THREADS)};
     options->shard = (Shard){0, 1};
     options->threads = options->relay ? 1 : processor_count();
     return call_read_option(call, &shard, &options->shard) &&
@@ -116,9 +118,16 @@ static void print_summary(const Job *job, const Progress *progress)
     fputs("\n", stderr);
 }
 
-static bool print_comparison(const Job *job)
+static bool print_comparison(const Job *job, int number)
 {
-    return true;
+    Reader *reader = &job->call->reader;
+    Store *store = store_open(job->database, reader->error);
+    const Revision *revision =
+        store ? store_select(store, job->survey->study->name, number, reader->error) : NULL;
+    bool ok = revision && summary_print(store, revision, job->call->format, reader->warnings,
+                                        stdout, reader->error);
+    store_close(store);
+    return ok;
 }
 
 static Status run_and_compare(Job *job)
@@ -135,11 +144,13 @@ static Status run_and_compare(Job *job)
     job->bar = progress_bar_start();
     Progress progress;
     bool stored = runner_run(job->survey, ledger, &job->options, &progress, reader->error);
+    int revision = ledger_revision(ledger);
     ledger_close(ledger);
     progress_bar_erase(&job->bar);
     print_summary(job, &progress);
     signals_obey_stop();
-    return stored && print_comparison(job) && !progress.failed ? STATUS_OK : STATUS_FAILED;
+    return stored && print_comparison(job, revision) && !progress.failed ? STATUS_OK
+                                                                         : STATUS_FAILED;
 }
 
 Status run_with_relay(Call *call, Relay *relay)
@@ -151,8 +162,9 @@ Status run_with_relay(Call *call, Relay *relay)
     if (!read_options(call, &job.options))
         return STATUS_BAD_INPUT;
     const Study *study = study_read(&call->reader, recipe_of(call));
+    bool allow_code = call_option(call, "allow-code") != NULL;
     if (!study ||
-        !(job.survey = survey_take(&call->reader, study, call_option(call, "allow-code") != NULL)))
+        !(job.survey = survey_take(&call->reader, study, allow_code, job.options.threads)))
         return STATUS_BAD_INPUT;
     call->reader.error->message[0] = '\0'; /* a warning may have passed through it */
     job.database = database_path(call, job.options.shard);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <endian.h>
+#include <sys/stat.h>
 
 enum {
     RETRY_MS = 5,
@@ -65,6 +66,11 @@ static const char *folder_prefix(const char *path)
 
 void database_open(Database *database, bool create)
 {
+    struct stat found; /* SQLite takes a file of one byte for an empty one, and writes over it */
+    if (stat(database->path, &found) == 0 && found.st_size == 1) {
+        check_status(database, SQLITE_NOTADB);
+        return;
+    }
     char *file = sqlite3_mprintf("%s%s", folder_prefix(database->path), database->path);
     /* Even a reader may have to roll back what a killed writer began. */
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);

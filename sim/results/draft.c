@@ -86,13 +86,14 @@ static void add_plans(const Draft *draft, int64_t revision_id, Database *databas
     sqlite3_stmt *find =
         database_prepare(database, "SELECT id FROM stored_plans WHERE key = ? AND owner_id = 0");
     for (size_t plan = 0; plan < draft->plan_count && !database->failed; plan++) {
-        bind_digest(insert, 1, draft->plan_keys[plan]);
+        Digest key = draft->keys[draft->plans[plan].first_slot];
+        bind_digest(insert, 1, key);
         sqlite3_bind_int64(insert, 2, draft->plans[plan].repeatable ? 0 : revision_id);
         database_step(database, insert);
         ids[plan] = sqlite3_last_insert_rowid(database->handle);
         if (sqlite3_changes(database->handle))
             continue;
-        bind_digest(find, 1, draft->plan_keys[plan]);
+        bind_digest(find, 1, key);
         while (database_step(database, find))
             ids[plan] = sqlite3_column_int64(find, 0);
     }
@@ -136,7 +137,7 @@ static void find_plans(const Draft *draft, int64_t revision_id, Database *databa
         database_fail(database, "damaged: the stored study has lost some of its points");
 }
 
-void draft_store(const Draft *draft, bool afresh, Database *database, int64_t *plan_ids)
+int draft_store(const Draft *draft, bool afresh, Database *database, int64_t *plan_ids)
 {
     int64_t id = database_integer(
         database, "SELECT max(id) FROM stored_revisions WHERE study = %Q AND digest = %Q",
@@ -152,4 +153,6 @@ void draft_store(const Draft *draft, bool afresh, Database *database, int64_t *p
         add_slots(draft, id, database, plan_ids);
     }
     revision_make_current(id, database);
+    return (int)database_integer(database, "SELECT number FROM stored_revisions WHERE id = %lld",
+                                 id);
 }

@@ -15,21 +15,22 @@ typedef struct {
 } DraftPlan;
 
 typedef struct {
-    Revision revision; /* without its `id`, `number`, `created` and `text` */
+    Revision revision; /* without its `id`, `number`, `created`, `text` and `keys` */
     bool records_all;
     Inputs *inputs;
     const DraftSlot *slots;
+    const Digest *keys; /* of each slot's plan */
     const DraftPlan *plans;
-    const Digest *plan_keys;
     size_t plan_count;
     void (*write_params)(const void *context, size_t point, Text *params);
     const void *context;
 } Draft;
 
 /* Makes the draft its study's current revision, and gives the id of each plan. It is added if it is
- * new or `afresh`; its plans that are not repeatable then have no runs. Call it in a transaction.
+ * new or `afresh`; its plans that are not repeatable then have no runs. Returns the revision's
+ * number. Call it in a transaction.
  */
-void draft_store(const Draft *draft, bool afresh, Database *database, int64_t *plan_ids);
+int draft_store(const Draft *draft, bool afresh, Database *database, int64_t *plan_ids);
 
 /* The build's id in stored_builds, where it is added if it is new. */
 int64_t build_store(const Build *build, Database *database);

@@ -5,6 +5,7 @@
 struct Ledger {
     Database database;
     const Build *build;
+    int revision;
     Machine machine;  /* of the run last added */
     int64_t build_id; /* on that machine; 0 at first */
     sqlite3_stmt *add_result, *add_recording, *add_failure, *add_record[RECORD_COUNT];
@@ -79,8 +80,13 @@ void ledger_close(Ledger *ledger)
 bool ledger_enter(Ledger *ledger, const Draft *draft, bool afresh, int64_t *plan_ids, Error *error)
 {
     database_begin(&ledger->database);
-    draft_store(draft, afresh, &ledger->database, plan_ids);
+    ledger->revision = draft_store(draft, afresh, &ledger->database, plan_ids);
     return database_commit(&ledger->database, error);
+}
+
+int ledger_revision(const Ledger *ledger)
+{
+    return ledger->revision;
 }
 
 bool ledger_list(Ledger *ledger, const Draft *draft, const int64_t *plan_ids, RunVisitor *visit,

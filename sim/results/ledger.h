@@ -15,6 +15,9 @@ void ledger_close(Ledger *ledger);
 /* As draft_store(). */
 bool ledger_enter(Ledger *ledger, const Draft *draft, bool afresh, int64_t *plan_ids, Error *error);
 
+/* The number of the revision last entered, which another writer may since have followed. */
+int ledger_revision(const Ledger *ledger);
+
 /* Calls `visit` for each stored run of the draft. The label tells whether its steps are stored. */
 typedef void RunVisitor(void *context, RunLabel run);
 bool ledger_list(Ledger *ledger, const Draft *draft, const int64_t *plan_ids, RunVisitor *visit,

@@ -26,7 +26,7 @@ static sqlite3_stmt *runs_named(Database *database, const char *name)
     return database_prepare(
         database,
         "SELECT DISTINCT plan_id, replication FROM " ENDED_RUNS_SQL " AS run JOIN stored_plans AS "
-        "plan ON plan.id = plan_id WHERE plan_id IN (SELECT id FROM stored_plans WHERE %d AND "
+        "plan ON plan.id = plan_id WHERE plan_id IN (SELECT id FROM stored_plans WHERE %d > 0 AND "
         "substr(hex(key), 1, %d) = upper(%.*Q)) AND %Q IN ('', substr(" RUN_NAME_SQL
         ", 17)) LIMIT 2",
         hash_length, hash_length, hash_length, name, name + hash_length);

@@ -125,6 +125,15 @@ static bool check_range(Reader *reader, const Node *node, const WrittenRange *ra
     return !(range->step.value <= 0) || reader_fail(reader, node, "'step' must be above 0");
 }
 
+/* Values are written with at least 12 digits, and durations are whole nanoseconds. */
+static bool values_differ(const AxisRange *range)
+{
+    double gap = fabs(range->gap), largest = fmax(fabs(range->from), fabs(range->to));
+    double least_gap = range->logarithmic ? gap * fmin(range->from, range->to) : gap;
+    return (range->logarithmic ? gap : gap / largest) > 2e-11 &&
+           (!range->durations || least_gap > 0.99e-9);
+}
+
 static bool read_range(Reader *reader, const Node *node, bool sampled, Axis *axis)
 {
     WrittenRange written = {0};
@@ -157,7 +166,8 @@ static bool read_range(Reader *reader, const Node *node, bool sampled, Axis *axi
     axis->count--;
     if (written.whole)
         round_to_whole(axis, reader->arena);
-    return true;
+    return written.whole || values_differ(range) ||
+           reader_fail(reader, node, "its values are too close together to tell apart");
 }
 
 /* Two points with the same `params` could not be told apart. */

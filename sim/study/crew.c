@@ -1,11 +1,7 @@
 #include "sim/study/crew.h"
 
 #include "sim/study/identity.h"
-
-#include <malloc.h>
-#include <pthread.h>
-#include <sched.h>
-#include <unistd.h>
+#include "sim/study/threads.h"
 
 typedef struct {
     const Study *study;
@@ -43,27 +39,5 @@ static void *work(void *context)
 
 void crew_work(const Study *study, const Foreman *foreman, int threads)
 {
-    Crew crew = {study, foreman, this_machine()};
-    pthread_t *others = NEW_ARRAY(pthread_t, (size_t)threads);
-    int started = 0; /* with fewer than were asked for, the work only takes longer */
-    while (started < threads - 1 && pthread_create(&others[started], NULL, work, &crew) == 0)
-        started++;
-    work(&crew);
-    while (started > 0)
-        pthread_join(others[--started], NULL);
-    free(others);
-}
-
-void keep_heap_between_runs(void)
-{
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 48 << 20);
-}
-
-int processor_count(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return CPU_COUNT(&allowed);
-    return (int)sysconf(_SC_NPROCESSORS_ONLN);
+    on_threads(threads, work, &(Crew){study, foreman, this_machine()});
 }

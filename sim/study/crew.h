@@ -14,13 +14,5 @@ typedef struct {
     const atomic_bool *cancel; /* or NULL; a run that it cuts short is not delivered */
 } Foreman;
 
-enum { CREW_MOST_THREADS = 4096 };
-
 /* Returns when no task is left. The calling thread is one of the `threads`. */
 void crew_work(const Study *study, const Foreman *foreman, int threads);
-
-/* Has this process keep freed memory, so that a short run does not fault its heap in again. */
-void keep_heap_between_runs(void);
-
-/* The processors that this process may use. */
-int processor_count(void);

@@ -1,6 +1,7 @@
 #include "sim/study/study.h"
 
 #include "base/yaml.h"
+#include "sim/results/expectations.h"
 #include "sim/study/assignment.h"
 
 static bool read_part(Reader *reader, const Setting *setting, const Node *node, void *field)
@@ -32,7 +33,8 @@ const Setting study_settings[] = {
     {"cases", &setting_part,
      .meaning = "A name for each case, with the settings that it changes by their dotted paths. "
                 "Every case is run at every point of the sweep."},
-    {"expect", &setting_part, .meaning = "What 'tirasim check' holds the results to."},
+    {"expect", &setting_part, .members = expectation_settings,
+     .meaning = "What 'tirasim check' holds the results to."},
     {0},
 };
 

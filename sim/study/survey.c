@@ -1,74 +1,142 @@
 #include "sim/study/survey.h"
 
+#include "sim/results/expectations.h"
 #include "sim/study/assignment.h"
 #include "sim/study/digests.h"
 #include "sim/study/identity.h"
+#include "sim/study/threads.h"
 
+#include <pthread.h>
+
+enum { SLOTS_AT_A_TIME = 256 };
+
+/* The reading of every slot, which threads share. */
 typedef struct {
-    Survey *survey;
+    const Study *study;
+    const Warnings *warnings;
     bool allow_code;
     Digest build;
-    PlanCursor cursor;
+    size_t slot_count;
+
+    /* Each item is written by one thread. */
     StoredPolicy *policies;
-    DraftSlot *slots;
-    DraftPlan *plans;
-    Digests keys;
-    Digest all_keys;  /* of the slots so far, in order */
-    Digests borrowed; /* pairs of a plan and a policy other than the first to have it */
-} Surveyor;
+    Digest *keys;     /* by slot */
+    bool *repeatable; /* by slot */
+
+    atomic_size_t next_slot;
+    atomic_size_t first_bad_slot; /* slot_count if there is none */
+    atomic_uint_least64_t applied;
+    atomic_bool runs_code;
+    pthread_mutex_t error_lock;
+    Error *error;
+} Reading;
 
 static Digest digest_of_text(const char *text)
 {
     return digest_of(text, strlen(text));
 }
 
-static void note_slot(Surveyor *surveyor, uint32_t slot)
+/* The message is that of the first bad slot, whichever thread comes to one first. */
+static void report(Reading *reading, size_t slot, const Error *error)
 {
-    const Plan *plan = &surveyor->cursor.plan;
-    size_t policy_count = surveyor->survey->study->policy_count, policy = slot % policy_count;
-    const Digest parts[] = {plan->identity, surveyor->build, {surveyor->cursor.seed}};
-    Digest key = digest_of(parts, sizeof parts);
-
-    DraftSlot *noted = &surveyor->slots[slot];
-    noted->leads = digests_add(&surveyor->keys, key, &noted->plan);
-    if (noted->leads)
-        surveyor->plans[noted->plan] = (DraftPlan){slot, plan->repeatable};
-    else if (surveyor->plans[noted->plan].first_slot % policy_count != policy)
-        noted->leads = digests_add(&surveyor->borrowed, digest_join(key, (Digest){policy}), NULL);
-
-    surveyor->all_keys = digest_join(surveyor->all_keys, key);
-    const EngineType *type = plan->policy.type;
-    surveyor->survey->runs_code |= type && type->runs_code;
-    if (slot < policy_count)
-        surveyor->policies[slot] =
-            (StoredPolicy){surveyor->survey->study->policy_names[slot], type ? type->name : ""};
+    pthread_mutex_lock(&reading->error_lock);
+    if (slot < reading->first_bad_slot) {
+        reading->first_bad_slot = slot;
+        *reading->error = *error;
+    }
+    pthread_mutex_unlock(&reading->error_lock);
 }
 
-static bool visit_all(Reader *reader, Surveyor *surveyor, size_t slot_count)
+static void read_slot(Reading *reading, PlanCursor *cursor, size_t slot)
 {
-    const Study *study = surveyor->survey->study;
-    PlanCursor *cursor = &surveyor->cursor;
-    for (uint32_t slot = 0; slot < slot_count; slot++) {
-        if (!cursor_visit(cursor, slot, reader->error) ||
-            !plan_check_code(&cursor->plan, study, slot, surveyor->allow_code, reader->error))
-            return false;
-        note_slot(surveyor, slot);
+    const Study *study = reading->study;
+    const Plan *plan = &cursor->plan;
+    Error error;
+    if (!cursor_visit(cursor, slot, &error) ||
+        !plan_check_code(plan, study, slot, reading->allow_code, &error)) {
+        report(reading, slot, &error);
+        return;
     }
+    const Digest parts[] = {plan->identity, reading->build, {cursor->seed}};
+    reading->keys[slot] = digest_of(parts, sizeof parts);
+    reading->repeatable[slot] = plan->repeatable;
+    const EngineType *type = plan->policy.type;
+    if (type && type->runs_code)
+        reading->runs_code = true;
+    if (slot < study->policy_count)
+        reading->policies[slot] = (StoredPolicy){study->policy_names[slot], type ? type->name : ""};
+}
+
+static void *read_slots(void *context)
+{
+    Reading *reading = context;
+    PlanCursor cursor = {reading->study, reading->warnings};
+    for (size_t slot = 0, end = 0;; slot++) {
+        if (slot == end) {
+            slot = atomic_fetch_add(&reading->next_slot, SLOTS_AT_A_TIME);
+            end = slot + SLOTS_AT_A_TIME;
+        }
+        if (slot >= reading->first_bad_slot)
+            break;
+        read_slot(reading, &cursor, slot);
+    }
+    reading->applied |= cursor.applied;
+    cursor_free(&cursor);
+    return NULL;
+}
+
+static bool read_all(Reader *reader, Reading *reading, int threads)
+{
+    const Study *study = reading->study;
+    size_t batches = reading->slot_count / SLOTS_AT_A_TIME + 1;
+    on_threads(batches < (size_t)threads ? (int)batches : threads, read_slots, reading);
+    if (reading->first_bad_slot < reading->slot_count)
+        return false;
     for (size_t i = 0; i < study->sweep.axis_count; i++) {
         const Axis *axis = &study->sweep.axes[i];
-        if (!(cursor->applied >> i & 1U))
+        if (!(reading->applied >> i & 1U))
             return refuse_unapplied(reader, study->document, axis->key, axis->origin);
     }
     return true;
 }
 
-/* The names of the inputs are left out, so that a study is the same from any folder. */
-static Digest digest_with_sources(Digest digest, const Study *study)
+/* Slots with equal keys get one plan. */
+static void share_plans(const Reading *reading, Draft *draft, Arena *arena)
 {
+    DraftSlot *slots = ARENA_ARRAY(arena, DraftSlot, reading->slot_count);
+    DraftPlan *plans = ARENA_ARRAY(arena, DraftPlan, reading->slot_count);
+    size_t policies = reading->study->policy_count;
+    Digests keys = {0};
+    Digests borrowed = {0}; /* pairs of a plan and a policy other than the first to have it */
+    for (uint32_t i = 0; i < reading->slot_count; i++) {
+        DraftSlot *slot = &slots[i];
+        slot->leads = digests_add(&keys, reading->keys[i], &slot->plan);
+        if (slot->leads)
+            plans[slot->plan] = (DraftPlan){i, reading->repeatable[i]};
+        else if (plans[slot->plan].first_slot % policies != i % policies)
+            slot->leads =
+                digests_add(&borrowed, digest_join(reading->keys[i], (Digest){i % policies}), NULL);
+    }
+    draft->slots = slots;
+    draft->plans = plans;
+    draft->plan_count = keys.list.count;
+    digests_free(&keys);
+    digests_free(&borrowed);
+}
+
+/* The inputs count whatever their names and order, so a study is the same from any folder. */
+static Digest digest_of_revision(const Reading *reading)
+{
+    const Study *study = reading->study;
+    Digest inputs = {0};
+    for (size_t i = 0; i < inputs_count(study->inputs); i++) {
+        inputs.high += inputs_at(study->inputs, i)->digest.high;
+        inputs.low += inputs_at(study->inputs, i)->digest.low;
+    }
+    Digest digest =
+        digest_join(inputs, digest_of(reading->keys, reading->slot_count * sizeof(Digest)));
     for (size_t i = 0; i < study->recipe.set_count; i++)
         digest = digest_join(digest, digest_of_text(study->recipe.sets[i]));
-    for (size_t i = 0; i < inputs_count(study->inputs); i++)
-        digest = digest_join(digest, inputs_at(study->inputs, i)->digest);
     return digest;
 }
 
@@ -77,49 +145,60 @@ static void write_params(const void *sweep, size_t point, Text *params)
     sweep_write_params(sweep, point, params);
 }
 
-static Draft draft_of(const Study *study, const Surveyor *surveyor, Build build, Arena *arena)
+static bool check_expectations(Reader *reader, const Study *study, const StoredPolicy *policies)
 {
-    DigestText digest = digest_text(digest_with_sources(surveyor->all_keys, study));
-    return (Draft){{.study = study->name,
-                    .digest = arena_printf(arena, "%s", digest.text),
-                    .recipe = study->recipe,
-                    .build = build,
-                    .policies = surveyor->policies,
-                    .policy_count = study->policy_count,
-                    .point_count = study->sweep.point_count,
-                    .replications = study->replications,
-                    .seed = study->seed},
-                   .records_all = study->record == RECORDING_ALL,
-                   .inputs = study->inputs,
-                   .slots = surveyor->slots,
-                   .plans = surveyor->plans,
-                   .plan_keys = surveyor->keys.list.items,
-                   .plan_count = surveyor->keys.list.count,
-                   .write_params = write_params,
-                   .context = &study->sweep};
+    const char *keys[SWEEP_MOST_KEYS + 1];
+    ExpectScope scope = {policies, study->policy_count, keys};
+    if (study->sweep.case_count)
+        keys[scope.key_count++] = CASE_KEY;
+    for (size_t i = 0; i < study->sweep.axis_count; i++)
+        keys[scope.key_count++] = study->sweep.axes[i].key;
+    List expectations;
+    return expectations_read(reader, study->expect, &scope, &expectations);
 }
 
-const Survey *survey_take(Reader *reader, const Study *study, bool allow_code)
+static const Survey *conclude(const Reading *reading, Build build, Arena *arena)
+{
+    const Study *study = reading->study;
+    Revision revision = {
+        .study = study->name,
+        .digest = arena_printf(arena, "%s", digest_text(digest_of_revision(reading)).text),
+        .recipe = study->recipe,
+        .build = build,
+        .policies = reading->policies,
+        .policy_count = study->policy_count,
+        .point_count = study->sweep.point_count,
+        .replications = study->replications,
+        .seed = study->seed,
+    };
+    Survey *survey = ARENA_NEW(arena, Survey);
+    *survey =
+        (Survey){study,
+                 {revision, .records_all = study->record == RECORDING_ALL, .inputs = study->inputs,
+                  .keys = reading->keys, .write_params = write_params, .context = &study->sweep},
+                 reading->runs_code};
+    share_plans(reading, &survey->draft, arena);
+    return survey;
+}
+
+const Survey *survey_take(Reader *reader, const Study *study, bool allow_code, int threads)
 {
     Arena *arena = reader->arena;
-    Survey *survey = ARENA_NEW(arena, Survey);
-    survey->study = study;
     Build build = this_build(arena);
     size_t slot_count = study->sweep.point_count * study->policy_count;
-    Surveyor surveyor = {survey,
-                         allow_code,
-                         digest_of_text(build.digest),
-                         {study, reader->warnings},
-                         ARENA_ARRAY(arena, StoredPolicy, study->policy_count),
-                         ARENA_ARRAY(arena, DraftSlot, slot_count),
-                         ARENA_ARRAY(arena, DraftPlan, slot_count)};
-    bool ok = visit_all(reader, &surveyor, slot_count);
-    survey->draft = draft_of(study, &surveyor, build, arena);
-
-    arena_defer(arena, free, surveyor.keys.list.items);
-    surveyor.keys.list.items = NULL;
-    digests_free(&surveyor.keys);
-    digests_free(&surveyor.borrowed);
-    cursor_free(&surveyor.cursor);
-    return ok ? survey : NULL;
+    Reading reading = {study,
+                       reader->warnings,
+                       allow_code,
+                       digest_of_text(build.digest),
+                       slot_count,
+                       ARENA_ARRAY(arena, StoredPolicy, study->policy_count),
+                       ARENA_ARRAY(arena, Digest, slot_count),
+                       ARENA_ARRAY(arena, bool, slot_count),
+                       .first_bad_slot = slot_count,
+                       .error_lock = PTHREAD_MUTEX_INITIALIZER,
+                       .error = reader->error};
+    if (!read_all(reader, &reading, threads) ||
+        !check_expectations(reader, study, reading.policies))
+        return NULL;
+    return conclude(&reading, build, arena);
 }

@@ -1,5 +1,5 @@
 /* What a study amounts to. Surveying reads every policy at every point, so that bad input is
- * refused before any run starts, and keeps only a key for each distinct plan. */
+ * refused before any run starts, and keeps only a key for each. */
 #pragma once
 
 #include "sim/results/draft.h"
@@ -12,4 +12,4 @@ typedef struct {
 } Survey;
 
 /* It lives in the reader's arena. NULL, with the error set, if any point is wrong. */
-const Survey *survey_take(Reader *reader, const Study *study, bool allow_code);
+const Survey *survey_take(Reader *reader, const Study *study, bool allow_code, int threads);

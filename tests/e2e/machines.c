@@ -1,0 +1,99 @@
+/* Shards with `merge`, and MPI. */
+#include "tests/support/studies.h"
+
+#include <unistd.h>
+
+static void assert_same_views(const char *database, const char *expected)
+{
+    static const char *const views[] = {"results", "steps", "latencies", "failures"};
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        assert_string_equal(view_digest(database, views[i]), view_digest(expected, views[i]));
+}
+
+static const char *shard_of(const char *study, const char *shard)
+{
+    const char *database = fresh_name(".db");
+    output_of(tirasim("run", write_file("study.yaml", study), "-o", database, "--shard", shard,
+                      "--allow-code"));
+    return database;
+}
+
+static void merged_shards_give_the_rows_of_one_process(void **state)
+{
+    const char *a = shard_of(SWEPT_STUDY, "0/3"), *b = shard_of(SWEPT_STUDY, "1/3"),
+               *c = shard_of(SWEPT_STUDY, "2/3"), *whole = run_study(SWEPT_STUDY);
+    json_t *gaps = tirasim_table("merge", "-o", "merged.db", c, a);
+    assert_int_equal(json_array_size(gaps), count_rows(b, "results"));
+    for (size_t i = 0; i < json_array_size(gaps); i++)
+        assert_int_equal(
+            count_rows(b, formatted("results WHERE policy = '%s' AND params = '%s' AND "
+                                    "replication BETWEEN %g AND %g",
+                                    row_text(gaps, i, "policy"), row_text(gaps, i, "params"),
+                                    row_number(gaps, i, "first_missing"),
+                                    row_number(gaps, i, "last_missing"))),
+            1);
+
+    assert_int_equal(
+        json_array_size(tirasim_table("merge", "-o", "merged.db", a, b, b, "merged.db")), 0);
+    assert_same_views("merged.db", whole);
+    assert_int_equal(count_rows("merged.db", "revisions"), 1);
+    assert_contains(tirasim("run", "study.yaml", "-o", "merged.db").err, " 0 new runs");
+    output_of(tirasim("replay", "merged.db", "cpu"));
+}
+
+static void shards_of_different_builds_are_not_mixed(void **state)
+{
+    const char *a = shard_of(SWEPT_STUDY, "0/2"), *b = shard_of(SWEPT_STUDY, "1/2");
+    execute_sql(b, "UPDATE stored_builds SET digest = 'other', version = '9.9';"
+                   "UPDATE stored_revisions SET digest = 'other';"
+                   "UPDATE stored_plans SET key = randomblob(16)");
+    assert_contains(refusal_of(tirasim("merge", "-o", "mixed.db", a, b)), "by 9.9");
+    assert_contains(refusal_of(tirasim("merge", "-o", "mixed.db", a, "absent.db")), "absent.db");
+    assert_int_not_equal(access("mixed.db", F_OK), 0);
+
+    output_of(tirasim("merge", "-o", "mixed.db", a));
+    assert_contains(refusal_of(tirasim("merge", "-o", "mixed.db", b)), "different builds");
+    assert_contains(tirasim("merge", "-o", "mixed.db", b, "--any-builds").err, "missing");
+    assert_same_views("mixed.db", b);
+    assert_int_equal(count_rows("mixed.db", "all_results"), 12);
+}
+
+static void takes_of_an_outside_engine_are_kept_apart(void **state)
+{
+    write_engine("no_op", 0);
+    const char *a = shard_of(EXTERNAL_STUDY, "0/2"), *b = shard_of(EXTERNAL_STUDY, "1/2");
+    output_of(tirasim("merge", "-o", "outside.db", a, b));
+    assert_int_equal(count_rows("outside.db", "results WHERE actions = 0"), 2);
+
+    write_engine("add_VMs", 1);
+    output_of(tirasim("merge", "-o", "outside.db", shard_of(EXTERNAL_STUDY, "0/2"),
+                      shard_of(EXTERNAL_STUDY, "1/2")));
+    assert_int_equal(count_rows("outside.db", "results WHERE actions > 0"), 2);
+    assert_int_equal(count_rows("outside.db", "all_results"), 4);
+}
+
+#define on_three_ranks(...)                                                                        \
+    run_program(                                                                                   \
+        (const char *const[]){"mpirun", "-n", "3", build_path("tirasim-mpi"), __VA_ARGS__, NULL},  \
+        NULL)
+
+static void ranks_give_the_rows_of_one_process(void **state)
+{
+    if (access(build_path("tirasim-mpi"), X_OK) != 0)
+        skip();
+    setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", true);
+    setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", true);
+    setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", true);
+    setenv("OMPI_MCA_btl", "self,vader", true);
+    setenv("LSAN_OPTIONS", "detect_leaks=0", true); /* Open MPI leaks */
+    const char *study = write_file("study.yaml", SWEPT_STUDY), *more = "--set=replications=200";
+    output_of(tirasim("run", study, "-o", "one.db", more));
+    assert_contains(output_of(on_three_ranks("run", study, "-o", "ranks.db", more, "-j2")), "cpu");
+    assert_same_views("ranks.db", "one.db");
+    assert_contains(on_three_ranks("run", study, "-o", "ranks.db", more).err, " 0 new runs");
+    assert_contains(refusal_of(on_three_ranks("run", study, "--set=sede=1")), "'seed'");
+}
+
+RUN_TESTS(TEST(merged_shards_give_the_rows_of_one_process),
+          TEST(shards_of_different_builds_are_not_mixed),
+          TEST(takes_of_an_outside_engine_are_kept_apart), TEST(ranks_give_the_rows_of_one_process))
