@@ -44,14 +44,13 @@ class Episode:
             os.mkfifo(fifo)
         # Open for both reading and writing, a FIFO neither waits for its other end nor breaks.
         self._messages, self._replies = (
-            stack.enter_context(open(fifo, "r+b", buffering=0)) for fifo in fifos
+            stack.enter_context(fifo.open("r+b", buffering=0)) for fifo in fifos
         )
 
         agent = {"model": "external", "command": ["sh", "-c", RELAY, "sh", *fifos]}
         alone = {
             "policies": {"agent": {**agent, "timeout": "365d", "metrics": metrics}},
-            **{key: {} for key in ("sweep", "cases", "sample")},
-            "expect": [],
+            **dict.fromkeys(["sweep", "cases", "sample", "expect"]),
         }
         fixed = {"replications": 1, "record": "none", "evaluate.learn": True}
         words = [program, "run", study, "-o", str(self._database), "-j1", "--allow-code"]
