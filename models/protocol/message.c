@@ -281,7 +281,7 @@ static const Setting setup_settings[] = {
     {"replication", &setting_integer, IN_SETUP(replication), "0", AT_LEAST(0)},
     {"masters", &setting_integer, IN_SETUP(hints.masters), "0", BETWEEN(0, 100000)},
     {"idle_cpu", &setting_number, IN_SETUP(hints.idle_cpu), "0", BETWEEN(0, 100)},
-    {"busiest_cpu", &setting_number, IN_SETUP(hints.busiest_cpu), "0", BETWEEN(0, 100)},
+    {"busiest_cpu", &setting_number, IN_SETUP(hints.busiest_cpu), "100", BETWEEN(0, 100)},
     {"lead_time_s", &setting_number, IN_SETUP(hints.lead_time_s), "0", AT_LEAST(0)},
     {"params", &setting_node, offsetof(SetupKeys, params)},
     {0},

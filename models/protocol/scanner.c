@@ -85,9 +85,20 @@ static bool take_literal(Scanner *scanner, const char *literal)
     return !*literal || scanner_refuse(scanner, "expected a JSON value");
 }
 
+static bool are_eight_digits(const char *at)
+{
+    const uint64_t each_byte = 0x0101010101010101U;
+    uint64_t bytes = 0;
+    memcpy(&bytes, at, sizeof bytes);
+    bytes ^= '0' * each_byte; /* a digit is now 0 to 9, and stays below 16 with 6 added */
+    return ((bytes | (bytes + 6 * each_byte)) & 0xF0 * each_byte) == 0;
+}
+
 static bool take_digits(Scanner *scanner)
 {
     const char *first = scanner->at, *at = first;
+    while (scanner->end - at >= 8 && are_eight_digits(at))
+        at += 8;
     while (at < scanner->end && *at >= '0' && *at <= '9')
         at++;
     scanner->at = at;

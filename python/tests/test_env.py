@@ -65,7 +65,9 @@ class EnvTest(unittest.TestCase):
         self.assertEqual(self.env.step(2)[0]["number_of_VMs"], 7)
         while not (terminated or truncated):
             _, _, terminated, truncated, info = self.env.step(0)
-        self.assertEqual((terminated, info["time_s"]), (False, 5 * 3600))
+        self.assertFalse(terminated)
+        self.assertGreater(info["time_s"], 4.5 * 3600)
+        self.assertEqual(info["measured"], info["time_s"] == 5 * 3600)
         self.assertEqual(info["scores"]["actions"], 2)
         with self.assertRaisesRegex(tirasim.TirasimError, "reset"):
             self.env.step(0)

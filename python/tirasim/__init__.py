@@ -50,6 +50,7 @@ class Env:
         self._program = os.fspath(program or os.environ.get("TIRASIM", "tirasim"))
         self._seeds = random.Random(0)
         self._episode: Episode | None = None
+        self._reward = 0.0
 
     def reset(
         self, *, seed: int | None = None, options: Mapping[str, object] | None = None
@@ -68,6 +69,7 @@ class Env:
             self._seeds.seed(seed)
         settings = {**self._settings, **(options or {}), "seed": seed}
         self._episode = Episode(self._program, self._study, settings, self._metrics)
+        self._reward = 0.0
         message = self._exchange(None)
         if message.get("done"):
             self.close()
@@ -79,7 +81,8 @@ class Env:
 
         Returns the observation, the reward, `terminated`, `truncated` and the info. An episode
         only ever ends by running out of time, so with `truncated`. Its last info has `scores`,
-        the run's row of `results`.
+        the run's row of `results`. If time runs out before the last action has been measured,
+        the previous observation and reward stand, and the info's `measured` is false.
         """
         if isinstance(action, SupportsIndex):
             if not 0 <= operator.index(action) < len(self.actions):
@@ -87,12 +90,13 @@ class Env:
             action = self.actions[action]
         kind, amount = action
         message = self._exchange({"action": [kind, operator.index(amount)]})
-        info = _info(message)
+        info = {**_info(message), "measured": "reward" in message}
+        self._reward = float(message.get("reward", self._reward))
         over = bool(message.get("done"))
         if over:
             info["scores"] = self._running().finish()
             self._episode = None
-        return _observation(message), float(message["reward"]), False, over, info
+        return _observation(message), self._reward, False, over, info
 
     def close(self) -> None:
         """Ends any episode that is under way. reset() may still follow."""

@@ -12,8 +12,9 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-# The policy's command. The `cat` in front ends when we close the replies, or when we die.
-RELAY = 'exec 3<&0 4>"$1"; cat <&3 >&4 & exec cat "$2"'
+# The policy's command. Its last `cat` ends when we close the replies, or when we die. Each FIFO is
+# first opened both ways, which does not wait for us should we be dead already.
+RELAY = 'exec 3<&0 4<>"$1" 5<>"$2" <"$2" 5>&-; cat <&3 >&4 & exec cat'
 
 
 class TirasimError(RuntimeError):

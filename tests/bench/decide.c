@@ -50,10 +50,11 @@ static void time_decide(const char *name, const char *model, const char *option,
     bench_report(name, LINES / cost.cpu_s, "lines/s", input ? "at least 50,000" : NULL, cost);
 }
 
+/* The figure includes simulating the cluster, with every metric that the engine is given. */
 static void time_policy(const char *name, int steps, const char *policy)
 {
-    Cost cost = bench_study(formatted("replications: 1\nrecord: none\nscenario: {name: Complex}\n"
-                                      "train: {steps: %d, epsilon: 0.5}\nevaluate: {steps: 1}\n"
+    Cost cost = bench_study(formatted("replications: 1\nrecord: none\nload: {constant: 20000}\n"
+                                      "control: {interval: 10s}\nevaluate: {steps: %d}\n"
                                       "policies: {p: %s}\n",
                                       steps, policy));
     bench_report(name, steps / cost.cpu_s, "decisions/s", NULL, cost);
@@ -79,9 +80,9 @@ static void time_guests(void)
                                    "-lm",
                                    NULL};
     output_of(run_program(compile, NULL));
-    time_policy("plugin", 100 * STEPS,
+    time_policy("plugin", 10 * STEPS,
                 "{model: plugin, library: per_vm.so, metrics: [number_of_VMs, next_load]}");
-    time_policy("static, built in, for comparison", 100 * STEPS, "{model: static}");
+    time_policy("static, built in, for comparison", 10 * STEPS, "{model: static}");
 }
 
 void bench_decide(void)

@@ -29,6 +29,9 @@ write_basic_package_version_file(tirasim-models-config-version.cmake COMPATIBILI
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tirasim)
 install(TARGETS tirasim)
+if(TARGET tirasim-mpi)
+  install(TARGETS tirasim-mpi COMPONENT mpi)
+endif()
 install(TARGETS tirasim-models EXPORT tirasim-models)
 install(EXPORT tirasim-models NAMESPACE tirasim:: FILE tirasim-models-config.cmake
         DESTINATION ${package_folder})
