@@ -6,7 +6,7 @@
 
 enum { MOST_NUMBER_BYTES = 100, MOST_EXACT_DIGITS = 15 };
 
-/* "5." is a number, but "5," is a cell and an empty one. */
+/* "5." and ".5" are numbers, but "5," and ",5" are each a cell and an empty one. */
 static bool take_decimal_mark(const char **at, char mark)
 {
     return **at == mark && (mark == '.' || is_digit((*at)[1])) && take_character(at, mark);
@@ -68,7 +68,7 @@ bool cell_number(const char *text, DecimalMark decimal, double *number)
     if (digits >= 1 && digits <= 3 && !leading_zero)
         while (take_thousands_mark(&text, other))
             copy_digits(&text, &copy);
-    if (take_decimal_mark(&text, mark)) {
+    if ((digits || mark == '.') && take_decimal_mark(&text, mark)) {
         *copy++ = '.';
         digits += copy_digits(&text, &copy);
     }

@@ -15,6 +15,16 @@ typedef struct {
     Holding *holdings;
 } Row;
 
+/* What speaks for a dialect, the weightiest first. "60,200" is as good a number as it is a pair, so
+ * the later ones break ties. */
+enum {
+    MERIT_HEADED,  /* it finds several headings over as many values */
+    MERIT_COVER,   /* the bytes that it reads as values */
+    MERIT_WIDTH,   /* rows as wide as the headings */
+    MERIT_SEVERAL, /* rows with more than one value */
+    MERIT_COUNT
+};
+
 typedef struct {
     Dialect dialect;
     ARRAY(Row) rows; /* that are not empty */
@@ -23,7 +33,7 @@ typedef struct {
     size_t valued_width; /* up to the last such column */
     size_t first;        /* the first row of data */
     const Row *headings, *units;
-    size_t merits[3]; /* the most important first */
+    size_t merits[MERIT_COUNT];
 } Trial;
 
 bool is_remark(const char *line)
@@ -120,10 +130,15 @@ static bool is_data(const Trial *trial, const Row *row)
     return row->values >= 2 || (row->values == 1 && row->width >= trial->valued_width);
 }
 
+/* The words of a comment or a title are headings only if there is one for each column. */
 static bool can_be_headings(const Trial *trial, const Row *row)
 {
-    return row->texts > 0 && row->width >= trial->valued_width &&
-           (!row->is_remark || row->width == trial->rows.items[trial->first].width);
+    if (row->texts == 0)
+        return false;
+    if (row->is_remark || trial->dialect.separator == ' ')
+        return row->width == trial->rows.items[trial->first].width ||
+               row->width == trial->valued_width;
+    return row->width >= 2 || trial->valued_width == 1;
 }
 
 /* Faulty rows at the top are data all the same, so that they are reported and not passed over. */
@@ -172,19 +187,19 @@ static void find_headings(Trial *trial)
     }
 }
 
-/* "60,200" is as good a number as it is a pair, so ties go to the dialect whose rows are as wide
- * as its headings, and then to the one with more cells. */
 static void weigh(Trial *trial, int decimal)
 {
-    size_t headed = trial->headings ? trial->headings->width : 0;
+    size_t headed = trial->headings ? trial->headings->width : 0, *merits = trial->merits;
     for (size_t r = trial->first; r < trial->rows.count; r++) {
         const Row *row = &trial->rows.items[r];
+        size_t fit = headed ? (row->width == headed) + (trial->valued_width == headed) : 0;
         for (size_t i = 0; i < row->width; i++)
             if (is_value(row->holdings[i]))
-                trial->merits[0] += strlen(row->cells[i]) + 1;
-        trial->merits[1] += headed && (headed == row->width || headed == trial->valued_width);
+                merits[MERIT_COVER] += strlen(row->cells[i]) + 1;
+        merits[MERIT_HEADED] |= fit && headed > 1 && row->values > 1;
+        merits[MERIT_WIDTH] += fit;
         if (decimal != DECIMAL_COMMA || trial->dialect.separator != ',')
-            trial->merits[2] += row->values;
+            merits[MERIT_SEVERAL] += row->values > 1;
     }
 }
 

@@ -12,14 +12,14 @@ struct Rows {
     Layout layout;
     Fields fields;
     Origin origin;
-    size_t first_spare; /* the cell after the last heading, if commas separate */
+    size_t first_spare; /* the cell after the last heading, if commas or blanks separate */
     bool failed;
     Error failure;
 };
 
 static size_t first_spare(const Layout *layout)
 {
-    if (!layout->heading_line || layout->dialect.separator != ',')
+    if (!layout->heading_line || !strchr(", ", layout->dialect.separator))
         return SIZE_MAX;
     size_t headed = layout->column_count;
     while (headed > 0 && !*layout->columns[headed - 1].heading)
@@ -142,7 +142,7 @@ static bool refuse_row(Rows *rows, const char *cause)
     return fail_at(&rows->failure, rows->origin, "%s", cause);
 }
 
-/* A number beyond the last heading is most often half of one with a comma in it. */
+/* A number beyond the last heading is most often half of one with the separator in it. */
 static bool spills_over(const Rows *rows)
 {
     return is_digit(*fields_cell(&rows->fields, rows->first_spare));
@@ -167,7 +167,7 @@ bool rows_next(Rows *rows)
             continue;
         return !spills_over(rows) ||
                refuse_row(rows, "this row has more numbers than there are headings; a number with "
-                                "a comma in it needs quotes");
+                                "the separator in it needs quotes");
     }
     return !fields->complete && !rows->failed &&
            refuse_row(rows, "a quote opens in this row and is never closed");
