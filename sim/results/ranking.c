@@ -92,6 +92,7 @@ static void find_ties(const Point *point, Standing *standings, size_t count, Are
             if (j != i && !(p[pair_of(i, j)] < significance) &&
                 (!tied || ranks[tied - 1] != standings[j].rank))
                 ranks[tied++] = standings[j].rank;
+        standings[i].near_best = i == 0 || !(p[pair_of(i, 0)] < significance);
         text_clear(&text);
         add_ranks(ranks, tied, &text);
         standings[i].tied_with = tied ? arena_string(arena, text.bytes, text.length) : NULL;

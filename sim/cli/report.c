@@ -1,0 +1,32 @@
+#include "sim/cli/question.h"
+#include "sim/report/page.h"
+#include "sim/report/save.h"
+
+static Status report(Call *call)
+{
+    Error *error = call->reader.error;
+    const char *output = call_option(call, "output");
+    Shown shown;
+    Question question;
+    Text html = {0};
+    bool ok = (output || fail(error, "-o must name the page to write, as in -o report.html")) &&
+              call_question(call, 1, &question) && call_open_results(call, &shown) &&
+              page_write(shown, &question, call->reader.warnings, &html, error) &&
+              save_file(output, &html, error);
+    text_free(&html);
+    return ok ? STATUS_OK : STATUS_BAD_INPUT;
+}
+
+static const Option options[] = {
+    {"output", 'o', "FILE", "the page to write"}, QUESTION_OPTIONS, REVISION_OPTIONS, {0}};
+
+const Command report_command = {
+    "report",
+    "DB -o FILE.html",
+    1,
+    SAMPLES_MOST_KEYS,
+    "Write one self-contained page: the verdict, tables, figures and how to repeat the study",
+    NULL,
+    options,
+    report,
+};

@@ -1,0 +1,197 @@
+#include "sim/report/page.h"
+
+#include "base/embedded.h"
+#include "sim/report/figure.h"
+#include "sim/report/markup.h"
+#include "sim/report/page_parts.h"
+#include "sim/report/summary.h"
+#include "sim/report/verdicts.h"
+#include "sim/results/reshape.h"
+
+extern const EmbeddedFile report_files[];
+
+/* Beyond these, `compare` is drawn pooled, and further keys get no figure of their own. */
+enum { MOST_DRAWN_ROWS = 40, MOST_DRAWN_KEYS = 6 };
+
+/* The question, pooled over every key that changes. */
+static Question pooled_question(const Page *page, Arena *arena)
+{
+    Question question = *page->question;
+    Words over = {0};
+    for (size_t i = 0; i < question.over.count; i++)
+        array_push(&over, question.over.items[i]);
+    for (size_t i = 0; i < page->swept.count; i++)
+        array_push(&over, page->swept.items[i]);
+    arena_defer(arena, free, over.items);
+    question.over = over;
+    return question;
+}
+
+static bool gather(Page *page, Error *error)
+{
+    Shown shown = page->shown;
+    if (!comparison_make(shown.store, shown.revision, page->question, &page->by_point, error) ||
+        !findings_expect(&page->findings, shown, error))
+        return false;
+    findings_settle(&page->findings);
+    Samples *samples = &page->by_point.samples;
+    KeySet changing = samples_changing_keys(samples);
+    for (size_t key = 0; key < samples->key_count; key++)
+        if (key_in(changing, key))
+            array_push(&page->swept, samples->keys[key].name);
+    if (!changing || samples->policy_count == 1)
+        return true;
+    Question question = pooled_question(page, &samples->arena);
+    if (page->by_point.jobs_alone && !question.between)
+        question.between = page->by_point.contender;
+    return comparison_make(shown.store, shown.revision, &question, &page->overall, error);
+}
+
+static void add_comparison(Page *page, const char *heading, const Comparison *comparison)
+{
+    Text words = {0};
+    markup_element(page->html, "h2", heading);
+    summary_title(comparison, &words);
+    markup_element(page->html, "p", text_string(&words));
+    Table table;
+    summary_table(comparison, true, &table);
+    markup_table(page->html, &table, PAGE_MOST_ROWS);
+    table_free(&table);
+    text_clear(&words);
+    summary_legend(comparison, &words);
+    if (words.length)
+        markup_element(page->html, "p class=\"aside\"", text_string(&words));
+    text_free(&words);
+}
+
+static void add_tables(Page *page)
+{
+    if (page_is_pooled(page))
+        add_comparison(page, "Overall", &page->overall);
+    add_comparison(page, page->swept.count ? "Point by point" : "Comparison", &page->by_point);
+    if (!page->findings.list.count)
+        return;
+    markup_element(page->html, "h2", "Expectations");
+    Table table;
+    verdicts_table(&page->findings, true, &table);
+    markup_table(page->html, &table, PAGE_MOST_ROWS);
+    table_free(&table);
+}
+
+typedef struct {
+    Page *page;
+    int count;
+    bool broken; /* gnuplot is missing, or failed */
+} Gallery;
+
+/* Each figure's ids get a prefix, since one page holds them all. */
+static void add_svg(Text *html, const char *svg, int number)
+{
+    static const char *const openings[] = {"id=\"", "id='", "href='#", "href=\"#", "url(#"};
+    bool in_tag = false;
+    for (const char *at = strstr(svg, "<svg"); at && *at; at++) {
+        in_tag = *at == '<' || (in_tag && *at != '>');
+        size_t i = 0;
+        while (in_tag && i < COUNT_OF(openings) && strncmp(at, openings[i], strlen(openings[i])) != 0)
+            i++;
+        if (in_tag && i < COUNT_OF(openings)) {
+            text_printf(html, "%sf%d-", openings[i], number);
+            at += strlen(openings[i]) - 1;
+        } else {
+            text_append(html, at, 1);
+        }
+    }
+}
+
+/* A kind of figure that has nothing to show for this study is passed over. */
+static void add_figure(Gallery *gallery, FigureMaker *make, const FigureRequest *request)
+{
+    Text *html = gallery->page->html;
+    Figure figure = {0};
+    Text script = {0}, svg = {0};
+    Error error;
+    if (!gallery->broken && make(request, &figure, &error)) {
+        text_add(html, gallery->count++ ? "" : "<h2>Figures</h2>\n");
+        figure_script(&figure, "svg", NULL, &script);
+        gallery->broken = !gnuplot_run(&script, &svg, &error);
+    }
+    if (script.length && gallery->broken) {
+        error_prefix(&error, "Figures are left out");
+        markup_element(html, "p class=\"note\"", error.message);
+        warn_at(gallery->page->warnings, (Origin){0}, "%s", error.message);
+    } else if (script.length) {
+        text_add(html, "<figure>\n");
+        add_svg(html, text_string(&svg), gallery->count);
+        markup_element(html, "figcaption", text_string(&figure.caption));
+        text_add(html, "</figure>\n");
+    }
+    figure_free(&figure);
+    text_free(&script);
+    text_free(&svg);
+}
+
+void page_add_figures(Page *page)
+{
+    Gallery gallery = {page};
+    Samples *samples = &page->by_point.samples;
+    FigureRequest usual = {page->shown, *page->question, .replication = -1, NAN, NAN};
+    FigureRequest request = usual;
+    bool fits = samples->point_count * samples->policy_count <= MOST_DRAWN_ROWS;
+    if (!fits)
+        request.question = pooled_question(page, &samples->arena);
+    if (fits || page_is_pooled(page))
+        add_figure(&gallery, figure_compare, &request);
+
+    add_figure(&gallery, figure_sweep, &usual);
+    request = usual;
+    for (size_t i = 0; page->swept.count > 1 && i < page->swept.count && i < MOST_DRAWN_KEYS; i++) {
+        request.along = page->swept.items[i];
+        add_figure(&gallery, figure_sweep, &request);
+    }
+    usual.question.metric = NULL;
+    add_figure(&gallery, figure_timeline, &usual);
+    add_figure(&gallery, figure_tradeoff, &usual);
+    add_figure(&gallery, figure_latency, &usual);
+    add_figure(&gallery, figure_learning, &usual);
+    add_figure(&gallery, figure_queues, &usual);
+}
+
+static void add_head(Page *page)
+{
+    const Revision *revision = page->shown.revision;
+    Text *html = page->html;
+    text_add(html, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                   "<meta http-equiv=\"Content-Security-Policy\" "
+                   "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n");
+    markup_element(html, "title", revision->study);
+    text_printf(html, "<style>\n%s</style>\n</head>\n<body>\n",
+                embedded_find(report_files, "page.css")->bytes);
+    markup_element(html, "h1", revision->study);
+    long long runs = page->by_point.samples.finished;
+    text_printf(html, "<p class=\"aside\">Revision %d, %lld run%s, begun ", revision->number, runs,
+                runs == 1 ? "" : "s");
+    markup_add(html, revision->created);
+    text_add(html, "</p>\n");
+}
+
+bool page_write(Shown shown, const Question *question, const Warnings *warnings, Text *html,
+                Error *error)
+{
+    Page page = {shown, question, warnings, html, .findings = {usual_strictness}};
+    bool ok = gather(&page, error);
+    if (ok) {
+        add_head(&page);
+        page_add_verdict(&page);
+        add_tables(&page);
+        page_add_figures(&page);
+        page_add_records(&page);
+        page_add_recipe(&page);
+        text_add(html, "</body>\n</html>\n");
+    }
+    comparison_free(&page.by_point);
+    comparison_free(&page.overall);
+    array_free(&page.swept);
+    findings_free(&page.findings);
+    return ok && database_check(store_database(shown.store), error);
+}

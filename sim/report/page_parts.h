@@ -1,0 +1,30 @@
+/* The parts of a page, in their order. */
+#pragma once
+
+#include "sim/results/findings.h"
+
+/* A longer table is cut, with a word on how many rows it has. */
+enum { PAGE_MOST_ROWS = 200 };
+
+typedef struct {
+    Shown shown;
+    const Question *question;
+    const Warnings *warnings;
+    Text *html;
+    Comparison by_point;
+    Comparison overall; /* pooled over the points; only if several have several policies */
+    Words swept;        /* the keys that change among the points */
+    Findings findings;  /* on the study's expectations */
+} Page;
+
+static inline bool page_is_pooled(const Page *page)
+{
+    return page->overall.standings != NULL;
+}
+
+void page_add_verdict(Page *page);
+void page_add_figures(Page *page);
+
+/* What was learnt, the jobs, the queues and the federation, where a recorded run has them. */
+void page_add_records(Page *page);
+void page_add_recipe(Page *page);

@@ -1,0 +1,155 @@
+/* The end of a page: what single runs recorded, and what it takes to repeat the study. */
+#include "sim/report/format.h"
+#include "sim/report/markup.h"
+#include "sim/report/page_parts.h"
+#include "sim/results/recordings.h"
+
+enum { MOST_LISTED_BYTES = 40000, MOST_OPEN_BYTES = 2500 };
+
+static void add_value(Table *table, Column *column, sqlite3_stmt *row, int index)
+{
+    int type = sqlite3_column_type(row, index);
+    if (type == SQLITE_NULL)
+        table_add_empty(table);
+    else if (type == SQLITE_INTEGER)
+        table_add_integer(table, sqlite3_column_int64(row, index));
+    else if (type == SQLITE_FLOAT)
+        table_add_number(table, sqlite3_column_double(row, index));
+    else
+        table_add_text(table, column_text(row, index));
+    column->kind = type == SQLITE_TEXT ? CELL_TEXT : column->kind;
+}
+
+/* The rows of a query as a table, under a heading and a line of words. Nothing if there are none. */
+static void add_query(Page *page, const char *heading, const char *words, sqlite3_stmt *row)
+{
+    Table table = {0};
+    int width = sqlite3_column_count(row);
+    Column *columns = ARENA_ARRAY(&table.arena, Column, width + 1);
+    for (int i = 0; i < width; i++)
+        columns[i] = (Column){arena_printf(&table.arena, "%s", sqlite3_column_name(row, i))};
+    table.columns = columns;
+    while (database_next(store_database(page->shown.store), row))
+        for (int i = 0; i < width; i++)
+            add_value(&table, &columns[i], row, i);
+    if (table.cells.count) {
+        format_drop_empty_columns(&table);
+        if (heading)
+            markup_element(page->html, "h2", heading);
+        markup_element(page->html, "p", words);
+        markup_table(page->html, &table, PAGE_MOST_ROWS);
+    }
+    table_free(&table);
+}
+
+/* Text that the reader can unfold, cut at a line if it is very long. */
+static void add_listing(Text *html, const char *title, const char *text)
+{
+    size_t length = utf8_prefix(text, MOST_LISTED_BYTES);
+    const char *line_end = text[length] ? memrchr(text, '\n', length) : NULL;
+    Text shown = {0};
+    text_append(&shown, text, line_end ? (size_t)(line_end - text) : length);
+    text_add(&shown, text[length] ? "\n… (cut here; the database has all of it)" : "");
+    text_add(html, length <= MOST_OPEN_BYTES ? "<details open>" : "<details>");
+    markup_element(html, "summary", title);
+    markup_element(html, "pre", text_string(&shown));
+    text_add(html, "</details>\n");
+    text_free(&shown);
+}
+
+static void add_explanations(Page *page, Recordings *recordings)
+{
+    Database *database = store_database(page->shown.store);
+    size_t count = 0;
+    for (size_t i = 0; i < recordings->runs.count; i++) {
+        const Recording *run = &recordings->runs.items[i];
+        sqlite3_stmt *row = database_prepare(
+            database, "SELECT text FROM stored_explanations WHERE %s AND text <> ''", run->where);
+        while (database_next(database, row)) {
+            if (count++ == 0) {
+                markup_element(page->html, "h2", "What was learnt");
+                markup_element(page->html, "p",
+                               arena_printf(&recordings->samples.arena, "At the end of %s.",
+                                            recordings->place));
+            }
+            add_listing(page->html, run->policy, column_text(row, 0));
+        }
+    }
+}
+
+static void add_yarn(Page *page, Recordings *recordings)
+{
+    Database *database = store_database(page->shown.store);
+    const Recording *run = &recordings->runs.items[0];
+    const char *words =
+        arena_printf(&recordings->samples.arena, "For %s in %s.", run->policy, recordings->place);
+    add_query(page, "Queues", words,
+              database_prepare(database,
+                               "SELECT subcluster, queue, label, max(guaranteed_mb) AS "
+                               "guaranteed_mb, max(max_mb) AS max_mb, max(used_mb) AS peak_used_mb, "
+                               "max(pending_mb) AS peak_pending_mb, max(waiting_apps) AS "
+                               "peak_waiting_apps, sum(preemptions) AS preemptions "
+                               "FROM stored_queue_usage WHERE %s GROUP BY 1, 2, 3",
+                               run->where));
+    add_query(page, "Jobs", words,
+              database_prepare(database,
+                               "SELECT queue, outcome, count(*) AS jobs, avg(wait_s) AS mean_wait_s, "
+                               "avg(run_s) AS mean_run_s, max(reason) AS \"one reason\" "
+                               "FROM stored_jobs WHERE %s GROUP BY 1, 2",
+                               run->where));
+    add_query(page, "Federation policies", words,
+              database_prepare(database,
+                               "SELECT queue_name, policy_type, router_weights, amrm_weights, "
+                               "headroom_alpha FROM stored_federation_policies WHERE %s",
+                               run->where));
+}
+
+void page_add_records(Page *page)
+{
+    Recordings recordings;
+    if (recordings_find(page->shown, &page->question->where, -1, &recordings, &(Error){0})) {
+        add_explanations(page, &recordings);
+        add_yarn(page, &recordings);
+    }
+    recordings_free(&recordings);
+}
+
+static void add_shell_word(Text *command, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=";
+    const char *quote = word[strspn(word, plain)] ? "'" : "";
+    text_printf(command, " %s", quote);
+    for (const char *at = word; *at; at++)
+        text_printf(command, *at == '\'' ? "%c\\''" : "%c", *at);
+    text_add(command, quote);
+}
+
+void page_add_recipe(Page *page)
+{
+    const Revision *revision = page->shown.revision;
+    const Build *build = &revision->build;
+    Text words = {0};
+    markup_element(page->html, "h2", "To repeat it");
+    text_add(&words, "tirasim run");
+    add_shell_word(&words, revision->recipe.file);
+    for (size_t i = 0; i < revision->recipe.set_count; i++) {
+        text_add(&words, " --set");
+        add_shell_word(&words, revision->recipe.sets[i]);
+    }
+    markup_element(page->html, "pre", text_string(&words));
+    text_clear(&words);
+    text_printf(&words,
+                "Seed %llu, %d replication%s. Tirasim %s, sources %s; %s; %s; %s; on %s. "
+                "'tirasim replay' repeats any run from the database alone.",
+                (unsigned long long)revision->seed, revision->replications,
+                revision->replications == 1 ? "" : "s", build->version, build->sources,
+                build->compiler, build->libraries, build->libm, build->cpu);
+    markup_element(page->html, "p", text_string(&words));
+    add_listing(page->html, "The study", revision->text);
+    add_query(page, NULL, "Its inputs, which the database keeps:",
+              database_prepare(store_database(page->shown.store),
+                               "SELECT name AS input, digest AS hash FROM stored_inputs "
+                               "WHERE revision_id = %lld",
+                               (long long)revision->id));
+    text_free(&words);
+}
