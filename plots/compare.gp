@@ -7,16 +7,16 @@ eval start(tall + 0.65)
 
 # `eval span(VALUE, MARGIN, ALSO)` fits the x axis to those columns, and to one more.
 span(value, margin, also) = sprintf("low = 1e300; high = -1e300; \
-    stats $rows using (known($%d) ? (low = smaller(low, $%d - or_zero($%d)), \
-                                     high = larger(high, $%d + or_zero($%d)), 0) : 0) nooutput; \
-    stats $rows using (known($%d) ? (low = smaller(low, $%d), high = larger(high, $%d), 0) : 0) nooutput; \
+    stats $rows using (valid(%d) ? (low = smaller(low, $%d - or_zero(%d)), \
+                                     high = larger(high, $%d + or_zero(%d)), 0) : 0) nooutput; \
+    stats $rows using (valid(%d) ? (low = smaller(low, $%d), high = larger(high, $%d), 0) : 0) nooutput; \
     pad = high > low ? 0.06 * (high - low) : larger(0.05 * abs(high), high == 0); \
-    set xrange [low - pad:high + pad]; set xtics tick_step(high - low + 2 * pad, wide / 0.8)", \
+    set xrange [low - pad:high + pad]; set xtics tick_step(high - low + 2 * pad, larger(2.5, wide / 0.8))", \
     value, value, margin, value, margin, also, also, also)
 
 set multiplot
 unset grid
-set grid xtics ytics lc rgb 0xE8E8E8 lw 0.8 dt solid
+set grid xtics ytics lt 1 lc rgb 0xE4E4E4 lw 0.6
 set border 1
 set ytics scale 0
 set for [i = 1:headings] label i heading[i] at screen 0.1 / width, first heading_row[i] left front \
@@ -26,9 +26,9 @@ eval span(3, 4, expects ? 7 : 3)
 set yrange [rows + 0.7:0.3]
 set xlabel metric_label
 eval panel(left, 0.08, wide, tall)
-plot $rows using (low):1:ytic(label[int($1)]) with dots lc rgb 0xFF000000, \
+plot $rows using (low):1:ytic(label[int($1)]) with dots lc rgb clear, \
      $rows using 7:1 with points pt 6 ps 1.3 lc rgb 0x404040, \
-     $rows using 3:1:(or_zero($4)):(colour($2)) with xerrorbars lc rgb variable lw 1.6 pt 7 ps 0.6
+     $rows using 3:1:(or_zero(4)):(colour($2)) with xerrorbars lc rgb variable lw 1.6 pt 7 ps 0.6
 
 if (count > 1) {
     unset label
@@ -40,7 +40,7 @@ if (count > 1) {
     set xlabel 'difference from ' . baseline
     set arrow from 0, graph 0 to 0, graph 1 nohead lc rgb grey
     eval panel(left + wide + 0.35, 0.08, wide, tall)
-    plot $rows using (low):1:ytic('') with dots lc rgb 0xFF000000, \
-         $rows using 5:1:(or_zero($6)):(colour($2)) with xerrorbars lc rgb variable lw 1.6 pt 7 ps 0.6
+    plot $rows using (low):1:ytic('') with dots lc rgb clear, \
+         $rows using 5:1:(or_zero(6)):(colour($2)) with xerrorbars lc rgb variable lw 1.6 pt 7 ps 0.6
 }
 unset multiplot

@@ -1,10 +1,10 @@
 # A map for each policy over two keys, on one scale of colour (viridis).
-columns = count == 1 ? 1 : count == 2 || count == 4 ? 2 : 3
-rows = (count + columns - 1) / columns
+abreast = count == 1 ? 1 : count == 2 || count == 4 ? 2 : 3
+rows = (count + abreast - 1) / abreast
 nx = |x_tick|
 ny = |y_tick|
 left = 0.5 + character * y_tick_width
-wide = (width - left - 1.15 - 0.15 * (columns - 1)) / columns
+wide = (width - left - 1.15 - 0.15 * (abreast - 1)) / abreast
 tall = larger(smaller(0.75 * wide, 3), smaller(ny, 12) * 0.15)
 slanted = character * (x_tick_width + 1) > wide / nx
 below = 0.5 + (slanted ? character * x_tick_width - 0.1 : 0)
@@ -28,24 +28,21 @@ set xrange [0.5:nx + 0.5]
 set yrange [0.5:ny + 0.5]
 if (slanted) { set xtics rotate by 90 right }
 set cblabel metric_label
-set samples larger(larger(nx, ny), 2)
-place(n, every) = int($0) < n && int($0) % every == 0 ? int($0) + 1 : 1
 do for [i = 1:count] {
-    column = (i - 1) % columns
-    top = 0.28 + (i - 1) / columns * (tall + 0.3)
-    eval panel(left + column * (wide + 0.15), top, wide, tall)
+    across = (i - 1) % abreast
+    top = 0.28 + (i - 1) / abreast * (tall + 0.3)
+    eval panel(left + across * (wide + 0.15), top, wide, tall)
     set label 1 shortened(name[i], wide) at graph 0.5, screen 1 - (top - 0.12) / height center
-    set xlabel (i > count - columns ? x_label : '')
-    set ylabel (column == 0 ? y_label : '')
+    set xlabel (i > count - abreast ? x_label : '')
+    set ylabel (across == 0 ? y_label : '')
     if (i == 1) {
         set colorbox user origin screen 1 - 1.05 / width, screen 1 - (top + tall) / height \
             size screen 0.13 / width, screen tall / height noborder
     } else {
         unset colorbox
     }
-    plot '+' using (place(nx, x_every)):(place(ny, y_every)) \
-             :xtic(i > count - columns ? x_tick[place(nx, x_every)] : '') \
-             :ytic(column == 0 ? y_tick[place(ny, y_every)] : '') with dots lc rgb 0xFF000000, \
+    plot x_tick every x_every using 1:(1):xtic((i > count - abreast) ? x_tick[int($1)] : '') with dots lc rgb clear, \
+         y_tick every y_every using (1):1:ytic((across == 0) ? y_tick[int($1)] : '') with dots lc rgb clear, \
          $cells using 2:($1 == i ? $3 : NaN):(0.5):(0.5):4 with boxxyerror lc palette, \
          for [n = 1:numbered] $cells using 2:($1 == i ? $3 : NaN):(shown($4)) \
              :($4 > STATS_min + 0.55 * spread ? 0x000000 : 0xFFFFFF) with labels tc rgb variable

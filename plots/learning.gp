@@ -1,5 +1,5 @@
 # Reward during training, and below it the states of the engines that have any.
-stats $steps using (or_zero($3)) nooutput
+stats $steps using (or_zero(3)) nooutput
 has_states = STATS_max > 0
 eval start(legend_height + 2.75 + has_states * 1.7)
 set multiplot

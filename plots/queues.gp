@@ -1,8 +1,8 @@
 # A panel for each queue: what it uses and waits for, against its guarantee and its maximum.
 queues = |queue|
-columns = queues > 4 ? 2 : 1
-rows = (queues + columns - 1) / columns
-wide = (width - 0.2) / columns - 0.7
+abreast = queues > 4 ? 2 : 1
+rows = (queues + abreast - 1) / abreast
+wide = (width - 0.2) / abreast - 0.7
 tall = queues > 2 ? 0.95 : 1.4
 eval start(0.3 + rows * (tall + 0.33) + 0.45)
 set multiplot
@@ -19,11 +19,11 @@ do for [q = 1:queues] {
     peak = larger(1.1 * larger(STATS_max_y, smaller(STATS_max_x, 2 * STATS_max_y)), 1)
     set yrange [0:peak]
     set ytics tick_step(peak, 4)
-    top = 0.55 + (q - 1) / columns * (tall + 0.33)
-    eval panel(0.7 + (q - 1) % columns * (wide + 0.7), top, wide, tall)
+    top = 0.55 + (q - 1) / abreast * (tall + 0.33)
+    eval panel(0.7 + (q - 1) % abreast * (wide + 0.7), top, wide, tall)
     set label 1 shortened(queue[q], wide) at graph 0.01, screen 1 - (top - 0.09) / height left
-    set format x (q > queues - columns ? '%.10g' : '')
-    set xlabel (q > queues - columns ? time_label : '')
+    set format x (q > queues - abreast ? '%.10g' : '')
+    set xlabel (q > queues - abreast ? time_label : '')
     plot $usage index q - 1 using 1:(smaller($2 + $3, peak)) with fillsteps fs solid 1 lc rgb 0xF5D999 title 'pending', \
          '' index q - 1 using 1:2 with fillsteps fs solid 1 lc rgb 0x56B4E9 title 'used', \
          '' index q - 1 using 1:4 with steps lc rgb 0x000000 dt 2 title 'guarantee', \

@@ -8,16 +8,16 @@ line = 0.17
 array colours[7] = [0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x000000]
 array shapes[8] = [7, 5, 9, 13, 11, 15, 2, 1]
 grey = 0x808080
+clear = 0xFF000000
 colour(policy) = colours[(look[int(policy)] - 1) % 7 + 1]
 shape(policy) = shapes[(look[int(policy)] - 1) % 8 + 1]
 do for [i = 1:count] {
-    set style line i lc rgb colour(i) lw 1.4 pt shape(i) ps 0.7 dt (look[i] - 1) / 7 % 5 + 1
+    set style line i lc rgb colour(i) lw 1.4 pt shape(i) ps 0.7 dt 1 + (look[i] - 1) / 7 % 5
 }
 
 larger(a, b) = a > b ? a : b
 smaller(a, b) = a < b ? a : b
-known(x) = x == x
-or_zero(x) = known(x) ? x : 0
+or_zero(c) = valid(c) ? column(c) : 0 # for a column that may be NaN
 
 # `eval start(HEIGHT)` opens the figure.
 terminal(h) = format eq 'svg' ? \
@@ -33,26 +33,26 @@ panel(x, y, w, h) = sprintf('set margins at screen %f, at screen %f, at screen %
     1. * x / width, 1. * (x + w) / width, 1 - 1. * (y + h) / height, 1 - 1. * y / height)
 
 # `eval legend(LINES)` names the policies across the top, with their lines or their marks alone.
-legend_column = 0.55 + character * name_width
+legend_column = smaller(0.55 + character * name_width, 3.3)
 legend_columns = smaller(count, larger(1, int((width - 0.2) / legend_column)))
 legend_height = line * ((count + legend_columns - 1) / legend_columns) + 0.12
 legend_x(i) = 0.5 + legend_column * ((i - 1) % legend_columns - legend_columns / 2.) / width
 legend_y(i) = 1 - (0.13 + line * ((i - 1) / legend_columns)) / height
-legend_names = 'set for [i = 1:count] label 100 + i name[i] at screen legend_x(i) + 0.38 / width, screen legend_y(i) left'
+legend_names = 'set for [i = 1:count] label 100 + i shortened(name[i], 2.76) at screen legend_x(i) + 0.38 / width, screen legend_y(i) left'
 legend_lines = 'set for [i = 1:count] arrow 100 + i from screen legend_x(i), screen legend_y(i) rto screen 0.32 / width, screen 0 nohead ls i'
 legend_marks = 'set for [i = 1:count] label 200 + i "" at screen legend_x(i) + 0.16 / width, screen legend_y(i) point ls i'
 legend(lines, marks) = legend_names . (lines ? ';' . legend_lines : '') . (marks ? ';' . legend_marks : '')
 
 # About `n` round ticks over a span.
 tick_step(span, n) = (raw = 1. * span / n, ten = 10. ** floor(log10(raw)), \
-    ten * (raw / ten > 5 ? 10 : raw / ten > 2 ? 5 : raw / ten > 1 ? 2 : 1))
+    ten * (raw / ten > 7 ? 10 : raw / ten > 3 ? 5 : raw / ten > 1.4 ? 2 : 1))
 
 set encoding utf8
 unset key
 set border 3 lc rgb 0x404040 lw 0.8
 set tics nomirror out scale 0.5, 0.25 textcolor rgb 0x000000
 set format '%.10g'
-set grid ytics lc rgb 0xE0E0E0 lw 0.8 dt solid
+set grid ytics lt 1 lc rgb 0xE4E4E4 lw 0.6
 set style fill transparent solid 0.2 noborder
 set errorbars 0
 

@@ -18,7 +18,8 @@ if (numeric) {
         set logscale x
         set xrange [STATS_min / 1.15:STATS_max * 1.15]
     }
-    plot for [i = 1:count] $lines index i - 1 using 1:($2 - or_zero($3)):($2 + or_zero($3)) \
+    plot for [n = 0:ticked * count - 1] $lines index n using 1:(NaN):xtic(x_tick[int($0) + 1]), \
+         for [i = 1:count] $lines index i - 1 using 1:($2 - or_zero(3)):($2 + or_zero(3)) \
              with filledcurves lc rgb colour(i), \
          for [i = 1:count] $lines index i - 1 using 1:2 with linespoints ls i \
              pointinterval (places + 14) / 15, \
@@ -31,8 +32,8 @@ if (numeric) {
     set xtics scale 0
     if (slanted) { set xtics rotate by 37 right }
     set for [i = 2:places] arrow i from i - 0.5, graph 0 to i - 0.5, graph 1 nohead lc rgb 0xE0E0E0
-    plot '+' using ($0 < places ? $0 + 1 : 1):(NaN):xtic(x_tick[$0 < places ? int($0) + 1 : 1]), \
-         for [i = 1:count] $lines index i - 1 using (beside($1, i)):2:(or_zero($3)) \
+    plot x_tick using 1:(NaN):xtic(x_tick[int($1)]), \
+         for [i = 1:count] $lines index i - 1 using (beside($1, i)):2:(or_zero(3)) \
              with yerrorbars ls i dt solid, \
          for [i = 1:count * expects] $lines index i - 1 using (beside($1, i)):4 with points pt 6 \
              ps 1.4 lc rgb colour(i)

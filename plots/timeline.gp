@@ -1,10 +1,10 @@
 # Load and capacity, VMs, and latency over time. A few policies are overlaid in one column of
 # panels; more get a row each, on common scales.
-stats $steps using (larger($4, $5)):8 name 'SIZE' nooutput
-stats $steps using (or_zero($11)):($10 > 0 ? $10 : 1e9) name 'DELAY' nooutput
+stats $steps using (larger($4, or_zero(5))):8 name 'SIZE' nooutput
+stats $steps using (or_zero(11)):(or_zero(10) > 0 ? $10 : 1e9) name 'DELAY' nooutput
 panels = DELAY_max_x > 0 ? 3 : 2
 logarithmic = DELAY_max_x > 20 * DELAY_min_y
-array titles[3] = ['load and capacity' . rate_unit, 'VMs', 'latency (ms)']
+array titles[3] = [(overlaid ? 'load, capacity' : 'load (grey), capacity') . rate_unit, 'VMs', 'latency (ms)']
 array tops[3] = [larger(1.05 * SIZE_max_x, 1), SIZE_max_y + 1, 1.1 * DELAY_max_x]
 
 # `eval scale(PANEL, TICKS)` sets the y axis.
@@ -28,9 +28,12 @@ if (overlaid) {
     thickness = 1.2
     first = 1
     last = count
+    legend_height = legend_height + line
     eval start(legend_height + 1.85 + 1.3 * (panels - 1) + 0.55)
     set multiplot
     eval legend(1, 0)
+    set label 2 'offered load' at screen 1 / width, screen 1 - (legend_height - 0.11) / height \
+        point pt 5 ps 1.1 lc rgb 0xC8C8C8 offset character 0.6, -0.25
     do for [p = 1:panels] {
         eval panel(0.9, legend_height + (p == 1 ? 0 : 2 + 1.3 * (p - 2)), width - 1.15, p == 1 ? 1.85 : 1.15)
         eval scale(p, p == 1 ? 6 : 4)

@@ -10,12 +10,9 @@ x_pad = STATS_max_x > STATS_min_x ? 0.07 * (STATS_max_x - STATS_min_x) : larger(
 y_top = STATS_max_y > 0 ? 1.12 * STATS_max_y : 1
 set xrange [STATS_min_x - x_pad:STATS_max_x + x_pad]
 set yrange [-0.03 * y_top:y_top]
-set table $front
-plot $marks using 2:4 with table if ($6)
-unset table
 plot $front using 1:2 with steps lc rgb 0xC8C8C8 lw 3, \
      $front using 1:2 with points lc rgb 0xD8D8D8 pt 7 ps (marks > 60 ? 1 : 1.9), \
      for [n = 1:marks <= 60] $marks \
-         using 2:4:($2 - or_zero($3)):($2 + or_zero($3)):(larger(0, $4 - or_zero($5))):($4 + or_zero($5)):(colour($1)) \
+         using 2:4:($2 - or_zero(3)):($2 + or_zero(3)):(larger(0, $4 - or_zero(5))):($4 + or_zero(5)):(colour($1)) \
          with xyerrorbars lc rgb variable pt 0, \
      for [i = 1:count] $marks using 2:($1 == i ? $4 : NaN) with points ls i ps (marks > 60 ? 0.5 : 1)

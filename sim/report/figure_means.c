@@ -144,15 +144,17 @@ static void write_marks(const Marks *marks, Figure *figure)
     size_t stride = marks->count / TRADEOFF_MOST_MARKS + 1;
     Text *data = &figure->data;
     gnuplot_set_number(data, "marks", (double)marks->count);
-    text_add(data,
-             "# policy, cost, margin, violations in %, margin, on the front\n$marks << END\n");
+    text_add(data, "# policy, cost, margin, violations in %, margin\n$marks << END\n");
     for (size_t i = 0; i < marks->count; i++) {
         const Mark *mark = &marks->items[i];
         if (mark->on_front || i % stride == 0)
             GNUPLOT_ROW(data, mark->policy + 1, mark->cost, mark->cost_margin,
-                        100 * mark->violation.mean, 100 * estimate_margin(mark->violation),
-                        mark->on_front);
+                        100 * mark->violation.mean, 100 * estimate_margin(mark->violation));
     }
+    text_add(data, "END\n$front << END\n");
+    for (size_t i = 0; i < marks->count; i++)
+        if (marks->items[i].on_front)
+            GNUPLOT_ROW(data, marks->items[i].cost, 100 * marks->items[i].violation.mean);
     text_add(data, "END\n");
     text_add(&figure->caption, "Cost against SLO violations; lower left is better. The grey line "
                                "is the Pareto front: what nothing else beats on both.");

@@ -90,7 +90,10 @@ static bool write_lines(const FigureRequest *request, Comparison *comparison, Ke
     Place *places = fill_places(comparison, &x, NULL, expected);
     Text *data = &figure->data;
     figure->script = "sweep.gp";
-    write_scale(data, "x", &x, true);
+    /* A logarithmic axis has few round ticks, so it names the values themselves if they fit. */
+    bool ticked = x.axis.logarithmic && x.places <= 10;
+    write_scale(data, "x", &x, !ticked);
+    gnuplot_set_number(data, "ticked", ticked);
     text_printf(data, "numeric = %d\nlogarithmic = %d\nexpects = %d\n", x.axis.amounts != NULL,
                 x.axis.logarithmic, expected != NULL);
     text_add(data, "# For each policy: x, mean, margin, expected\n$lines << END\n");

@@ -111,7 +111,7 @@ static bool run_on(FILE *const streams[3], Error *error)
     for (int i = 0; i < 3; i++)
         posix_spawn_file_actions_adddup2(&actions, fileno(streams[i]), i);
     pid_t child = 0;
-    char *const words[] = {"gnuplot", "--default-settings", NULL};
+    char *const words[] = {"gnuplot", "--default-settings", "/dev/stdin", NULL};
     int failure = posix_spawnp(&child, words[0], &actions, NULL, words, environ), status = 0;
     posix_spawn_file_actions_destroy(&actions);
     if (failure)

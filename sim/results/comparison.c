@@ -151,10 +151,10 @@ static void note_load(Comparison *comparison)
                      at_points(samples, steady));
     if (excessive)
         samples_note(samples,
-                     "The load can never be served within the objective%s for %s%.3g%% of the "
-                     "time, even by the largest cluster.",
-                     at_points(samples, excessive), samples->point_count > 1 ? "up to " : "",
-                     100 * worst);
+                     "For %s%.3g%% of the time%s, the load can never be served within the "
+                     "objective, even by the largest cluster.",
+                     samples->point_count > 1 ? "up to " : "", 100 * worst,
+                     at_points(samples, excessive));
     samples->metric_count = comparison->shown;
 }
 

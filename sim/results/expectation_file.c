@@ -48,7 +48,7 @@ static bool is_heading_row(const Sheet *sheet, const Row *row)
 static void add_row(Sheet *sheet, const Fields *fields, Origin origin)
 {
     Arena *arena = sheet->reader->arena;
-    Row row = {origin, fields->starts.count};
+    Row row = {origin, fields->cells.count};
     while (row.count && !fields_cell(fields, row.count - 1)[0])
         row.count--;
     row.cells = ARENA_ARRAY(arena, const char *, row.count);
