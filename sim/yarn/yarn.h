@@ -40,14 +40,16 @@ typedef struct {
 } YarnSetup;
 
 Yarn *yarn_create(const YarnSettings *settings, const YarnSetup *setup);
+
+/* Before its events are freed. */
 void yarn_destroy(Yarn *yarn);
 
-/* Sets how many containers the service wants beyond those it holds. What it wants at time 0 is
- * granted at time 0, as far as its queue allows and ahead of any job. */
+/* Sets how many containers the service wants beyond those it holds; each grant lowers that by one.
+ * What it wants at time 0 is granted at time 0, as far as its queue allows and ahead of any job. */
 void yarn_want(Yarn *yarn, int count, Resource container);
 void yarn_release(Yarn *yarn, int64_t container);
 
-/* What the service is told that it could still be granted. */
+/* The headroom of the service's queue, summed over the sub-clusters that it may ask. */
 Resource yarn_headroom(const Yarn *yarn);
 
 /* Whether every job has ended, or nothing can change any more. */
@@ -59,10 +61,26 @@ extern const Column yarn_job_columns[];
 extern const Column yarn_queue_usage_columns[];
 extern const Column yarn_federation_policy_columns[];
 
-/* Tables with those columns, to be filled. `summary` gets one row of numbers. */
+/* Tables with those columns, to be filled. `summary` gets one row of numbers, and the others may be
+ * NULL. */
 typedef struct {
     Table *summary, *jobs, *queue_usage, *federation_policies;
 } YarnReport;
 
-/* Closes the books at the present time. */
+/* Closes the books at the present time. No event may run after it. */
 void yarn_report(Yarn *yarn, const YarnReport *report);
+
+/* For `tirasim queues`. Each sets the table's columns too. */
+
+typedef struct {
+    const char *label; /* "" for the nodes without one */
+    Resource total;
+} YarnPartition;
+
+/* Every queue's capacities and limits. `files` is a list of paths, and `properties` may be NULL. */
+bool yarn_list_queues(Reader *reader, const Node *files, const Node *properties, List partitions,
+                      Table *table);
+
+/* The federation policies in a file of them, or in a block. */
+bool yarn_list_policy_file(Reader *reader, const Input *file, Table *table);
+void yarn_list_policies(const YarnSettings *settings, Table *table);

@@ -1,0 +1,241 @@
+#include "sim/yarn/federation/proxy.h"
+
+static const FederationPolicy *policy_of(const Proxy *proxy)
+{
+    return policy_book_find(&proxy->federation->policies, proxy->submission.queue);
+}
+
+static int route(Proxy *proxy, SubclusterSet candidates)
+{
+    int64_t free_mb[MOST_SUBCLUSTERS];
+    EACH_SUBCLUSTER (i, candidates) {
+        const Scheduler *scheduler = proxy->federation->schedulers[i];
+        free_mb[i] = scheduler->live_mb - scheduler->held_mb;
+    }
+    Routing routing = {candidates, proxy->submission.queue, free_mb, proxy->preferred};
+    return federation_route(policy_of(proxy), &routing, &proxy->stream);
+}
+
+static bool open_at(Proxy *proxy, int subcluster, bool is_home, Error *why)
+{
+    Submission submission = proxy->submission;
+    if (!is_home) {
+        submission.master = (Resource){0};
+        submission.readmitted = false;
+    }
+    if (!proxy->apps[subcluster])
+        proxy->apps[subcluster] =
+            app_open(proxy->federation->schedulers[subcluster], &submission, why);
+    return proxy->apps[subcluster] != NULL;
+}
+
+bool proxy_open(Proxy *proxy, Error *why)
+{
+    if (!proxy->apps)
+        proxy->apps = NEW_ARRAY(App *, proxy->federation->count);
+    SubclusterSet active = proxy->federation->active, candidates = active;
+    proxy->submission.readmitted = proxy->has_home && (active & only_subcluster(proxy->home));
+    if (proxy->submission.readmitted)
+        return open_at(proxy, proxy->home, true, why);
+    for (int home; (home = route(proxy, candidates)) >= 0; candidates &= ~only_subcluster(home)) {
+        if (open_at(proxy, home, true, why)) {
+            proxy->home = home;
+            return proxy->has_home = true;
+        }
+    }
+    if (candidates == active) /* else the last rejection says why */
+        error_set(why, (Origin){0}, "the %s router allows no active sub-cluster",
+                  router_names[policy_of(proxy)->router]);
+    return false;
+}
+
+static void leave(Proxy *proxy, int subcluster)
+{
+    if (!proxy->apps || !proxy->apps[subcluster])
+        return;
+    app_close(proxy->apps[subcluster]);
+    proxy->apps[subcluster] = NULL;
+    for (size_t i = 0; i < proxy->needs.count; i++)
+        proxy->needs.items[i].asks[subcluster] = NULL;
+}
+
+void proxy_close(Proxy *proxy)
+{
+    for (int i = 0; i < proxy->federation->count; i++)
+        leave(proxy, i);
+    for (size_t i = 0; i < proxy->needs.count; i++)
+        free(proxy->needs.items[i].asks);
+    array_free(&proxy->needs);
+    free(proxy->apps);
+    proxy->apps = NULL;
+}
+
+int proxy_add_need(Proxy *proxy, Resource size, const char *label, int priority)
+{
+    array_push(&proxy->needs,
+               (Need){size, label, priority, .asks = NEW_ARRAY(Ask *, proxy->federation->count)});
+    return (int)proxy->needs.count - 1;
+}
+
+/* Whether the need has an ask in the sub-cluster, or can be given one. */
+static bool reach(Proxy *proxy, Need *need, int subcluster, Error *why)
+{
+    if (need->asks[subcluster])
+        return true;
+    Shape shape;
+    App *app = open_at(proxy, subcluster, false, why) ? proxy->apps[subcluster] : NULL;
+    if (!app || !queue_shape(app->scheduler->tree, app->queue, need->size, need->label, &shape, why)) {
+        need->refused |= only_subcluster(subcluster);
+        return false;
+    }
+    need->asks[subcluster] = app_add_ask(app, shape, need->priority);
+    need->asks[subcluster]->tag = (int)(need - proxy->needs.items);
+    return true;
+}
+
+static SubclusterSet targets_under(const Proxy *proxy, const FederationPolicy *policy)
+{
+    switch (policy->amrm) {
+    case AMRM_HOME:
+        return proxy->has_home ? only_subcluster(proxy->home) : 0;
+    case AMRM_BROADCAST:
+        return only_subcluster(proxy->federation->count - 1) * 2 - 1;
+    case AMRM_LOCALITY_MULTICAST:
+        return weights_above_zero(&policy->amrm_weights);
+    case AMRM_REJECT:
+        break;
+    }
+    return 0;
+}
+
+SubclusterSet proxy_targets(const Proxy *proxy)
+{
+    return targets_under(proxy, policy_of(proxy));
+}
+
+/* A sub-cluster reports a headroom once it has been sent something. */
+static void split(Proxy *proxy, const Need *need, SubclusterSet targets, int containers, int *counts)
+{
+    int64_t headroom_mb[MOST_SUBCLUSTERS];
+    EACH_SUBCLUSTER (i, targets) {
+        const App *app = proxy->apps[i];
+        int label = need->asks[i] ? need->asks[i]->leaf->partition->label : 0;
+        headroom_mb[i] = app ? app_headroom(app, label).memory_mb : -1;
+    }
+    Weights weights = federation_split_weights(policy_of(proxy), targets, headroom_mb);
+    weights_share_out(&weights, containers, &proxy->stream, counts);
+}
+
+/* Asks for more. False if a target has rejected its part, and then nothing is asked for. */
+static bool send_more(Proxy *proxy, Need *need, SubclusterSet targets, int more, Error *why)
+{
+    int counts[MOST_SUBCLUSTERS] = {0};
+    if (targets & (targets - 1))
+        split(proxy, need, targets, more, counts);
+    else
+        counts[first_subcluster(targets)] = more;
+    EACH_SUBCLUSTER (i, targets)
+        if (counts[i] && !reach(proxy, need, i, why))
+            return false;
+    EACH_SUBCLUSTER (i, targets)
+        if (counts[i])
+            ask_set(need->asks[i], ask_outstanding(need->asks[i]) + counts[i]);
+    return true;
+}
+
+/* Cancels what is asked for beyond the need, and returns how many are not asked for. */
+static int trim(const Proxy *proxy, const Need *need)
+{
+    int left = need->wanted;
+    for (int i = 0; i < proxy->federation->count; i++) {
+        if (need->asks[i]) {
+            int kept = (int)least_of(ask_outstanding(need->asks[i]), left);
+            ask_set(need->asks[i], kept);
+            left -= need->broadcast ? 0 : kept;
+        }
+    }
+    return left;
+}
+
+static bool dispatch(Proxy *proxy, Need *need, Error *why)
+{
+    const FederationPolicy *policy = policy_of(proxy);
+    need->broadcast = policy->amrm == AMRM_BROADCAST;
+    int unsent = trim(proxy, need);
+    if (!unsent)
+        return true;
+    if (policy->amrm == AMRM_REJECT)
+        return fail(why, "the policy of '%s' rejects every request", proxy->submission.queue);
+    SubclusterSet allowed = targets_under(proxy, policy), active = proxy->federation->active;
+    need->refused = 0;
+    if (need->broadcast) {
+        EACH_SUBCLUSTER (i, allowed & active)
+            if (reach(proxy, need, i, why))
+                ask_set(need->asks[i], need->wanted);
+    } else {
+        SubclusterSet targets = allowed & active;
+        while (targets && !send_more(proxy, need, targets, unsent, why))
+            targets &= ~need->refused;
+    }
+    return !allowed || need->refused != allowed;
+}
+
+bool proxy_want(Proxy *proxy, int number, int count, Error *why)
+{
+    Need *need = &proxy->needs.items[number];
+    if (need->wanted == count)
+        return true;
+    need->wanted = count;
+    return dispatch(proxy, need, why);
+}
+
+void proxy_note_grant(Proxy *proxy, const Container *container)
+{
+    Need *need = &proxy->needs.items[container->ask->tag];
+    need->wanted--;
+    if (need->broadcast)
+        trim(proxy, need);
+}
+
+bool proxy_resend(Proxy *proxy, Error *why)
+{
+    for (int i = 0; i < proxy->federation->count; i++)
+        if (!(proxy->federation->active & only_subcluster(i)))
+            leave(proxy, i);
+    bool ok = true;
+    for (size_t i = 0; ok && i < proxy->needs.count; i++)
+        ok = dispatch(proxy, &proxy->needs.items[i], why);
+    return ok;
+}
+
+/* The first that is not met, or NULL. */
+static const Ask *unmet_ask(const App *app)
+{
+    if (app->master && !app->started)
+        return app->master;
+    const Ask *first = NULL;
+    for (const Ask *ask = app->asks; ask; ask = ask->next)
+        first = ask_outstanding(ask) ? ask : first;
+    return first;
+}
+
+bool proxy_explain(const Proxy *proxy, const Names *ids, Text *reason)
+{
+    int held_up = 0, for_good = 0;
+    for (int i = 0; i < proxy->federation->count; i++) {
+        const Ask *ask = proxy->apps[i] ? unmet_ask(proxy->apps[i]) : NULL;
+        if (!ask)
+            continue;
+        if (ids)
+            text_printf(reason, "%sin %s, ", held_up ? "; " : "", ids->list.items[i]);
+        held_up++;
+        for_good += ask_explain(ask, reason);
+    }
+    for (size_t i = 0; !held_up && i < proxy->needs.count; i++) {
+        if (proxy->needs.items[i].wanted) {
+            text_add(reason, "no sub-cluster that its policy allows is active");
+            break;
+        }
+    }
+    return held_up && for_good == held_up;
+}

@@ -1,0 +1,123 @@
+/* Jobs during a run: submission, attempts and outcome, which all kinds share. */
+#pragma once
+
+#include "sim/yarn/federation/proxy.h"
+#include "sim/yarn/jobs/spec.h"
+
+typedef enum {
+    JOB_WAITING,
+    JOB_BLOCKED,
+    JOB_RUNNING,
+    JOB_SUCCEEDED,
+    JOB_FAILED,
+    JOB_REJECTED,
+} JobOutcome;
+
+/* What is kept of each job. Times that have not come are TIME_UNSET. */
+typedef struct {
+    const JobSpec *spec;
+    int copy; /* its place in its series, from 0 */
+    int home; /* or -1 */
+    Time submit, start, end;
+    int attempts;
+    JobOutcome outcome;
+    int64_t containers, preemptions;
+    double idle_s;
+    const char *reason;
+} JobRecord;
+
+typedef struct Job Job;
+
+/* All the jobs of a run. */
+typedef struct {
+    Events *events;
+    Federation *federation;
+    const Names *subcluster_ids; /* NULL outside a federation */
+    Time evaluation_start;
+
+    Arena arena;
+    ARRAY(JobRecord) records;
+    Job *oldest, *newest; /* of those that have not ended */
+    int64_t serial;
+    double scored_idle_s;
+    Time last_progress; /* when a job or task last came or went */
+    Time longest_timer;
+} Workload;
+
+struct Job {
+    Workload *workload;
+    const JobSpec *spec;
+    size_t record;
+    Job *older, *newer;
+    Seed seed;
+    Proxy proxy;
+    int failures; /* attempts that count against the limit */
+    void *state;  /* the kind's, while the master runs */
+};
+
+/* What a kind's master does. After job_end() or job_fail_attempt(), it must not touch the job. */
+struct JobKind {
+    bool (*accept)(Job *job, Error *why); /* at submission; may be NULL */
+    void (*start)(Job *job);              /* sets `state` */
+    void (*granted)(Job *job, Container *container);
+    void (*lost)(Job *job, const Container *container, Loss cause);
+    void (*stop)(Job *job); /* frees `state` */
+};
+
+/* The branches of a job's seed. */
+enum { DRAW_GAP, DRAW_ROUTE, DRAW_DURATION, DRAW_SIZE, DRAW_CRASH };
+
+void workload_submit(Workload *workload, const JobSpec *spec, int copy, Seed seed);
+
+/* After the active sub-clusters or the policies have changed. */
+void workload_resend(Workload *workload);
+
+/* Settles the outcome of each job that has not ended, and stops it. `stuck` says that nothing would
+ * have changed any more. */
+void workload_close(Workload *workload, bool stuck);
+void workload_free(Workload *workload);
+
+/* For the scheduler's hooks. */
+void job_granted(Job *job, Container *container);
+void job_lost(Job *job, const Container *container, Loss cause);
+
+/* For the kinds. */
+
+static inline JobRecord *job_record(const Job *job)
+{
+    return &job->workload->records.items[job->record];
+}
+
+static inline Time job_now(const Job *job)
+{
+    return job->workload->events->now;
+}
+
+static inline const QueueTree *job_home_tree(const Job *job)
+{
+    return job->proxy.federation->schedulers[job->proxy.home]->tree;
+}
+
+static inline Job *container_job(const Container *container)
+{
+    return container->ask->app->owner;
+}
+
+EventId job_set_timer(Job *job, Time delay, EventHandler *handler, void *context);
+
+/* Has `handler(container)` called when a container of this role crashes, if ever. `number` tells
+ * it from the attempt's others. */
+void job_plan_crash(Job *job, const RoleSpec *role, Container *container, int64_t number,
+                    EventHandler *handler);
+
+/* Sets how many more containers of a need are wanted. False if the job has failed of it. */
+bool job_want(Job *job, int need, int count);
+
+void job_mark_started(Job *job);
+void job_count_idle(Job *job, int containers, Time since);
+
+/* `reason` may be NULL. */
+void job_end(Job *job, JobOutcome outcome, const char *reason);
+
+/* Starts another attempt if fewer than `most_attempts` have failed. */
+void job_fail_attempt(Job *job, int most_attempts, const char *reason);

@@ -1,0 +1,50 @@
+/* SLS node files. */
+#include "sim/yarn/jobs/sls_file.h"
+#include "sim/yarn/jobs/spec.h"
+
+typedef ARRAY(SlsNode) SlsNodes;
+
+static const char *first_label(SlsFile *file, const char *list)
+{
+    const char *label = word_next(file->arena, &list, ',');
+    if (list)
+        sls_warn(file, "a node has several labels; as in YARN it gets one, the first");
+    if (label && strstr(label, "exclusive=false"))
+        sls_warn(file, "every label is taken as exclusive, so results may differ from Hadoop's");
+    return word_next(file->arena, &label, '(');
+}
+
+static void add_rack(SlsFile *file, const json_t *rack, void *state)
+{
+    const json_t *nodes = json_object_get(rack, "nodes");
+    if (!json_is_array(nodes))
+        sls_refuse(file, "expected a rack with its array of nodes, as in an SLS node file");
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        const json_t *node = json_array_get(nodes, i);
+        if (!json_is_object(node))
+            sls_refuse(file, "each node must be an object, as in {\"node\": \"node1\"}");
+        SlsNode read = {(int)sls_integer(file, node, "memory-mb", INT_UNSET, 1, MOST_NODE_AMOUNT),
+                        (int)sls_integer(file, node, "vcores", INT_UNSET, 1, MOST_NODE_AMOUNT),
+                        first_label(file, sls_text(file, node, "labels", NULL))};
+        array_push((SlsNodes *)state, read);
+    }
+}
+
+static void finish(SlsFile *file, void *state)
+{
+    SlsNodes *nodes = state;
+    arena_defer(file->arena, free, nodes->items);
+    if (!nodes->count)
+        sls_refuse(file, "there are no nodes in it");
+}
+
+static bool read_nodes(Reader *reader, const Setting *setting, const Node *node, void *field)
+{
+    static const SlsFormat format = {"sls nodes", sizeof(SlsNodes), add_rack, finish};
+    const SlsNodes *nodes = sls_file_read(reader, node, &format);
+    if (nodes)
+        *(List *)field = (List){nodes->items, nodes->count};
+    return nodes != NULL;
+}
+
+const SettingType setting_sls_nodes = {"file", sizeof(List), read_nodes, KEYED_BY_READ};

@@ -1,0 +1,211 @@
+/* Job traces in the format of Hadoop's Scheduler Load Simulator. */
+#include "sim/yarn/jobs/sls_file.h"
+#include "sim/yarn/jobs/spec.h"
+
+enum { MAP_PRIORITY = 20, REDUCE_PRIORITY = 10, MOST_PRIORITY = 30000, MOST_SHAPES = 1000 };
+
+#define MOST_MILLISECONDS (to_seconds(TIME_LIMIT) * 1000)
+#define MOST_STAMP 1e15
+
+typedef struct {
+    SlsTrace trace;
+    ARRAY(TasksSpec) jobs;
+    Names hosts;
+    ARRAY(TaskShape) shapes; /* of the job in hand */
+} Growth;
+
+static Resource read_size(SlsFile *file, const json_t *object, const char *memory, const char *vcores)
+{
+    return (Resource){sls_integer(file, object, memory, 1024, 0, MOST_NODE_AMOUNT),
+                      sls_integer(file, object, vcores, 1, 0, MOST_NODE_AMOUNT)};
+}
+
+static int read_count(SlsFile *file, const json_t *object, const char *key, int most)
+{
+    return (int)most_of(sls_integer(file, object, key, 1, -INT_MAX, most), 1);
+}
+
+static Time read_duration(SlsFile *file, const json_t *task, size_t position)
+{
+    int64_t duration = sls_integer(file, task, "container.duration.ms", -1, 0, MOST_MILLISECONDS);
+    if (duration < 0)
+        duration = sls_integer(file, task, "duration.ms", -1, 0, MOST_MILLISECONDS);
+    if (duration < 0) {
+        int64_t start = sls_integer(file, task, "container.start.ms", -1, 0, MOST_STAMP);
+        duration = start < 0 ? 0 : sls_integer(file, task, "container.end.ms", 0, 0, MOST_STAMP) - start;
+    }
+    if (duration > 0 && (double)duration <= MOST_MILLISECONDS)
+        return duration * MILLISECOND;
+    sls_refuse(file,
+               "task %zu of the job that starts here needs a container.duration.ms above 0, or a "
+               "container.end.ms after its container.start.ms",
+               position + 1);
+    return 0;
+}
+
+static int shape_number(SlsFile *file, Growth *growth, TaskShape shape)
+{
+    for (size_t i = 0; i < growth->shapes.count; i++)
+        if (same_resource(growth->shapes.items[i].size, shape.size) &&
+            growth->shapes.items[i].priority == shape.priority)
+            return (int)i;
+    if (growth->shapes.count == MOST_SHAPES)
+        sls_refuse(file, "the job has more than the limit of %d sizes and priorities", MOST_SHAPES);
+    array_push(&growth->shapes, shape);
+    return (int)growth->shapes.count - 1;
+}
+
+static bool text_is(const json_t *task, const char *key, const char *word, bool fallback)
+{
+    const char *text = json_string_value(json_object_get(task, key));
+    return text ? strcasecmp(text, word) == 0 : fallback;
+}
+
+/* False if the job leaves the task out. */
+static bool read_task(SlsFile *file, Growth *growth, const json_t *task, Flow flow, TaskGroup *group)
+{
+    const char *host = json_string_value(json_object_get(task, "container.host"));
+    if (host)
+        names_add(&growth->hosts, host);
+    if (!text_is(task, "container.execution.type", "GUARANTEED", true))
+        sls_warn(file, "opportunistic containers are taken as guaranteed");
+    TaskShape shape = {read_size(file, task, "container.memory-mb", "container.vcores")};
+    if (flow == FLOW_MAPREDUCE) {
+        group->wave = text_is(task, "container.type", "reduce", false);
+        shape.priority = group->wave ? REDUCE_PRIORITY : MAP_PRIORITY;
+        if (!group->wave && !text_is(task, "container.type", "map", true)) {
+            sls_warn(file, "as in SLS, a mapreduce job drops tasks that are neither map nor reduce");
+            return false;
+        }
+    } else {
+        shape.priority = (int)sls_integer(file, task, "container.priority", 20, 0, MOST_PRIORITY);
+    }
+    if (flow == FLOW_DAG)
+        group->wave = MILLISECOND * most_of(sls_integer(file, task, "container.request.delay", 0,
+                                                        -MOST_MILLISECONDS, MOST_MILLISECONDS), 0);
+    group->count = read_count(file, task, "count", MOST_CONTAINERS_OF_A_KIND);
+    group->shape = shape_number(file, growth, shape);
+    return true;
+}
+
+static int by_wave(const void *left, const void *right)
+{
+    const TaskGroup *a = *(TaskGroup *const *)left, *b = *(TaskGroup *const *)right;
+    return a->wave != b->wave ? (a->wave > b->wave) - (a->wave < b->wave) : (a > b) - (a < b);
+}
+
+/* A copy in which each wave keeps the file's order. */
+static const TaskGroup *in_waves(Arena *arena, TaskGroup *groups, size_t count)
+{
+    TaskGroup **order = NEW_ARRAY(TaskGroup *, count), *sorted = ARENA_ARRAY(arena, TaskGroup, count);
+    for (size_t i = 0; i < count; i++)
+        order[i] = &groups[i];
+    qsort(order, count, sizeof *order, by_wave);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = *order[i];
+    free(order);
+    return sorted;
+}
+
+static void read_tasks(SlsFile *file, Growth *growth, const json_t *tasks, TasksSpec *spec)
+{
+    TaskGroup *groups = NEW_ARRAY(TaskGroup, json_array_size(tasks) + 1);
+    int64_t containers = 0;
+    growth->shapes.count = 0;
+    for (size_t i = 0; i < json_array_size(tasks) && !file->failed; i++) {
+        TaskGroup group = {.duration = read_duration(file, json_array_get(tasks, i), i)};
+        if (read_task(file, growth, json_array_get(tasks, i), spec->flow, &group))
+            groups[spec->group_count++] = group;
+        containers += group.count;
+    }
+    if (!containers || containers > INT_MAX)
+        sls_refuse(file, "the job that starts here needs job.tasks, an array of 1 to %d tasks that "
+                         "it can run", INT_MAX);
+    spec->groups = in_waves(file->arena, groups, spec->group_count);
+    spec->shapes =
+        arena_copy(file->arena, growth->shapes.items, growth->shapes.count * sizeof(TaskShape));
+    spec->shape_count = (int)growth->shapes.count;
+    free(groups);
+}
+
+static void read_flow(SlsFile *file, const json_t *object, TasksSpec *spec)
+{
+    static const char *const flows[] = {"mapreduce", "dag", "stream", NULL};
+    const char *type = sls_text(file, object, "am.type", flows[0]);
+    type = sls_text(file, object, "yarn.sls.am.type", type);
+    int flow = word_position(flows, type);
+    if (flow < 0)
+        sls_refuse(file, "am.type must be mapreduce, dag or stream, not '%s'", type);
+    spec->flow = flow < 0 ? FLOW_MAPREDUCE : flow;
+    spec->job.type = flows[spec->flow];
+    if (spec->flow != FLOW_STREAM)
+        return;
+    spec->lifetime = MILLISECOND * sls_integer(file, object, "job.end.ms", 0, 0, MOST_MILLISECONDS) -
+                     spec->job.submit.offset;
+    if (spec->lifetime <= 0)
+        sls_refuse(file, "a stream job needs a job.end.ms after its job.start.ms");
+}
+
+static void add_job(SlsFile *file, Growth *growth, const json_t *object)
+{
+    TasksSpec spec = {{&tasks_kind}};
+    JobSpec *job = &spec.job;
+    job->name = sls_text(file, object, "job.id", NULL);
+    if (!job->name)
+        job->name = arena_printf(file->arena, "%zu", growth->jobs.count);
+    job->queue = sls_text(file, object, "job.queue.name", "default");
+    job->user = sls_text(file, object, "job.user", "default");
+    job->submit.offset =
+        MILLISECOND * sls_integer(file, object, "job.start.ms", 0, 0, MOST_MILLISECONDS);
+    job->arrivals = (Arrivals){read_count(file, object, "job.count", MOST_JOBS), .until = {TIME_UNSET}};
+    Resource master = read_size(file, object, "am.memory-mb", "am.vcores");
+    job->master = (RoleSpec){.memory_mb = (int)most_of(master.memory_mb, 1),
+                             .vcores = (int)master.vcores,
+                             .label = sls_text(file, object, "job.label.expression", NULL)};
+    read_flow(file, object, &spec);
+    read_tasks(file, growth, json_object_get(object, "job.tasks"), &spec);
+    names_add(growth->trace.queues, job->queue);
+    growth->trace.submissions += job->arrivals.count;
+    array_push(&growth->jobs, spec);
+}
+
+static void add_object(SlsFile *file, const json_t *object, void *state)
+{
+    Growth *growth = state;
+    if (!growth->trace.queues)
+        growth->trace.queues = word_set(file->arena);
+    if (json_object_get(object, "jobID") || json_object_get(object, "mapTasks"))
+        sls_refuse(file, "this is a Rumen trace; convert it with Hadoop's rumen2sls.sh");
+    else if (json_object_get(object, "workloads"))
+        sls_refuse(file, "this is a SYNTH description, which is not read; write its workloads as "
+                         "yarn.jobs with arrivals");
+    else if (json_object_get(object, "rack") && json_object_get(object, "nodes"))
+        sls_refuse(file, "this is a node file; name it in node_file");
+    else if (json_object_get(object, "num.nodes"))
+        growth->trace.node_count = (int)sls_integer(file, object, "num.nodes", 0, 0, 1e9);
+    else
+        add_job(file, growth, object);
+}
+
+static void finish(SlsFile *file, void *state)
+{
+    Growth *growth = state;
+    growth->trace.jobs = growth->jobs.items;
+    growth->trace.job_count = growth->jobs.count;
+    growth->trace.node_count += (int)growth->hosts.list.count;
+    arena_defer(file->arena, free, growth->jobs.items);
+    names_free(&growth->hosts);
+    array_free(&growth->shapes);
+    if (!growth->jobs.count)
+        sls_refuse(file, "there are no jobs in it");
+}
+
+static bool read_trace(Reader *reader, const Setting *setting, const Node *node, void *field)
+{
+    static const SlsFormat format = {"sls trace", sizeof(Growth), add_object, finish};
+    const Growth *growth = sls_file_read(reader, node, &format);
+    *(const SlsTrace **)field = growth ? &growth->trace : NULL;
+    return growth != NULL;
+}
+
+const SettingType setting_sls_trace = {"file", sizeof(void *), read_trace, KEYED_BY_READ};

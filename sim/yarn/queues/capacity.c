@@ -1,0 +1,272 @@
+/* The casts to float and the order of the operations are Hadoop's. They show in the results: 70% of
+ * 10240 MiB is 7167. */
+#include "sim/yarn/queues/capacity.h"
+
+/* One parent's children in one partition. */
+typedef struct {
+    const QueueTree *tree;
+    Calculator calculator;
+    int label;
+    const Warnings *warnings;
+    QueueShare *shares;
+    const QueueSpec *parent;
+    const QueueShare *above;  /* the parent's */
+    Resource amount_sum;      /* legacy mode: of the absolute capacities */
+    float weight_sum;         /* legacy mode */
+} Family;
+
+/* Vector mode serves one resource of all the children of one kind at a time. */
+typedef struct {
+    double total, parent; /* the partition's, and the parent's guarantee */
+    double pool;          /* what the earlier kinds have left of that */
+    double sum;           /* of the values of this kind */
+} Pass;
+
+/* How one kind of capacity becomes resources. */
+typedef struct {
+    void (*legacy)(const Family *family, const QueueSpec *queue, QueueShare *share);
+    double (*vector)(const Pass *pass, double value);
+} CapacityCalculator;
+
+static void multiply_down(const Family *family, QueueShare *share)
+{
+    share->absolute_capacity = share->capacity * family->above->absolute_capacity;
+    share->absolute_maximum_capacity =
+        share->maximum_capacity * family->above->absolute_maximum_capacity;
+}
+
+static void derive_fractions(const Family *family, QueueShare *share)
+{
+    share->capacity = divide(&family->calculator, share->guaranteed, family->above->guaranteed);
+    share->maximum_capacity = divide(&family->calculator, share->maximum, family->above->maximum);
+    multiply_down(family, share);
+}
+
+static float maximum_fraction(const QueueLabel *own)
+{
+    Amount maximum = own->maximum.of[MEMORY];
+    return maximum.kind == AMOUNT_PERCENT ? (float)maximum.value / 100 : 1;
+}
+
+static void derive_resources(const Family *family, const QueueSpec *queue, QueueShare *share)
+{
+    share->maximum_capacity = maximum_fraction(&queue->labels[family->label]);
+    multiply_down(family, share);
+    share->guaranteed = scaled(family->calculator.total, share->absolute_capacity);
+    share->maximum = scaled(family->calculator.total, share->absolute_maximum_capacity);
+}
+
+static float written_value(const Family *family, const QueueSpec *queue)
+{
+    return (float)queue->labels[family->label].capacity.of[MEMORY].value;
+}
+
+static void legacy_percentage(const Family *family, const QueueSpec *queue, QueueShare *share)
+{
+    share->capacity = written_value(family, queue) / 100;
+    derive_resources(family, queue, share);
+}
+
+static void legacy_weight(const Family *family, const QueueSpec *queue, QueueShare *share)
+{
+    share->capacity = family->weight_sum > 0 ? written_value(family, queue) / family->weight_sum : 0;
+    derive_resources(family, queue, share);
+}
+
+static int64_t rescale(int64_t amount, int64_t available, int64_t sum)
+{
+    return sum > 0 ? (int64_t)((float)amount * ((float)available / (float)sum)) : amount;
+}
+
+static void legacy_absolute(const Family *family, const QueueSpec *queue, QueueShare *share)
+{
+    Resource amount = capacity_amount(&queue->labels[family->label].capacity);
+    Resource available = family->above->guaranteed, sum = family->amount_sum;
+    if (exceeds(&family->calculator, sum, available))
+        amount = (Resource){rescale(amount.memory_mb, available.memory_mb, sum.memory_mb),
+                            rescale(amount.vcores, available.vcores, sum.vcores)};
+    share->guaranteed = amount;
+    Resource own = queue_configured_maximum(queue, family->label);
+    Resource bound = queue_configured_maximum(family->parent, family->label);
+    if (is_nothing(bound))
+        bound = family->above->maximum;
+    share->maximum = is_nothing(own) ? bound : lesser(&family->calculator, own, bound);
+    derive_fractions(family, share);
+}
+
+static double vector_absolute(const Pass *pass, double value)
+{
+    float scale = pass->sum > 0 ? (float)fmin(pass->parent, pass->sum) / (float)pass->sum : 0;
+    return floor(scale * ratio_of(pass->pool, pass->parent) * value);
+}
+
+/* The pool as a fraction of the partition. */
+static double pool_fraction(const Pass *pass)
+{
+    return ratio_of(pass->parent, pass->total) * ratio_of(pass->pool, pass->parent);
+}
+
+static double vector_percentage(const Pass *pass, double value)
+{
+    return floor(pass->total * (pool_fraction(pass) * value / 100));
+}
+
+static double vector_weight(const Pass *pass, double value)
+{
+    if (value == pass->sum && value > 0)
+        return pass->pool;
+    return floor(pass->total * (pool_fraction(pass) * ratio_of(value, pass->sum)) + 0.5);
+}
+
+static const CapacityCalculator calculators[AMOUNT_KINDS] = {
+    [AMOUNT_UNSET] = {legacy_percentage},
+    [AMOUNT_ABSOLUTE] = {legacy_absolute, vector_absolute},
+    [AMOUNT_PERCENT] = {legacy_percentage, vector_percentage},
+    [AMOUNT_WEIGHT] = {legacy_weight, vector_weight},
+};
+
+static void share_legacy(Family *family)
+{
+    const QueueSpec *first = family->parent->first_child;
+    for (const QueueSpec *child = first; child; child = child->next_sibling) {
+        const Capacity *capacity = &child->labels[family->label].capacity;
+        family->amount_sum = plus(family->amount_sum, capacity_amount(capacity));
+        if (capacity->of[MEMORY].kind == AMOUNT_WEIGHT)
+            family->weight_sum += written_value(family, child);
+    }
+    for (const QueueSpec *child = first; child; child = child->next_sibling) {
+        const QueueLabel *own = &child->labels[family->label];
+        if (own->configured)
+            calculators[own->capacity.of[MEMORY].kind].legacy(family, child,
+                                                              &family->shares[child->number]);
+    }
+}
+
+static double amount_of(Resource resource, int which)
+{
+    return (double)(which == MEMORY ? resource.memory_mb : resource.vcores);
+}
+
+static void set_amount(Resource *resource, int which, double amount)
+{
+    *(which == MEMORY ? &resource->memory_mb : &resource->vcores) = (int64_t)amount;
+}
+
+static void remark(const Family *family, const QueueSpec *queue, int resource, const char *remark)
+{
+    warn_at(family->warnings, (Origin){0}, "queue %s, %s%s%s: %s", queue->path,
+            resource == MEMORY ? "memory" : "vcores", family->label ? " of label " : "",
+            family->tree->labels->list.items[family->label], remark);
+}
+
+static double vector_maximum(const Family *family, const QueueSpec *child, int resource)
+{
+    Amount written = child->labels[family->label].maximum.of[resource];
+    double total = amount_of(family->calculator.total, resource);
+    double bound = amount_of(family->above->maximum, resource);
+    double maximum = written.kind == AMOUNT_PERCENT
+                         ? floor(total * (ratio_of(bound, total) * written.value / 100))
+                         : floor(written.value);
+    if (maximum > bound)
+        remark(family, child, resource, "maximum above parent");
+    return maximum == 0 || maximum > bound ? bound : maximum;
+}
+
+/* Holds a child's guarantee to its maximum and to what is `left`, and returns it. */
+static double settle(const Family *family, const QueueSpec *child, int resource, double guarantee,
+                     double left)
+{
+    QueueShare *share = &family->shares[child->number];
+    double maximum = vector_maximum(family, child, resource);
+    if (resource == VCORES && share->guaranteed.memory_mb == 0)
+        guarantee = 0;
+    if (guarantee > maximum)
+        remark(family, child, resource, "guarantee above maximum");
+    guarantee = fmin(guarantee, maximum);
+    if (guarantee > left)
+        remark(family, child, resource, "over-committed");
+    guarantee = fmin(guarantee, left);
+    if (guarantee == 0)
+        remark(family, child, resource, "zero resource");
+    set_amount(&share->guaranteed, resource, guarantee);
+    set_amount(&share->maximum, resource, maximum);
+    return guarantee;
+}
+
+static void share_resource(const Family *family, int resource)
+{
+    const QueueSpec *first = family->parent->first_child;
+    double guaranteed = amount_of(family->above->guaranteed, resource), left = guaranteed;
+    for (AmountKind kind = AMOUNT_ABSOLUTE; kind < AMOUNT_KINDS; kind++) {
+        Pass pass = {amount_of(family->calculator.total, resource), guaranteed, left};
+        for (const QueueSpec *child = first; child; child = child->next_sibling) {
+            Amount amount = child->labels[family->label].capacity.of[resource];
+            pass.sum += amount.kind == kind ? amount.value : 0;
+        }
+        if (kind == AMOUNT_ABSOLUTE && pass.sum > guaranteed)
+            remark(family, family->parent, resource, "its children are downscaled");
+        for (const QueueSpec *child = first; child; child = child->next_sibling) {
+            Amount amount = child->labels[family->label].capacity.of[resource];
+            if (amount.kind == kind)
+                left -= settle(family, child, resource,
+                               calculators[kind].vector(&pass, amount.value), left);
+        }
+    }
+    if (left > 0)
+        remark(family, family->parent, resource, "under-used by its children");
+}
+
+static void share_vectors(const Family *family)
+{
+    share_resource(family, MEMORY);
+    share_resource(family, VCORES);
+    for (const QueueSpec *child = family->parent->first_child; child; child = child->next_sibling)
+        derive_fractions(family, &family->shares[child->number]);
+}
+
+void queue_shares_compute(const QueueTree *tree, int label, Resource total, QueueShare *shares,
+                          const Warnings *warnings)
+{
+    memset(shares, 0, tree->queue_count * sizeof *shares);
+    float most = tree->legacy ? maximum_fraction(&tree->queues[0]->labels[label]) : 1;
+    shares[0] = (QueueShare){1, most, 1, most, total, total};
+    for (int i = 0; i < tree->queue_count; i++) {
+        Family family = {tree,   {tree->dominant, total}, label,     warnings,
+                         shares, tree->queues[i],         &shares[i]};
+        if (tree->legacy)
+            share_legacy(&family);
+        else if (family.parent->first_child)
+            share_vectors(&family);
+    }
+}
+
+AppLimits queue_app_limits(const QueueTree *tree, const QueueSpec *leaf, float largest_share)
+{
+    int64_t limit = leaf->most_apps;
+    if (limit < 0) {
+        bool fixed = tree->most_apps_per_queue > 0;
+        limit = fixed ? least_of(tree->most_apps_per_queue, tree->most_apps) : tree->most_apps;
+        if (!fixed || capacity_is_absolute(&leaf->labels[0].capacity))
+            limit = least_of((int64_t)((float)limit * largest_share), INT_MAX);
+    }
+    float for_user = (float)limit * (leaf->user_percent / 100) * leaf->user_factor;
+    return (AppLimits){(int)limit,
+                       (int)(leaf->user_factor < 0 || for_user >= (float)limit ? limit
+                                                                               : (int64_t)for_user)};
+}
+
+Resource queue_master_limit(const Calculator *calculator, const QueueSpec *leaf, int label,
+                            const QueueShare *share, Resource limit)
+{
+    bool may_grow = label == 0 && fits(calculator, share->guaranteed, limit);
+    Resource base = may_grow ? limit : share->guaranteed;
+    return round_up(calculator, fraction_of(base, leaf->labels[label].master_share));
+}
+
+Resource queue_user_ceiling(const Calculator *calculator, const QueueSpec *leaf,
+                            const QueueShare *share)
+{
+    if (leaf->user_factor < 0 || is_nothing(share->guaranteed))
+        return round_down(calculator, share->maximum);
+    return scaled(greater(calculator, share->guaranteed, calculator->step), leaf->user_factor);
+}

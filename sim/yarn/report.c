@@ -1,0 +1,137 @@
+/* The rows of `jobs`, and the summary over them. */
+#include "sim/yarn/state.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+static double seconds_between(Time from, Time to)
+{
+    return from == TIME_UNSET || to == TIME_UNSET ? NAN : to_seconds(to - from);
+}
+
+static double wait_s(const JobRecord *job, Time now)
+{
+    if (job->outcome == JOB_REJECTED)
+        return NAN;
+    Time end = job->end == TIME_UNSET ? now : job->end;
+    return seconds_between(job->submit, job->start == TIME_UNSET ? end : job->start);
+}
+
+static const char *queue_path(const Yarn *yarn, const JobRecord *job)
+{
+    const QueueTree *tree = yarn->settings->subclusters[most_of(job->home, 0)].tree;
+    Error why;
+    const QueueSpec *leaf = queue_tree_find_leaf(tree, job->spec->queue, &why);
+    return leaf ? leaf->path : job->spec->queue;
+}
+
+static void add_job(const Yarn *yarn, const JobRecord *job, Text *name, Table *table)
+{
+    static const char *const outcomes[] = {
+        [JOB_WAITING] = "waiting",     [JOB_BLOCKED] = "blocked", [JOB_RUNNING] = "running",
+        [JOB_SUCCEEDED] = "succeeded", [JOB_FAILED] = "failed",   [JOB_REJECTED] = "rejected"};
+    const JobSpec *spec = job->spec;
+    const Names *ids = yarn->settings->ids;
+    text_clear(name);
+    text_add(name, spec->name);
+    if (spec->arrivals.count != 1)
+        text_printf(name, "-%d", job->copy);
+    table_add_text(table, name->bytes);
+    table_add_text(table, spec->type);
+    table_add_text(table, queue_path(yarn, job));
+    table_add_text(table, spec->user);
+    table_add_text(table, ids && job->home >= 0 ? ids->list.items[job->home] : NULL);
+    table_add_number(table, to_seconds(job->submit));
+    table_add_number(table, seconds_between(0, job->start));
+    table_add_number(table, seconds_between(0, job->end));
+    table_add_number(table, wait_s(job, yarn->setup.events->now));
+    table_add_number(table, seconds_between(job->start, job->end));
+    table_add_integer(table, job->attempts);
+    table_add_integer(table, job->containers);
+    table_add_integer(table, job->preemptions);
+    table_add_number(table, job->idle_s);
+    table_add_text(table, outcomes[job->outcome]);
+    table_add_text(table, job->reason);
+}
+
+typedef struct {
+    double submitted, succeeded, failed, unfinished;
+    double wait_sum_s, turnaround_sum_s;
+    ARRAY(double) waits;
+    Time first_submission, last_end;
+} Tally;
+
+static void count_job(Tally *tally, const JobRecord *job, Time now)
+{
+    tally->submitted++;
+    tally->first_submission = time_min(tally->first_submission, job->submit);
+    tally->last_end = time_max(tally->last_end, job->end);
+    if (job->outcome == JOB_SUCCEEDED) {
+        tally->succeeded++;
+        tally->turnaround_sum_s += seconds_between(job->submit, job->end);
+    } else if (job->end == TIME_UNSET) {
+        tally->unfinished++;
+    } else {
+        tally->failed++;
+    }
+    if (job->outcome != JOB_REJECTED) {
+        array_push(&tally->waits, wait_s(job, now));
+        tally->wait_sum_s += wait_s(job, now);
+    }
+}
+
+/* By nearest rank. Reorders the values. */
+static double percentile_95(double *values, size_t count)
+{
+    return count ? gsl_stats_select(values, 1, count, (95 * count + 99) / 100 - 1) : NAN;
+}
+
+static double mean_of(double sum, double count)
+{
+    return count > 0 ? sum / count : NAN;
+}
+
+static void summarize(const Yarn *yarn, Table *table)
+{
+    const Workload *workload = &yarn->workload;
+    Tally tally = {.first_submission = TIME_NEVER, .last_end = TIME_UNSET};
+    for (size_t i = 0; i < workload->records.count; i++) {
+        const JobRecord *job = &workload->records.items[i];
+        if (job->end == TIME_UNSET || job->end >= workload->evaluation_start)
+            count_job(&tally, job, workload->events->now);
+    }
+    bool has_jobs = yarn->settings->jobs.count || yarn->settings->traces.count;
+    const double of_jobs[] = {
+        tally.submitted,
+        tally.succeeded,
+        tally.failed,
+        tally.unfinished,
+        mean_of(tally.wait_sum_s, (double)tally.waits.count),
+        percentile_95(tally.waits.items, tally.waits.count),
+        mean_of(tally.turnaround_sum_s, tally.succeeded),
+        tally.unfinished > 0 ? NAN : seconds_between(tally.first_submission, tally.last_end),
+        workload->scored_idle_s / to_seconds(HOUR),
+    };
+    for (size_t i = 0; i < COUNT_OF(of_jobs); i++)
+        table_add_number(table, has_jobs ? of_jobs[i] : NAN);
+    table_add_number(table, (double)yarn->preemptions);
+    table_add_number(table, yarn->setup.service.granted ? (double)yarn->service_preemptions : NAN);
+    table_add_number(table, mean_of(yarn->held_mb_s, yarn->live_mb_s));
+    array_free(&tally.waits);
+}
+
+void yarn_report(Yarn *yarn, const YarnReport *report)
+{
+    Workload *workload = &yarn->workload;
+    yarn_count_memory(yarn);
+    yarn->closed = true;
+    workload_close(workload, !yarn->setup.service.granted && yarn_idle(yarn));
+    summarize(yarn, report->summary);
+    Text name = {0};
+    for (size_t i = 0; report->jobs && i < workload->records.count; i++)
+        add_job(yarn, &workload->records.items[i], &name, report->jobs);
+    text_free(&name);
+    if (report->queue_usage)
+        usage_list(yarn, report->queue_usage);
+    if (report->federation_policies)
+        policy_book_list(&yarn->federation.policies, yarn->settings->ids, report->federation_policies);
+}

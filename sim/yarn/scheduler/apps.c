@@ -1,0 +1,192 @@
+/* Applications: admission, activation within the master limits, and their asks. */
+#include "sim/yarn/scheduler/internal.h"
+
+#include <assert.h>
+
+static Leaf *leaf_of(const App *app)
+{
+    return &app->scheduler->leaves[app->queue->number];
+}
+
+static User *find_user(Scheduler *scheduler, const QueueSpec *queue, const char *name)
+{
+    Leaf *leaf = &scheduler->leaves[queue->number];
+    size_t number = names_add(&leaf->user_names, name);
+    if (number < leaf->users.count)
+        return leaf->users.items[number];
+    int labels = queue_tree_label_count(scheduler->tree);
+    User *user = arena_allocate(&scheduler->arena, 1, sizeof *user + labels * sizeof(Tenant));
+    for (int label = 0; label < labels; label++)
+        user->tenants[label].weight = queue_user_weight(queue, name);
+    array_push(&leaf->users, user);
+    return user;
+}
+
+static void set_waiting(App *app, bool waiting)
+{
+    Queue *leaf = app->master->leaf;
+    if (waiting)
+        lineup_add(&leaf->waiting, app->rank, app);
+    else
+        lineup_remove(&leaf->waiting, app->rank);
+    int change = waiting ? 1 : -1;
+    app->master->tenant->waiting_apps += change;
+    if (app->master->tenant->waiting_apps == waiting)
+        leaf->waiting_users += change;
+}
+
+static void count_master(const Ask *master, int change)
+{
+    master->leaf->masters = plus(master->leaf->masters, times(master->size, change));
+    master->tenant->masters = plus(master->tenant->masters, times(master->size, change));
+}
+
+static void activate(App *app)
+{
+    app->active = true;
+    lineup_add(&leaf_of(app)->active, app->rank, app);
+    if (!app->master)
+        return;
+    set_waiting(app, false);
+    count_master(app->master, 1);
+    ask_set(app->master, 1);
+}
+
+/* The scan ends as soon as no master, however small, could fit: a backlog costs nothing. */
+void leaf_activate(Queue *leaf)
+{
+    if (!leaf->waiting.count)
+        return;
+    const Calculator *calculator = &leaf->partition->calculator;
+    Resource limit = leaf_master_limit(leaf), smallest = leaf->smallest_master;
+    int64_t scan = ++leaf->partition->scheduler->scans;
+    int full_users = 0;
+    if (is_nothing(leaf->masters))
+        activate(lineup_at(&leaf->waiting, 0));
+    for (size_t i = 0; i < leaf->waiting.count && full_users < leaf->waiting_users &&
+                       fits(calculator, plus(leaf->masters, smallest), limit);) {
+        App *app = lineup_at(&leaf->waiting, i++);
+        Tenant *tenant = app->master->tenant;
+        if (tenant->refused_in == scan)
+            continue;
+        Resource size = app->master->size, own_limit = tenant_master_limit(leaf, tenant, limit);
+        if (!fits(calculator, plus(tenant->masters, smallest), own_limit)) {
+            tenant->refused_in = scan;
+            full_users++;
+        } else if (fits(calculator, plus(leaf->masters, size), limit) &&
+                   fits(calculator, plus(tenant->masters, size), own_limit)) {
+            activate(app);
+            i--;
+        }
+    }
+}
+
+/* The leaf's counts of applications have changed, in every partition. */
+static void reconsider(Scheduler *scheduler, const QueueSpec *queue)
+{
+    for (int label = 0; label < queue_tree_label_count(scheduler->tree); label++) {
+        leaf_activate(queue_in(scheduler, queue, label));
+        leaf_changed(queue_in(scheduler, queue, label));
+    }
+}
+
+static bool admits(const QueueSpec *queue, const Leaf *leaf, const User *user, Error *why)
+{
+    if (queue->stopped)
+        return fail(why, "%s is stopped", queue->path);
+    if (leaf->apps >= leaf->limits.queue)
+        return fail(why, "%s is at its limit of %d applications (maximum-applications)", queue->path,
+                    leaf->limits.queue);
+    if (user->apps >= leaf->limits.user)
+        return fail(why, "the user is at its limit of %d applications in %s (maximum-applications)",
+                    leaf->limits.user, queue->path);
+    return true;
+}
+
+static void enqueue(App *app, Shape master)
+{
+    app->master = app_add_ask(app, master, 0);
+    Queue *leaf = app->master->leaf;
+    leaf->smallest_master =
+        leaf->waiting.count ? each_min(leaf->smallest_master, master.size) : master.size;
+    set_waiting(app, true);
+    app->scheduler->unstarted_apps++;
+}
+
+App *app_open(Scheduler *scheduler, const Submission *submission, Error *why)
+{
+    const QueueTree *tree = scheduler->tree;
+    const QueueSpec *queue = queue_tree_find_leaf(tree, submission->queue, why);
+    Shape master = {0};
+    bool has_master = !is_nothing(submission->master);
+    if (!queue || (has_master && !queue_shape(tree, queue, submission->master,
+                                              submission->master_label, &master, why)))
+        return NULL;
+    Leaf *leaf = &scheduler->leaves[queue->number];
+    User *user = find_user(scheduler, queue, submission->user);
+    if (!submission->readmitted && !admits(queue, leaf, user, why))
+        return NULL;
+
+    App *app = NEW(App);
+    Rank rank = {-least_of(submission->priority, tree->most_priority), 0, submission->serial};
+    *app = (App){scheduler, queue, user, rank, .owner = submission->owner};
+    if (submission->one_per_node)
+        app->on_host = NEW_ARRAY(uint8_t, scheduler->host_count / 8 + 1);
+    leaf->apps++;
+    user->apps++;
+    if (has_master)
+        enqueue(app, master);
+    else
+        activate(app);
+    reconsider(scheduler, queue);
+    return app;
+}
+
+void app_close(App *app)
+{
+    for (Ask *ask = app->asks; ask; ask = ask->next)
+        ask_set(ask, 0);
+    while (app->containers.newest)
+        scheduler_release(app->containers.newest);
+    if (app->active)
+        lineup_remove(&leaf_of(app)->active, app->rank);
+    if (app->master && app->active)
+        count_master(app->master, -1);
+    else if (app->master)
+        set_waiting(app, false);
+    app->scheduler->unstarted_apps -= app->master && !app->started;
+    leaf_of(app)->apps--;
+    app->user->apps--;
+    reconsider(app->scheduler, app->queue);
+
+    for (Ask *ask = app->asks, *next = NULL; ask; ask = next) {
+        next = ask->next;
+        free(ask);
+    }
+    free(app->on_host);
+    free(app);
+}
+
+Ask *app_add_ask(App *app, Shape shape, int priority)
+{
+    assert(app->ask_count < MOST_ASKS && priority >= 0 && priority <= MOST_ASK_PRIORITY);
+    int64_t order = app->rank.order * (MOST_ASK_PRIORITY + 1) + priority;
+    Ask ask = {app,
+               app->asks,
+               queue_in(app->scheduler, app->queue, shape.label),
+               &app->user->tenants[shape.label],
+               shape.size,
+               priority,
+               .rank.order = order * MOST_ASKS + app->ask_count++};
+    return app->asks = duplicate(&ask, sizeof ask);
+}
+
+void ask_set(Ask *ask, int count)
+{
+    if (count == ask_outstanding(ask))
+        return;
+    while (ask->reservations.count > count)
+        reservation_drop(ask->reservations.newest);
+    ask_change_unplaced(ask, count - ask_outstanding(ask));
+    leaf_changed(ask->leaf);
+}

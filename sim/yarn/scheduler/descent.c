@@ -1,0 +1,124 @@
+/* Chooses the next container, by one descent of the queue tree. */
+#include "sim/yarn/scheduler/internal.h"
+
+typedef struct {
+    Ask *ask;
+    int host;
+    bool reserved; /* the host has no room yet */
+} Choice;
+
+/* What a queue may use in this descent. */
+typedef struct {
+    Resource limit;
+    Resource below_maxima; /* what is left under its own and every ancestor's maximum */
+} Allowance;
+
+static bool place(const Partition *partition, Ask *ask, Choice *choice)
+{
+    *choice = (Choice){ask, partition_find_host(partition, ask)};
+    if (choice->host < 0)
+        *choice = (Choice){ask, partition_find_host_to_reserve(partition, ask), true};
+    return choice->host >= 0;
+}
+
+static bool offer_to_leaf(Queue *leaf, Allowance allowance, Resource *withheld, Choice *choice)
+{
+    const Partition *partition = leaf->partition;
+    const Calculator *calculator = &partition->calculator;
+    Resource headroom = excess(allowance.limit, leaf->used);
+    int64_t scan = ++partition->scheduler->scans;
+    int full_users = 0;
+    for (size_t i = 0; i < leaf->ready.count && full_users < leaf->active_users; i++) {
+        Ask *ask = lineup_at(&leaf->ready, i);
+        Tenant *tenant = ask->tenant;
+        if (tenant->refused_in == scan)
+            continue;
+        if (exceeds(calculator, tenant->used, tenant_limit(leaf, tenant))) {
+            tenant->refused_in = scan;
+            full_users++;
+        } else if (!fits(calculator, ask->size, each_min(headroom, allowance.below_maxima))) {
+            *withheld = plus(*withheld, headroom); /* or small containers would starve this one */
+            return false;
+        } else if (place(partition, ask, choice)) {
+            return true;
+        }
+    }
+    if (full_users == leaf->active_users)
+        leaf_stall(leaf);
+    return false;
+}
+
+static bool offer(Queue *queue, Allowance allowance, Resource *withheld, Choice *choice)
+{
+    if (queue->spec->leaf)
+        return offer_to_leaf(queue, allowance, withheld, choice);
+    const Calculator *calculator = &queue->partition->calculator;
+    Resource kept = {0}; /* for the children that came earlier */
+    for (size_t i = 0; i < queue->ready.count;) {
+        Resource limit = excess(allowance.limit, kept);
+        if (!fits(calculator, plus(queue->used, calculator->step), limit))
+            break;
+        Queue *child = lineup_at(&queue->ready, i);
+        Allowance own = {child_limit(child, limit),
+                         each_min(allowance.below_maxima, minus(child->share->maximum, child->used))};
+        if (exceeds(calculator, own.limit, child->used) && offer(child, own, &kept, choice))
+            return true;
+        if (child->spec->leaf && !exceeds(calculator, child->share->maximum, child->used))
+            leaf_stall(child);
+        i += child->listed; /* one that has stalled has left the line */
+    }
+    *withheld = plus(*withheld, kept);
+    return false;
+}
+
+static bool fulfil_a_reservation(Partition *partition)
+{
+    const Calculator *calculator = &partition->calculator;
+    while (partition->cleared.count) {
+        int host = partition->cleared.items[--partition->cleared.count];
+        const Host *node = &partition->hosts[host];
+        if (node->reservation && fits(calculator, node->reservation->ask->size, node->free)) {
+            reservation_fulfil(node->reservation, host);
+            return true;
+        }
+    }
+    for (size_t i = 0; i < partition->reservations.count; i++) {
+        Container *reservation = lineup_at(&partition->reservations, i);
+        if (reservation->ask->size.memory_mb > partition->room[1].memory_mb)
+            break;
+        int host = partition_find_host(partition, reservation->ask);
+        if (host >= 0) {
+            reservation_fulfil(reservation, host);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool step(Partition *partition)
+{
+    if (fulfil_a_reservation(partition))
+        return true;
+    Queue *root = partition->queues;
+    Resource total = partition->calculator.total;
+    Choice choice = {0};
+    if (is_nothing(partition->room[1]) ||
+        !offer(root, (Allowance){total, minus(total, root->used)}, &(Resource){0}, &choice))
+        return false;
+    (choice.reserved ? container_reserve : container_grant)(choice.ask, choice.host);
+    return true;
+}
+
+bool scheduler_step(Scheduler *scheduler)
+{
+    for (int label = 0; label < queue_tree_label_count(scheduler->tree); label++) {
+        Partition *partition = &scheduler->partitions[label];
+        if (!partition->awake)
+            continue;
+        if (step(partition))
+            return true;
+        partition->awake = false;
+        preemption_schedule(scheduler);
+    }
+    return false;
+}

@@ -1,0 +1,181 @@
+/* How much one round of proportional preemption takes from each leaf. */
+#include "sim/yarn/scheduler/internal.h"
+
+typedef struct {
+    const QueueSpec *spec;
+    Resource guaranteed, maximum, used, pending;
+    Resource takeable; /* of what it uses beyond its guarantee */
+    Resource ideal;
+} Claim;
+
+typedef struct {
+    const Partition *partition;
+    const Calculator *calculator;
+    Claim *claims;  /* by queue number */
+    Lineup wanting; /* by how much of their guarantee they have so far */
+    Claim **served; /* room for those that get an offer together */
+} Round;
+
+/* Each user's requests, cut to what its limit still allows. As in Hadoop, a reserved container
+ * counts as used and as still wanted. */
+static Resource grantable_pending(Queue *leaf)
+{
+    const Partition *partition = leaf->partition;
+    const Leaf *counts = &partition->scheduler->leaves[leaf->spec->number];
+    Resource pending = {0};
+    for (size_t i = 0; i < counts->users.count; i++) {
+        const Tenant *tenant = &counts->users.items[i]->tenants[partition->label];
+        Resource wanted = plus(tenant->pending, tenant->reserved);
+        if (!is_nothing(wanted))
+            pending =
+                plus(pending, each_min(wanted, excess(tenant_limit(leaf, tenant), tenant->used)));
+    }
+    return preemptable_part(partition, pending);
+}
+
+static void gather(const Round *round, int number)
+{
+    const Partition *partition = round->partition;
+    Queue *queue = &partition->queues[number];
+    Claim *claim = &round->claims[number];
+    claim->spec = queue->spec;
+    claim->guaranteed = preemptable_part(partition, queue->share->guaranteed);
+    claim->maximum = preemptable_part(partition, queue->share->maximum);
+    claim->used = preemptable_part(partition, queue->used);
+    Resource extra = excess(claim->used, claim->guaranteed);
+    if (queue->spec->leaf) {
+        claim->pending = grantable_pending(queue);
+        claim->takeable = queue->spec->preemptable ? extra : (Resource){0};
+    }
+    claim->takeable = each_min(claim->takeable, extra);
+    if (queue->parent) {
+        Claim *parent = &round->claims[queue->spec->parent->number];
+        parent->pending = plus(parent->pending, claim->pending);
+        parent->takeable = plus(parent->takeable, claim->takeable);
+    }
+}
+
+static Rank neediness(const Round *round, const Claim *claim)
+{
+    return (Rank){0, divide(round->calculator, claim->ideal, claim->guaranteed), claim->spec->number};
+}
+
+static int64_t part_of(int64_t amount, int64_t guarantee, int64_t sum, size_t claimants)
+{
+    float fraction = sum > 0 ? (float)guarantee / (float)sum : 1 / (float)claimants;
+    return (int64_t)((double)amount * fraction + 0.5);
+}
+
+static Resource acceptable(const Claim *claim)
+{
+    Resource most = each_min(claim->maximum, plus(claim->used, claim->pending));
+    if (claim->spec->leaf) /* nothing is preempted to lift a leaf above its guarantee */
+        most = each_min(most, each_max(claim->used, claim->guaranteed));
+    return excess(most, claim->ideal);
+}
+
+/* One offer to each of the neediest. `sum` is the guarantee of all that are wanting. */
+static void offer_to_neediest(Round *round, Resource *left, Resource *sum)
+{
+    Lineup *wanting = &round->wanting;
+    Resource pool = *left, guarantees = *sum;
+    size_t claimants = wanting->count, served = 0;
+    double lowest = neediness(round, lineup_at(wanting, 0)).load;
+    while (wanting->count) {
+        Rank rank = neediness(round, lineup_at(wanting, 0));
+        if (rank.load != lowest)
+            break;
+        round->served[served++] = lineup_at(wanting, 0);
+        lineup_remove(wanting, rank);
+    }
+    for (size_t i = 0; i < served; i++) {
+        Claim *claim = round->served[i];
+        Resource own = claim->guaranteed;
+        Resource offer = {part_of(pool.memory_mb, own.memory_mb, guarantees.memory_mb, claimants),
+                          part_of(pool.vcores, own.vcores, guarantees.vcores, claimants)};
+        Resource accepted = each_min(each_min(offer, *left), acceptable(claim));
+        claim->ideal = plus(claim->ideal, accepted);
+        *left = minus(*left, accepted);
+        if (is_nothing(accepted))
+            *sum = minus(*sum, own);
+        else
+            lineup_add(wanting, neediness(round, claim), claim);
+    }
+}
+
+/* Serves the children that have a guarantee, or those that have none. */
+static void share_out(Round *round, const QueueSpec *parent, bool guaranteed, Resource *left)
+{
+    Resource sum = {0};
+    round->wanting.count = 0;
+    for (const QueueSpec *child = parent->first_child; child; child = child->next_sibling) {
+        Claim *claim = &round->claims[child->number];
+        if (is_nothing(claim->guaranteed) == guaranteed)
+            continue;
+        claim->ideal = minus(claim->used, claim->takeable);
+        *left = excess(*left, claim->ideal);
+        if (exceeds(round->calculator, plus(claim->used, claim->pending), claim->ideal)) {
+            lineup_add(&round->wanting, neediness(round, claim), claim);
+            sum = plus(sum, claim->guaranteed);
+        }
+    }
+    while (round->wanting.count && !is_nothing(*left))
+        offer_to_neediest(round, left, &sum);
+}
+
+/* What `used` has beyond `bound`, if it compares as greater. */
+static Resource beyond(const Round *round, Resource used, Resource bound)
+{
+    return exceeds(round->calculator, used, bound) ? excess(used, bound) : (Resource){0};
+}
+
+static void set_takes(const Round *round, const QueueSpec *parent, Resource budget, Resource *takes)
+{
+    const Calculator *calculator = round->calculator;
+    double factor = round->partition->scheduler->tree->preemption.termination_factor;
+    Resource need = {0};
+    for (const QueueSpec *child = parent->first_child; child; child = child->next_sibling) {
+        const Claim *claim = &round->claims[child->number];
+        need = plus(need, beyond(round, claim->used, claim->ideal));
+    }
+    float scale = exceeds(calculator, need, budget) ? divide(calculator, budget, need) : 1;
+    for (const QueueSpec *child = parent->first_child; child; child = child->next_sibling) {
+        const Claim *claim = &round->claims[child->number];
+        if (!leaf_is_over_guarantee(&round->partition->queues[child->number]))
+            continue;
+        Resource due = lesser(calculator, plus(claim->used, claim->pending), claim->guaranteed);
+        Resource over =
+            scaled(beyond(round, claim->used, greater(calculator, claim->ideal, due)), scale);
+        takes[child->number] = calculator->dominant
+                                   ? scaled_up(over, factor)
+                                   : (Resource){whole_amount((double)over.memory_mb * factor + 0.5)};
+    }
+}
+
+bool leaf_is_over_guarantee(const Queue *leaf)
+{
+    const Partition *partition = leaf->partition;
+    double dead_zone = partition->scheduler->tree->preemption.dead_zone;
+    return leaf->spec->leaf && leaf->spec->preemptable &&
+           exceeds(&partition->calculator, leaf->used, scaled(leaf->share->guaranteed, 1 + dead_zone));
+}
+
+void preemption_plan(const Partition *partition, Resource budget, Resource *takes)
+{
+    const QueueTree *tree = partition->scheduler->tree;
+    Round round = {partition, &partition->calculator, NEW_ARRAY(Claim, tree->queue_count),
+                   .served = NEW_ARRAY(Claim *, tree->queue_count)};
+    for (int i = tree->queue_count; i-- > 0;)
+        gather(&round, i);
+    round.claims[0].ideal = preemptable_part(partition, partition->calculator.total);
+    for (int i = 0; i < tree->queue_count; i++) {
+        Resource left = round.claims[i].ideal;
+        share_out(&round, tree->queues[i], true, &left);
+        if (!is_nothing(left))
+            share_out(&round, tree->queues[i], false, &left);
+        set_takes(&round, tree->queues[i], budget, takes);
+    }
+    lineup_free(&round.wanting);
+    free(round.served);
+    free(round.claims);
+}

@@ -1,0 +1,93 @@
+/* What the scheduler's files share. */
+#pragma once
+
+#include "sim/yarn/scheduler/scheduler.h"
+
+static inline Queue *queue_in(const Scheduler *scheduler, const QueueSpec *spec, int label)
+{
+    return &scheduler->partitions[label].queues[spec->number];
+}
+
+/* hosts.c */
+
+void partition_refresh_host(Partition *partition, int host);
+
+/* The next host in turn that can take the ask's container now, or -1. */
+int partition_find_host(const Partition *partition, const Ask *ask);
+
+/* The next that has some room now and could take it once emptied, or -1. */
+int partition_find_host_to_reserve(const Partition *partition, const Ask *ask);
+
+/* Notes a container or reservation, for an application that has one to a node. */
+void app_mark_host(App *app, const Partition *partition, int host, bool present);
+
+/* order.c */
+
+/* After any change in a leaf: gives it and its ancestors their new places, and calls `wake`. */
+void leaf_changed(Queue *leaf);
+
+void leaf_stall(Queue *leaf);
+
+/* After the shares have changed. */
+void partition_reorder(Partition *partition);
+
+/* The application's place in its leaf's order. */
+Rank app_turn(const App *app);
+
+/* Each keeps the books of the leaf, the user and the application. Follow with leaf_changed(). */
+void ask_change_unplaced(Ask *ask, int change);
+void ask_change_use(Ask *ask, int containers);
+
+/* limits.c */
+
+/* `limit` is the parent's. */
+static inline Resource child_limit(const Queue *child, Resource limit)
+{
+    const Calculator *calculator = &child->partition->calculator;
+    Resource room = excess(plus(limit, child->used), child->parent->used);
+    return lesser(calculator, child->share->maximum, round_down(calculator, room));
+}
+
+Resource queue_limit(const Queue *queue);
+Resource tenant_limit(Queue *leaf, const Tenant *tenant);
+Resource leaf_master_limit(const Queue *leaf);
+Resource tenant_master_limit(const Queue *leaf, const Tenant *tenant, Resource leaf_limit);
+
+/* apps.c */
+
+/* Activates the waiting applications that fit within the master limits. */
+void leaf_activate(Queue *leaf);
+
+/* containers.c */
+
+void container_grant(Ask *ask, int host);
+void container_reserve(Ask *ask, int host);
+
+/* Grants a reserved container on `host`, which need not be the reserved one. */
+void reservation_fulfil(Container *reservation, int host);
+
+/* Its container counts as unplaced again. */
+void reservation_drop(Container *reservation);
+
+/* Releases those that are still there, tells their owners, and frees the list. */
+void victims_kill(Scheduler *scheduler, Victims *victims, Loss cause);
+
+/* ideal.c and preemption.c */
+
+/* By queue number, how much one round takes from each leaf. `budget` is the round's. */
+void preemption_plan(const Partition *partition, Resource budget, Resource *takes);
+
+/* Whether a leaf may be preempted from at all. */
+bool leaf_is_over_guarantee(const Queue *leaf);
+
+/* Marks and kills containers. Returns whether it selected any. */
+bool preemption_round(Scheduler *scheduler);
+
+/* Arranges the next round, if preemption is on and none is due. */
+void preemption_schedule(Scheduler *scheduler);
+
+/* The default calculator's preemption knows nothing of vcores. */
+static inline Resource preemptable_part(const Partition *partition, Resource amount)
+{
+    return (Resource){amount.memory_mb, partition->calculator.dominant ? amount.vcores : 0};
+}

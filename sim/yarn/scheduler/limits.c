@@ -1,0 +1,86 @@
+/* The limits that depend on what is running: of a queue, of a user, and of their masters. */
+#include "sim/yarn/scheduler/internal.h"
+
+Resource queue_limit(const Queue *queue)
+{
+    if (!queue->parent)
+        return queue->partition->calculator.total;
+    return child_limit(queue, queue_limit(queue->parent));
+}
+
+Resource queue_headroom(const Queue *queue)
+{
+    return excess(queue_limit(queue), queue->used);
+}
+
+/* Under the dominant calculator, the partition times the sum of the users' dominant shares. */
+static Resource use_for_user_limit(const Queue *leaf)
+{
+    const Calculator *calculator = &leaf->partition->calculator;
+    if (!calculator->dominant)
+        return leaf->used;
+    double memory = (double)calculator->total.memory_mb, vcores = (double)calculator->total.vcores;
+    Resource own = leaf->dominant_use;
+    return (Resource){own.memory_mb + whole_amount(ratio_of((double)own.vcores * memory, vcores)),
+                      own.vcores + whole_amount(ratio_of((double)own.memory_mb * vcores, memory))};
+}
+
+static Resource divided_up(Resource amount, double divisor)
+{
+    return (Resource){whole_amount(ceil(ratio_of((double)amount.memory_mb, divisor))),
+                      whole_amount(ceil(ratio_of((double)amount.vcores, divisor)))};
+}
+
+static Resource unweighted_user_limit(const Queue *leaf)
+{
+    const Calculator *calculator = &leaf->partition->calculator;
+    Resource step = calculator->step;
+    Resource capacity = greater(calculator, leaf->share->guaranteed, step);
+    Resource used = round_up(calculator, use_for_user_limit(leaf));
+    Resource current = exceeds(calculator, capacity, used) ? capacity : plus(used, step);
+    Resource even_share = divided_up(plus(leaf->active_use, step), leaf->active_weight);
+    Resource least_share = divided_up(scaled(current, leaf->spec->user_percent), 100);
+    Resource ceiling = queue_user_ceiling(calculator, leaf->spec, leaf->share);
+    return round_up(calculator,
+                    lesser(calculator, greater(calculator, even_share, least_share), ceiling));
+}
+
+Resource tenant_limit(Queue *leaf, const Tenant *tenant)
+{
+    if (!leaf->knows_user_limit)
+        leaf->user_limit = unweighted_user_limit(leaf);
+    leaf->knows_user_limit = true;
+    if (tenant->weight == 1)
+        return leaf->user_limit;
+    return round_down(&leaf->partition->calculator, scaled(leaf->user_limit, tenant->weight));
+}
+
+Resource app_headroom(const App *app, int label)
+{
+    Queue *leaf = queue_in(app->scheduler, app->queue, label);
+    const Calculator *calculator = &leaf->partition->calculator;
+    const Tenant *tenant = &app->user->tenants[label];
+    Resource own = each_min(excess(tenant_limit(leaf, tenant), tenant->used), queue_headroom(leaf));
+    return lesser(calculator, excess(calculator->total, leaf->partition->queues[0].used),
+                  round_down(calculator, own));
+}
+
+Resource leaf_master_limit(const Queue *leaf)
+{
+    const Partition *partition = leaf->partition;
+    return queue_master_limit(&partition->calculator, leaf->spec, partition->label, leaf->share,
+                              queue_limit(leaf));
+}
+
+Resource tenant_master_limit(const Queue *leaf, const Tenant *tenant, Resource leaf_limit)
+{
+    const QueueSpec *spec = leaf->spec;
+    const Calculator *calculator = &leaf->partition->calculator;
+    float fraction = spec->labels[leaf->partition->label].master_share;
+    if (spec->user_factor >= 0) {
+        float least = fmaxf(spec->user_percent / 100, 1 / (float)most_of(leaf->active_users, 1));
+        fraction = fraction * fminf(1, tenant->weight * least) * spec->user_factor;
+    }
+    Resource own = round_up(calculator, fraction_of(leaf->share->guaranteed, fraction));
+    return lesser(calculator, leaf_limit, own);
+}

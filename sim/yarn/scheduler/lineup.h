@@ -1,0 +1,34 @@
+/* Items kept in order of rank, in one array. The scheduler's lines are short or are served from one
+ * end, where this beats a tree. Empty when zeroed. */
+#pragma once
+
+#include "base/memory.h"
+
+#include <stdint.h>
+
+/* Compared field by field, the least first. No two items of a lineup have the same rank. */
+typedef struct {
+    int64_t tier;
+    double load;
+    int64_t order;
+} Rank;
+
+typedef struct {
+    Rank rank;
+    void *item;
+} Place;
+
+typedef struct {
+    Place *room;
+    size_t first, count, capacity;
+} Lineup;
+
+static inline void *lineup_at(const Lineup *lineup, size_t position)
+{
+    return lineup->room[lineup->first + position].item;
+}
+
+void lineup_add(Lineup *lineup, Rank rank, void *item);
+void lineup_remove(Lineup *lineup, Rank rank);
+void lineup_move(Lineup *lineup, Rank from, Rank to);
+void lineup_free(Lineup *lineup);

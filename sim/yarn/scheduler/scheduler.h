@@ -1,0 +1,236 @@
+/* The capacity scheduler of one YARN cluster. It knows nodes, queues, applications and containers,
+ * and nothing of what they are for.
+ *
+ * Hadoop offers each node to the queues once a second. Here containers are handed out whenever
+ * something has changed: the scheduler calls `wake`, and its owner then calls scheduler_step() until
+ * it returns false. Other code may read these structs, and changes them only through functions. */
+#pragma once
+
+#include "sim/yarn/queues/capacity.h"
+#include "sim/yarn/scheduler/lineup.h"
+
+enum { MOST_ASKS = 1 << 12, MOST_ASK_PRIORITY = (1 << 15) - 1 };
+
+typedef struct App App;
+typedef struct Ask Ask;
+typedef struct Container Container;
+typedef struct Partition Partition;
+typedef struct Queue Queue;
+typedef struct Scheduler Scheduler;
+
+/* Nodes that are alike, and come and go together. */
+typedef struct {
+    int count;
+    Resource size;
+    int label;
+} NodeGroup;
+
+typedef struct {
+    Resource size, free;
+    bool live;
+    Container *reservation; /* the node takes nothing else meanwhile */
+} Host;
+
+/* The nodes of one label, and every queue's state on them. */
+struct Partition {
+    Scheduler *scheduler;
+    int label;
+    Calculator calculator;
+    Resource largest; /* of the live nodes, for each resource */
+    Host *hosts;
+    int host_count;
+    Resource *room; /* a binary tree over the hosts: the most that any below can take now */
+    size_t first_host_slot;
+    int turn; /* the host that is offered next */
+    QueueShare *shares;
+    Queue *queues;
+    Lineup reservations;  /* the smallest first */
+    ARRAY(int) cleared;   /* hosts whose reservation may fit by now */
+    bool awake;
+};
+
+/* One user in one leaf and partition. */
+typedef struct {
+    float weight;
+    Resource used, pending, reserved, masters;
+    int listed_asks;  /* the user is active while it has any */
+    int waiting_apps;
+    int64_t refused_in; /* the scan that last found it at its limit */
+} Tenant;
+
+typedef struct {
+    int apps;
+    Tenant tenants[]; /* by label */
+} User;
+
+/* One queue in one partition. */
+struct Queue {
+    const QueueSpec *spec;
+    const QueueShare *share;
+    Partition *partition;
+    Queue *parent;
+    Resource used; /* reservations included */
+    Lineup ready;  /* the children, or in a leaf the asks, that are worth an offer, in turn */
+    bool listed;   /* in its parent's `ready` */
+    Rank rank;
+
+    /* Only in a leaf. */
+    Resource pending;
+    bool stalled;              /* every active user is at its limit */
+    bool knows_user_limit;     /* until anything in the leaf changes */
+    Resource user_limit;       /* for a weight of 1 */
+    int active_users;
+    double active_weight;
+    Resource active_use;
+    Resource dominant_use; /* the sum of each user's dominant resource alone */
+    Lineup waiting;        /* applications that are not activated yet */
+    int waiting_users;
+    Resource masters, smallest_master;
+    int64_t preemptions;
+};
+
+/* What a leaf counts over all partitions. */
+typedef struct {
+    AppLimits limits;
+    int apps;
+    Lineup active;
+    Names user_names;
+    ARRAY(User *) users;
+} Leaf;
+
+typedef struct {
+    Container *newest;
+    int count;
+} ContainerList;
+
+/* An application's standing request for containers of one kind. */
+struct Ask {
+    App *app;
+    Ask *next;
+    Queue *leaf;
+    Tenant *tenant;
+    Resource size;
+    int priority; /* the smaller number is served first */
+    int unplaced; /* containers wanted beyond those reserved */
+    ContainerList reservations;
+    bool listed; /* in the leaf's `ready` */
+    Rank rank;
+    int tag; /* the owner's */
+};
+
+struct App {
+    Scheduler *scheduler;
+    const QueueSpec *queue;
+    User *user;
+    Rank rank; /* by priority, then submission */
+    bool active;
+    Ask *master; /* NULL if it has none */
+    Ask *asks;
+    int ask_count;
+    ContainerList containers;
+    int64_t used_mb, pending_mb;
+    bool started;    /* its master has been granted */
+    uint8_t *on_host; /* with one container to a node: a bit for each host of each partition */
+    void *owner;
+};
+
+struct Container {
+    Ask *ask; /* NULL once released */
+    Container *older, *newer;
+    int host;
+    bool spared; /* never preempted */
+    int64_t serial;
+    Time marked;   /* for preemption, or TIME_UNSET */
+    EventId timer; /* the owner's, cancelled on release */
+    int64_t tag;   /* the owner's */
+};
+
+typedef enum { LOST_TO_PREEMPTION, LOST_WITH_NODE } Loss;
+
+/* `granted` and `lost` may call back into the scheduler. */
+typedef struct {
+    void *context;
+    void (*wake)(void *context);
+    void (*granted)(void *context, Container *container);
+    void (*lost)(void *context, const Container *copy, Loss cause); /* already released */
+    void (*changed)(void *context, const Queue *leaf);              /* may be NULL */
+} SchedulerHooks;
+
+/* A container that may be released before its turn comes. */
+typedef struct {
+    Container *container;
+    int64_t serial;
+} Victim;
+
+typedef ARRAY(Victim) Victims;
+
+struct Scheduler {
+    const QueueTree *tree;
+    Events *events;
+    SchedulerHooks hooks;
+    Arena arena;
+    Partition *partitions; /* by label */
+    Leaf *leaves;          /* by queue number */
+    const NodeGroup *groups;
+    int *first_hosts; /* by group, within its partition */
+    int *outages;     /* by group: how many reasons it has to be down */
+    int host_count;
+    Container *spare_containers;
+    int64_t serial, scans;
+    int64_t held_mb, live_mb;
+    int unstarted_apps;
+    EventId next_round; /* of preemption */
+};
+
+/* Every group starts down. `groups` must outlast the scheduler. */
+Scheduler *scheduler_create(const QueueTree *tree, const NodeGroup *groups, int group_count,
+                            Events *events, SchedulerHooks hooks);
+
+/* Close the applications first. */
+void scheduler_destroy(Scheduler *scheduler);
+
+/* Adds `change` to the outages of `count` groups. A group is up while it has none. */
+void scheduler_change_outages(Scheduler *scheduler, int first_group, int count, int change);
+
+/* Grants or reserves one container. False if there is nothing to do until the next `wake`. */
+bool scheduler_step(Scheduler *scheduler);
+
+void scheduler_release(Container *container);
+
+typedef struct {
+    const char *queue, *user;
+    int priority;
+    int64_t serial;         /* the order of submission, unique among open applications */
+    Resource master;        /* nothing, for an application without one */
+    const char *master_label;
+    bool one_per_node;
+    bool readmitted; /* a further attempt, which no limit on applications refuses */
+    void *owner;
+} Submission;
+
+/* NULL if it is rejected. */
+App *app_open(Scheduler *scheduler, const Submission *submission, Error *why);
+
+/* Releases all that it holds. */
+void app_close(App *app);
+
+/* A new ask, for no containers yet. It lasts as long as the application. */
+Ask *app_add_ask(App *app, Shape shape, int priority);
+
+/* Sets how many more containers are wanted. */
+void ask_set(Ask *ask, int count);
+
+static inline int ask_outstanding(const Ask *ask)
+{
+    return ask->unplaced + ask->reservations.count;
+}
+
+/* The child limit less what the queue uses. */
+Resource queue_headroom(const Queue *queue);
+
+/* What an application is told: that, within its user's limit. */
+Resource app_headroom(const App *app, int label);
+
+/* Says what holds up an ask, or the application if it is not activated. Returns whether that is so
+ * whatever other applications do. */
+bool ask_explain(const Ask *ask, Text *reason);

@@ -1,0 +1,85 @@
+/* The long-running service. It never fails: what cannot be asked for now is asked for again when
+ * nodes, sub-clusters or policies change. Its containers have no Job as their owner. */
+#include "sim/yarn/state.h"
+
+void service_start(Yarn *yarn)
+{
+    const ServiceSpec *spec = &yarn->settings->service;
+    yarn->service.proxy = (Proxy){&yarn->federation,
+                                  {spec->queue, spec->user},
+                                  -1,
+                                  stream_of(seed_named(yarn->setup.seed, "service"))};
+    service_resend(yarn);
+}
+
+void service_resend(Yarn *yarn)
+{
+    Error why;
+    if (!yarn->setup.service.granted)
+        return;
+    proxy_open(&yarn->service.proxy, &why);
+    proxy_resend(&yarn->service.proxy, &why);
+}
+
+void service_stop(Yarn *yarn)
+{
+    proxy_close(&yarn->service.proxy);
+    array_free(&yarn->service.containers);
+}
+
+void yarn_want(Yarn *yarn, int count, Resource container)
+{
+    Proxy *proxy = &yarn->service.proxy;
+    Error why;
+    int chosen = -1;
+    for (int i = 0; i < (int)proxy->needs.count; i++) {
+        if (same_resource(proxy->needs.items[i].size, container))
+            chosen = i;
+        else
+            proxy_want(proxy, i, 0, &why);
+    }
+    if (chosen < 0)
+        chosen = proxy_add_need(proxy, container, yarn->settings->service.label, 1);
+    proxy_want(proxy, chosen, count, &why);
+}
+
+void service_granted(Yarn *yarn, Container *container)
+{
+    Service *service = &yarn->service;
+    int64_t number = container->tag = (int64_t)service->containers.count;
+    array_push(&service->containers, container);
+    proxy_note_grant(&service->proxy, container);
+    bool spared = yarn->setup.service.granted(yarn->setup.service.context, number);
+    if (service->containers.items[number])
+        container->spared = spared;
+}
+
+void service_lost(Yarn *yarn, const Container *container)
+{
+    yarn->service.containers.items[container->tag] = NULL;
+    yarn->setup.service.lost(yarn->setup.service.context, container->tag);
+}
+
+void yarn_release(Yarn *yarn, int64_t container)
+{
+    Container *held = yarn->service.containers.items[container];
+    yarn->service.containers.items[container] = NULL;
+    if (held)
+        scheduler_release(held);
+}
+
+Resource yarn_headroom(const Yarn *yarn)
+{
+    const ServiceSpec *spec = &yarn->settings->service;
+    Resource sum = {0};
+    SubclusterSet targets = proxy_targets(&yarn->service.proxy) & yarn->federation.active;
+    EACH_SUBCLUSTER (i, targets) {
+        const Scheduler *scheduler = yarn->federation.schedulers[i];
+        Error why;
+        Shape shape;
+        const QueueSpec *leaf = queue_tree_find_leaf(scheduler->tree, spec->queue, &why);
+        if (leaf && queue_shape(scheduler->tree, leaf, (Resource){0}, spec->label, &shape, &why))
+            sum = plus(sum, queue_headroom(&scheduler->partitions[shape.label].queues[leaf->number]));
+    }
+    return sum;
+}
