@@ -19,7 +19,8 @@ static bool read_label(Call *call, const char *text, YarnPartition *partition)
     Arena *arena = call->reader.arena;
     partition->label = word_next(arena, &text, '=');
     const char *memory = word_next(arena, &text, ':');
-    return read_amount(call, usage, partition->label[0] ? memory : NULL, &partition->total.memory_mb) &&
+    return read_amount(call, usage, partition->label[0] ? memory : NULL,
+                       &partition->total.memory_mb) &&
            read_amount(call, usage, text, &partition->total.vcores);
 }
 
@@ -48,7 +49,8 @@ static const Node *read_properties(Call *call)
             continue;
         const char *name = word_next(arena, &value, '=');
         if (!value) {
-            error_set(call->reader.error, (Origin){0}, "--set takes PROPERTY=VALUE, not '%s'", name);
+            error_set(call->reader.error, (Origin){0}, "--set takes PROPERTY=VALUE, not '%s'",
+                      name);
             return NULL;
         }
         map = node_with(arena, map, name, node_scalar(arena, value, (Origin){"--set"}));
@@ -77,7 +79,8 @@ static bool list_study_policies(Call *call, const char *path, Table *table)
     const YarnSettings *settings = NULL;
     if (!node_get(node_get(study, "yarn"), "federation"))
         return fail_at(reader->error, (Origin){path}, "this study has no yarn.federation");
-    if (!setting_read(reader, &(Setting){.type = &setting_yarn}, node_get(study, "yarn"), &settings))
+    if (!setting_read(reader, &(Setting){.type = &setting_yarn}, node_get(study, "yarn"),
+                      &settings))
         return false;
     yarn_list_policies(settings, table);
     return true;
@@ -97,7 +100,8 @@ static bool list_policies(Call *call, Table *table)
 static Status perform(Call *call)
 {
     Table table = {0};
-    bool ok = call_option(call, "policies") ? list_policies(call, &table) : list_queues(call, &table);
+    bool ok =
+        call_option(call, "policies") ? list_policies(call, &table) : list_queues(call, &table);
     if (ok)
         format_table(&table, call->format, stdout);
     table_free(&table);
@@ -120,8 +124,10 @@ const Command queues_command = {
     1,
     INT_MAX,
     "Show every YARN queue's capacities and limits",
-    "FILE is capacity-scheduler.xml, after yarn-site.xml if there is one. Capacities are fractions.\n"
-    "min_ and max_ are the guarantee and the maximum. On an idle cluster a leaf's masters may hold\n"
+    "FILE is capacity-scheduler.xml, after yarn-site.xml if there is one. Capacities are "
+    "fractions.\n"
+    "min_ and max_ are the guarantee and the maximum. On an idle cluster a leaf's masters may "
+    "hold\n"
     "am_limit_mb together, and one user is refused beyond user_limit_mb.\n\n"
     "With --policies, FILE is a study (.yaml), or has policies in Hadoop's JSON or one-line form.",
     options,

@@ -8,14 +8,17 @@ static bool check_jobs_alone(const YarnSettings *settings, bool bounded, Error *
     for (size_t i = 0; !bounded && i < settings->jobs.count; i++) {
         const JobSpec *job = &((const TrainingSpec *)settings->jobs.items)[i].job;
         if (job->arrivals.count == INT_UNSET && job->arrivals.until.offset == TIME_UNSET)
-            return fail(error, "the arrivals of '%s' never end; give them `count` or `until`, or "
-                               "set evaluate.duration", job->name);
+            return fail(error,
+                        "the arrivals of '%s' never end; give them `count` or `until`, or "
+                        "set evaluate.duration",
+                        job->name);
     }
     return true;
 }
 
 /* With all its nodes up. */
-static bool can_host(const SubclusterSpec *spec, const ServiceSpec *service, Resource size, Error *why)
+static bool can_host(const SubclusterSpec *spec, const ServiceSpec *service, Resource size,
+                     Error *why)
 {
     const QueueTree *tree = spec->tree;
     const QueueSpec *leaf = queue_tree_find_leaf(tree, service->queue, why);

@@ -30,7 +30,8 @@ bool yarn_list_policy_file(Reader *reader, const Input *file, Table *table)
     PolicyBook book = {0};
     PolicySource source = {reader, word_set(reader->arena), true, &book};
     bool ok = policy_book_parse_file(&source, file) &&
-              (book.list.count || fail_at(reader->error, (Origin){file->name}, "there is no policy in it"));
+              (book.list.count ||
+               fail_at(reader->error, (Origin){file->name}, "there is no policy in it"));
     table->columns = yarn_federation_policy_columns;
     if (ok)
         policy_book_list(&book, source.ids, table);

@@ -133,5 +133,6 @@ void yarn_report(Yarn *yarn, const YarnReport *report)
     if (report->queue_usage)
         usage_list(yarn, report->queue_usage);
     if (report->federation_policies)
-        policy_book_list(&yarn->federation.policies, yarn->settings->ids, report->federation_policies);
+        policy_book_list(&yarn->federation.policies, yarn->settings->ids,
+                         report->federation_policies);
 }

@@ -33,8 +33,8 @@ static void change_outages(const Target *target, int change)
     subcluster->outages += change;
     federation->active &= ~only_subcluster(subcluster->number);
     federation->active |= subcluster->outages ? 0 : only_subcluster(subcluster->number);
-    scheduler_change_outages(scheduler, 0, yarn->settings->subclusters[subcluster->number].group_count,
-                             change);
+    scheduler_change_outages(scheduler, 0,
+                             yarn->settings->subclusters[subcluster->number].group_count, change);
 }
 
 static void on_change(void *context, int64_t change)
@@ -82,7 +82,8 @@ static void plan_outages(Target target, List outages)
 static void start_nodes(Yarn *yarn, Subcluster *subcluster)
 {
     const SubclusterSpec *spec = &yarn->settings->subclusters[subcluster->number];
-    scheduler_change_outages(yarn->federation.schedulers[subcluster->number], 0, spec->group_count, -1);
+    scheduler_change_outages(yarn->federation.schedulers[subcluster->number], 0, spec->group_count,
+                             -1);
     for (size_t i = 0; i < spec->nodes.count; i++) {
         const NodesSpec *nodes = (const NodesSpec *)spec->nodes.items + i;
         plan_outage((Target){subcluster, (int)i}, 0, time_of(yarn, nodes->join));
@@ -131,9 +132,11 @@ void yarn_start_script(Yarn *yarn)
     const YarnSettings *settings = yarn->settings;
     for (int i = 0; i < settings->subcluster_count; i++)
         start_nodes(yarn, &yarn->subclusters[i]);
-    Seed jobs = seed_named(yarn->setup.seed, "jobs"), traces = seed_named(yarn->setup.seed, "traces");
+    Seed jobs = seed_named(yarn->setup.seed, "jobs"),
+         traces = seed_named(yarn->setup.seed, "traces");
     for (size_t i = 0; i < settings->jobs.count; i++)
-        start_series(yarn, &((const TrainingSpec *)settings->jobs.items)[i].job, seed_numbered(jobs, i));
+        start_series(yarn, &((const TrainingSpec *)settings->jobs.items)[i].job,
+                     seed_numbered(jobs, i));
     for (size_t i = 0; i < settings->traces.count; i++) {
         const SlsTrace *trace = ((const SlsTrace *const *)settings->traces.items)[i];
         for (size_t j = 0; j < trace->job_count; j++)

@@ -79,7 +79,8 @@ Resource yarn_headroom(const Yarn *yarn)
         Shape shape;
         const QueueSpec *leaf = queue_tree_find_leaf(scheduler->tree, spec->queue, &why);
         if (leaf && queue_shape(scheduler->tree, leaf, (Resource){0}, spec->label, &shape, &why))
-            sum = plus(sum, queue_headroom(&scheduler->partitions[shape.label].queues[leaf->number]));
+            sum =
+                plus(sum, queue_headroom(&scheduler->partitions[shape.label].queues[leaf->number]));
     }
     return sum;
 }

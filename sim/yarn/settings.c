@@ -31,7 +31,8 @@ static const SettingType named_groups = {"names, each with these keys", sizeof(v
                                          KEYED_AS_WRITTEN};
 
 static const Setting federation_settings[] = {
-    {"subclusters", &named_groups, offsetof(FederationBlock, subclusters), .members = member_settings,
+    {"subclusters", &named_groups, offsetof(FederationBlock, subclusters),
+     .members = member_settings,
      .meaning = "The sub-clusters by id. Each takes the block's scheduler and nodes unless it has "
                 "its own, and the block's properties before its own."},
     {"policy_file", &setting_file, offsetof(FederationBlock, policy_file),
@@ -54,7 +55,8 @@ static const Setting block_settings[] = {
     {"jobs", &setting_list, offsetof(Block, settings.jobs), .element = &setting_training_job,
      .meaning = "XLearning jobs, or series of them."},
     {"job_trace", &setting_list, offsetof(Block, settings.traces), .element = &setting_sls_trace,
-     .meaning = "An SLS job trace, or a list of them. It also gives the nodes if nothing else does."},
+     .meaning =
+         "An SLS job trace, or a list of them. It also gives the nodes if nothing else does."},
     {"federation", &setting_group, offsetof(Block, federation), .members = federation_settings,
      .meaning = "Several clusters in place of one."},
     {0},
@@ -96,7 +98,8 @@ static bool read_subclusters(Reader *reader, Block *block)
         names_add(settings->ids, members[i].key);
         reader_enter(reader, members[i].key);
         ok = settings_read(reader, member_settings, members[i].value, spec) &&
-             subcluster_resolve(reader, members[i].value, &block->shared, trace_nodes(settings), spec);
+             subcluster_resolve(reader, members[i].value, &block->shared, trace_nodes(settings),
+                                spec);
         reader_leave(reader);
     }
     return ok;
@@ -197,9 +200,10 @@ static void remark_on_spellings(Reader *reader, const Node *node, const YarnSett
     for (size_t i = 0; i < keys->list.count; i++) {
         const char *key = keys->list.items[i];
         if (!same_text(key, "*") && names_find(used, key) < 0)
-            warn_at(reader->warnings, node_get(node, "federation")->origin,
-                    "the policy of '%s' has no effect: nothing is submitted under exactly that name",
-                    key);
+            warn_at(
+                reader->warnings, node_get(node, "federation")->origin,
+                "the policy of '%s' has no effect: nothing is submitted under exactly that name",
+                key);
     }
 }
 

@@ -27,11 +27,13 @@ static const Setting nodes_settings[] = {
 
 const Setting subcluster_settings[] = {
     {"scheduler", &setting_property_files, offsetof(SubclusterSpec, files),
-     .meaning = "capacity-scheduler.xml, or a list such as [yarn-site.xml, capacity-scheduler.xml]. "
-                "Without any queues there is one, root.default."},
+     .meaning =
+         "capacity-scheduler.xml, or a list such as [yarn-site.xml, capacity-scheduler.xml]. "
+         "Without any queues there is one, root.default."},
     {"properties", &setting_properties, offsetof(SubclusterSpec, overrides),
-     .meaning = "Hadoop properties that override the files, as in {root.a.capacity: 30}. The prefix "
-                "yarn.scheduler.capacity. may be left out."},
+     .meaning =
+         "Hadoop properties that override the files, as in {root.a.capacity: 30}. The prefix "
+         "yarn.scheduler.capacity. may be left out."},
     {"nodes", &setting_list, offsetof(SubclusterSpec, nodes), .element = &setting_group,
      .element_size = sizeof(NodesSpec), .members = nodes_settings,
      .meaning = "One group of like nodes, or a list of groups."},

@@ -14,7 +14,8 @@ void usage_note(void *context, const Queue *leaf)
     const Subcluster *subcluster = context;
     Yarn *yarn = subcluster->yarn;
     size_t *latest = latest_row(subcluster, leaf);
-    bool unused_partition = !*latest && is_nothing(leaf->share->maximum) && is_nothing(leaf->pending);
+    bool unused_partition =
+        !*latest && is_nothing(leaf->share->maximum) && is_nothing(leaf->pending);
     if (yarn->closed || unused_partition)
         return;
     Time now = yarn->setup.events->now;

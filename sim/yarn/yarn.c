@@ -9,9 +9,9 @@ static void generate_policies(Yarn *yarn, const Weights *weights, const QueueTre
         const QueueSpec *queue = tree->queues[i];
         const char *short_name = word_last_component(queue->path);
         if (queue->leaf)
-            policy_generator_apply(&settings->generator, weights, book,
-                                   names_find(settings->queue_names, short_name) >= 0 ? short_name
-                                                                                      : queue->path);
+            policy_generator_apply(
+                &settings->generator, weights, book,
+                names_find(settings->queue_names, short_name) >= 0 ? short_name : queue->path);
         if (queue->leaf && names_find(settings->queue_names, queue->path) >= 0)
             policy_generator_apply(&settings->generator, weights, book, queue->path);
     }
@@ -37,8 +37,9 @@ static void schedule_generation(Yarn *yarn)
     const PolicyGenerator *generator = &yarn->settings->generator;
     Events *events = yarn->setup.events;
     if (generator->kind != GENERATOR_NO_OP && !events_pending(events, yarn->next_generation))
-        yarn->next_generation = events_schedule(events, next_multiple(events->now, generator->interval),
-                                                RANK_CHANGE, on_generation, yarn, 0);
+        yarn->next_generation =
+            events_schedule(events, next_multiple(events->now, generator->interval), RANK_CHANGE,
+                            on_generation, yarn, 0);
 }
 
 void yarn_resend(Yarn *yarn)
@@ -49,7 +50,8 @@ void yarn_resend(Yarn *yarn)
 
 void yarn_count_memory(Yarn *yarn)
 {
-    Time now = yarn->setup.events->now, from = time_max(yarn->counted, yarn->setup.evaluation_start);
+    Time now = yarn->setup.events->now,
+         from = time_max(yarn->counted, yarn->setup.evaluation_start);
     double seconds = to_seconds(time_max(now - from, 0));
     yarn->held_mb_s += (double)yarn->held_mb * seconds;
     yarn->live_mb_s += (double)yarn->live_mb * seconds;

@@ -70,7 +70,8 @@ static float weight_under_load(const PolicyGenerator *generator, int pending)
         [SCALING_LOG] = (log(span) - log(load)) / log(span),
         [SCALING_NONE] = 1,
     };
-    return generator->least_weight + (1 - generator->least_weight) * (float)scales[generator->scaling];
+    return generator->least_weight +
+           (1 - generator->least_weight) * (float)scales[generator->scaling];
 }
 
 Weights policy_generator_weights(const PolicyGenerator *generator, SubclusterSet active,

@@ -39,7 +39,8 @@ bool federation_policy_check(const FederationPolicy *policy, Error *error)
 {
     Router router = policy->router;
     const Weights *weights = &policy->router_weights;
-    bool weighs = router != ROUTER_UNIFORM_RANDOM && router != ROUTER_HASH && router != ROUTER_REJECT;
+    bool weighs =
+        router != ROUTER_UNIFORM_RANDOM && router != ROUTER_HASH && router != ROUTER_REJECT;
     if (weighs && !weights->listed)
         return fail(error, "the %s router needs router weights", router_names[router]);
     EACH_SUBCLUSTER (i, weights->listed)

@@ -125,7 +125,8 @@ int federation_route(const FederationPolicy *policy, const Routing *routing, Str
 
 SubclusterSet weights_above_zero(const Weights *weights);
 
-/* Shares out containers by the weights above 0, of which there must be one, into zeroed `counts`. */
+/* Shares out containers by the weights above 0, of which there must be one, into zeroed `counts`.
+ */
 void weights_share_out(const Weights *weights, int containers, Stream *stream, int *counts);
 
 /* Locality multicast's weights for `targets`. `headroom_mb` is -1 where none has been reported. */

@@ -87,7 +87,8 @@ static bool read_lines(const PolicySource *source, const Node *lines)
     size_t count = lines->kind == NODE_LIST ? lines->count : 1;
     for (size_t i = 0; i < count; i++) {
         const Node *line = lines->kind == NODE_LIST ? lines->members[i].value : lines;
-        if (!policy_book_parse_line(source, line->kind == NODE_SCALAR ? line->text : "", line->origin))
+        if (!policy_book_parse_line(source, line->kind == NODE_SCALAR ? line->text : "",
+                                    line->origin))
             return false;
     }
     return true;

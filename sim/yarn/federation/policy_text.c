@@ -17,7 +17,8 @@ static bool set_weight(const PolicySource *source, Origin origin, const char *id
         return fail_at(reader->error, origin, "more than the limit of %d sub-clusters",
                        MOST_SUBCLUSTERS);
     if (number < 0) {
-        warn_at(reader->warnings, origin, "ignored the weight of '%s', which is no sub-cluster", id);
+        warn_at(reader->warnings, origin, "ignored the weight of '%s', which is no sub-cluster",
+                id);
         return true;
     }
     weights->listed |= only_subcluster(number);
@@ -69,7 +70,8 @@ bool federation_policy_parse_json(const PolicySource *source, const char *text, 
 }
 
 /* "east:0.75,west:0.25" */
-static bool parse_pairs(const PolicySource *source, Origin origin, const char *list, Weights *weights)
+static bool parse_pairs(const PolicySource *source, Origin origin, const char *list,
+                        Weights *weights)
 {
     Arena *arena = source->reader->arena;
     for (const char *pair; (pair = word_next(arena, &list, ','));) {
@@ -141,8 +143,9 @@ bool policy_book_read_fallback(const PolicySource *source, Properties *propertie
     *policy = (FederationPolicy){ROUTER_UNIFORM_RANDOM, AMRM_BROADCAST};
     const char *type = scope_text(scope, "policy-manager");
     const char *parameters = scope_text(scope, "policy-manager-params");
-    if (parameters && !federation_policy_parse_json(
-                          source, parameters, scope_peek(scope, "policy-manager-params")->origin, policy))
+    if (parameters &&
+        !federation_policy_parse_json(source, parameters,
+                                      scope_peek(scope, "policy-manager-params")->origin, policy))
         return false;
     Error why;
     if ((type && !federation_policy_set_type(policy, type, &why)) ||

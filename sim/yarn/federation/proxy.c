@@ -84,7 +84,8 @@ static bool reach(Proxy *proxy, Need *need, int subcluster, Error *why)
         return true;
     Shape shape;
     App *app = open_at(proxy, subcluster, false, why) ? proxy->apps[subcluster] : NULL;
-    if (!app || !queue_shape(app->scheduler->tree, app->queue, need->size, need->label, &shape, why)) {
+    if (!app ||
+        !queue_shape(app->scheduler->tree, app->queue, need->size, need->label, &shape, why)) {
         need->refused |= only_subcluster(subcluster);
         return false;
     }
@@ -114,7 +115,8 @@ SubclusterSet proxy_targets(const Proxy *proxy)
 }
 
 /* A sub-cluster reports a headroom once it has been sent something. */
-static void split(Proxy *proxy, const Need *need, SubclusterSet targets, int containers, int *counts)
+static void split(Proxy *proxy, const Need *need, SubclusterSet targets, int containers,
+                  int *counts)
 {
     int64_t headroom_mb[MOST_SUBCLUSTERS];
     EACH_SUBCLUSTER (i, targets) {

@@ -12,7 +12,8 @@ static void retire(Job *job, JobOutcome outcome, const char *reason)
 {
     Workload *workload = job->workload;
     job_record(job)->outcome = outcome;
-    job_record(job)->reason = reason ? arena_string(&workload->arena, reason, strlen(reason)) : NULL;
+    job_record(job)->reason =
+        reason ? arena_string(&workload->arena, reason, strlen(reason)) : NULL;
     stop_attempt(job);
     *(job->older ? &job->older->newer : &workload->oldest) = job->newer;
     *(job->newer ? &job->newer->older : &workload->newest) = job->older;
@@ -60,7 +61,8 @@ void workload_submit(Workload *workload, const JobSpec *spec, int copy, Seed see
     *(workload->newest ? &workload->newest->newer : &workload->oldest) = job;
     workload->newest = job;
     workload->last_progress = job_now(job);
-    array_push(&workload->records, (JobRecord){spec, copy, -1, job_now(job), TIME_UNSET, TIME_UNSET});
+    array_push(&workload->records,
+               (JobRecord){spec, copy, -1, job_now(job), TIME_UNSET, TIME_UNSET});
 
     Submission submission = {spec->queue,
                              spec->user,

@@ -41,7 +41,8 @@ const char *sls_text(SlsFile *file, const json_t *object, const char *key, const
         return arena_printf(file->arena, "%lld", json_integer_value(value));
     if (json_is_given(value) && !json_is_string(value))
         sls_refuse(file, "in the object that starts here, %s must be text", key);
-    const char *text = word_trimmed(file->arena, json_string_value(value), json_string_length(value));
+    const char *text =
+        word_trimmed(file->arena, json_string_value(value), json_string_length(value));
     return text[0] ? text : fallback;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    size_t size;    /* of the state, which starts zeroed */
+    size_t size; /* of the state, which starts zeroed */
     void (*add)(SlsFile *file, const json_t *object, void *state);
     void (*finish)(SlsFile *file, void *state); /* called whether or not it has failed */
 } SlsFormat;

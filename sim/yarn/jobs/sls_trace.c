@@ -14,7 +14,8 @@ typedef struct {
     ARRAY(TaskShape) shapes; /* of the job in hand */
 } Growth;
 
-static Resource read_size(SlsFile *file, const json_t *object, const char *memory, const char *vcores)
+static Resource read_size(SlsFile *file, const json_t *object, const char *memory,
+                          const char *vcores)
 {
     return (Resource){sls_integer(file, object, memory, 1024, 0, MOST_NODE_AMOUNT),
                       sls_integer(file, object, vcores, 1, 0, MOST_NODE_AMOUNT)};
@@ -32,7 +33,8 @@ static Time read_duration(SlsFile *file, const json_t *task, size_t position)
         duration = sls_integer(file, task, "duration.ms", -1, 0, MOST_MILLISECONDS);
     if (duration < 0) {
         int64_t start = sls_integer(file, task, "container.start.ms", -1, 0, MOST_STAMP);
-        duration = start < 0 ? 0 : sls_integer(file, task, "container.end.ms", 0, 0, MOST_STAMP) - start;
+        duration =
+            start < 0 ? 0 : sls_integer(file, task, "container.end.ms", 0, 0, MOST_STAMP) - start;
     }
     if (duration > 0 && (double)duration <= MOST_MILLISECONDS)
         return duration * MILLISECOND;
@@ -62,7 +64,8 @@ static bool text_is(const json_t *task, const char *key, const char *word, bool 
 }
 
 /* False if the job leaves the task out. */
-static bool read_task(SlsFile *file, Growth *growth, const json_t *task, Flow flow, TaskGroup *group)
+static bool read_task(SlsFile *file, Growth *growth, const json_t *task, Flow flow,
+                      TaskGroup *group)
 {
     const char *host = json_string_value(json_object_get(task, "container.host"));
     if (host)
@@ -74,7 +77,8 @@ static bool read_task(SlsFile *file, Growth *growth, const json_t *task, Flow fl
         group->wave = text_is(task, "container.type", "reduce", false);
         shape.priority = group->wave ? REDUCE_PRIORITY : MAP_PRIORITY;
         if (!group->wave && !text_is(task, "container.type", "map", true)) {
-            sls_warn(file, "as in SLS, a mapreduce job drops tasks that are neither map nor reduce");
+            sls_warn(file,
+                     "as in SLS, a mapreduce job drops tasks that are neither map nor reduce");
             return false;
         }
     } else {
@@ -82,7 +86,8 @@ static bool read_task(SlsFile *file, Growth *growth, const json_t *task, Flow fl
     }
     if (flow == FLOW_DAG)
         group->wave = MILLISECOND * most_of(sls_integer(file, task, "container.request.delay", 0,
-                                                        -MOST_MILLISECONDS, MOST_MILLISECONDS), 0);
+                                                        -MOST_MILLISECONDS, MOST_MILLISECONDS),
+                                            0);
     group->count = read_count(file, task, "count", MOST_CONTAINERS_OF_A_KIND);
     group->shape = shape_number(file, growth, shape);
     return true;
@@ -97,7 +102,8 @@ static int by_wave(const void *left, const void *right)
 /* A copy in which each wave keeps the file's order. */
 static const TaskGroup *in_waves(Arena *arena, TaskGroup *groups, size_t count)
 {
-    TaskGroup **order = NEW_ARRAY(TaskGroup *, count), *sorted = ARENA_ARRAY(arena, TaskGroup, count);
+    TaskGroup **order = NEW_ARRAY(TaskGroup *, count),
+              *sorted = ARENA_ARRAY(arena, TaskGroup, count);
     for (size_t i = 0; i < count; i++)
         order[i] = &groups[i];
     qsort(order, count, sizeof *order, by_wave);
@@ -119,8 +125,10 @@ static void read_tasks(SlsFile *file, Growth *growth, const json_t *tasks, Tasks
         containers += group.count;
     }
     if (!containers || containers > INT_MAX)
-        sls_refuse(file, "the job that starts here needs job.tasks, an array of 1 to %d tasks that "
-                         "it can run", INT_MAX);
+        sls_refuse(file,
+                   "the job that starts here needs job.tasks, an array of 1 to %d tasks that "
+                   "it can run",
+                   INT_MAX);
     spec->groups = in_waves(file->arena, groups, spec->group_count);
     spec->shapes =
         arena_copy(file->arena, growth->shapes.items, growth->shapes.count * sizeof(TaskShape));
@@ -140,8 +148,9 @@ static void read_flow(SlsFile *file, const json_t *object, TasksSpec *spec)
     spec->job.type = flows[spec->flow];
     if (spec->flow != FLOW_STREAM)
         return;
-    spec->lifetime = MILLISECOND * sls_integer(file, object, "job.end.ms", 0, 0, MOST_MILLISECONDS) -
-                     spec->job.submit.offset;
+    spec->lifetime =
+        MILLISECOND * sls_integer(file, object, "job.end.ms", 0, 0, MOST_MILLISECONDS) -
+        spec->job.submit.offset;
     if (spec->lifetime <= 0)
         sls_refuse(file, "a stream job needs a job.end.ms after its job.start.ms");
 }
@@ -157,7 +166,8 @@ static void add_job(SlsFile *file, Growth *growth, const json_t *object)
     job->user = sls_text(file, object, "job.user", "default");
     job->submit.offset =
         MILLISECOND * sls_integer(file, object, "job.start.ms", 0, 0, MOST_MILLISECONDS);
-    job->arrivals = (Arrivals){read_count(file, object, "job.count", MOST_JOBS), .until = {TIME_UNSET}};
+    job->arrivals =
+        (Arrivals){read_count(file, object, "job.count", MOST_JOBS), .until = {TIME_UNSET}};
     Resource master = read_size(file, object, "am.memory-mb", "am.vcores");
     job->master = (RoleSpec){.memory_mb = (int)most_of(master.memory_mb, 1),
                              .vcores = (int)master.vcores,

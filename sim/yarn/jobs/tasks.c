@@ -54,7 +54,8 @@ static void on_wave(void *context, int64_t subject)
     Job *job = context;
     Tasks *tasks = job->state;
     const TasksSpec *spec = tasks->spec;
-    const TaskGroup *group = spec->groups + tasks->next_group, *end = spec->groups + spec->group_count;
+    const TaskGroup *group = spec->groups + tasks->next_group,
+                    *end = spec->groups + spec->group_count;
     Time wave = group->wave;
     for (; group < end && group->wave == wave; group++, tasks->next_group++) {
         enqueue(tasks, group, group->count);

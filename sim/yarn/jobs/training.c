@@ -82,7 +82,8 @@ static void on_loss_noticed(void *context, int64_t subject)
 {
     Job *job = context;
     const Training *training = job->state;
-    int most_attempts = (int)least_of(training->spec->most_attempts, job_home_tree(job)->most_attempts);
+    int most_attempts =
+        (int)least_of(training->spec->most_attempts, job_home_tree(job)->most_attempts);
     job_fail_attempt(job, most_attempts, training->fatal_loss);
 }
 
@@ -134,7 +135,8 @@ static void plan_crashes(Job *job)
         const App *app = job->proxy.apps[i];
         for (Container *held = app ? app->containers.newest : NULL; held; held = held->older)
             if (held->ask != app->master)
-                job_plan_crash(job, &spec_of(job)->roles[held->ask->tag], held, held->tag, on_crash);
+                job_plan_crash(job, &spec_of(job)->roles[held->ask->tag], held, held->tag,
+                               on_crash);
     }
 }
 
@@ -190,7 +192,8 @@ static void granted(Job *job, Container *container)
     training->held++;
     container->tag = ++training->granted;
     if (training->granted == 1)
-        training->expiry = job_set_timer(job, job_home_tree(job)->allocation_expiry, on_expiry, job);
+        training->expiry =
+            job_set_timer(job, job_home_tree(job)->allocation_expiry, on_expiry, job);
     if (training->granted == training->gang.size)
         events_cancel(job->workload->events, training->expiry);
     if (job->proxy.needs.items[training->stage].wanted)
@@ -208,8 +211,9 @@ static void start(Job *job)
     int retries = spec->most_attempts > 1 ? job->failures : 0;
     for (const RoleSpec *role = spec->roles; role < spec->roles + ROLE_COUNT; role++) {
         Resource size = role_size(role);
-        size.memory_mb = least_of(size.memory_mb + retries * (int64_t)ceil(role->memory_mb * role->growth),
-                                  job_home_tree(job)->most_allocation.memory_mb);
+        size.memory_mb =
+            least_of(size.memory_mb + retries * (int64_t)ceil(role->memory_mb * role->growth),
+                     job_home_tree(job)->most_allocation.memory_mb);
         proxy_add_need(&job->proxy, size, role->label, 1);
     }
     on_look(job, 0);

@@ -144,8 +144,8 @@ static bool check_arrivals(Reader *reader, const Node *node, JobSpec *job)
         return arrivals->gap.mean_s >= 1 ||
                reader_fail(reader, node, "arrivals need a count, or a gap of at least 1s");
     if (to_seconds(arrivals->until.offset) >= MOST_JOBS * arrivals->gap.mean_s)
-        return reader_fail(reader, node, "arrivals need a count, or a gap that gives at most %d jobs",
-                           MOST_JOBS);
+        return reader_fail(reader, node,
+                           "arrivals need a count, or a gap that gives at most %d jobs", MOST_JOBS);
     return true;
 }
 

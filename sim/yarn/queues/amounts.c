@@ -1,4 +1,5 @@
-/* The ways to write an amount: `12.5`, `2w`, `[memory=4Gi,vcores=2]` and `[memory=50%,vcores=2w]`. */
+/* The ways to write an amount: `12.5`, `2w`, `[memory=4Gi,vcores=2]` and `[memory=50%,vcores=2w]`.
+ */
 #include "sim/yarn/queues/reading.h"
 
 typedef struct {

@@ -10,9 +10,9 @@ typedef struct {
     const Warnings *warnings;
     QueueShare *shares;
     const QueueSpec *parent;
-    const QueueShare *above;  /* the parent's */
-    Resource amount_sum;      /* legacy mode: of the absolute capacities */
-    float weight_sum;         /* legacy mode */
+    const QueueShare *above; /* the parent's */
+    Resource amount_sum;     /* legacy mode: of the absolute capacities */
+    float weight_sum;        /* legacy mode */
 } Family;
 
 /* Vector mode serves one resource of all the children of one kind at a time. */
@@ -69,7 +69,8 @@ static void legacy_percentage(const Family *family, const QueueSpec *queue, Queu
 
 static void legacy_weight(const Family *family, const QueueSpec *queue, QueueShare *share)
 {
-    share->capacity = family->weight_sum > 0 ? written_value(family, queue) / family->weight_sum : 0;
+    share->capacity =
+        family->weight_sum > 0 ? written_value(family, queue) / family->weight_sum : 0;
     derive_resources(family, queue, share);
 }
 
@@ -250,9 +251,9 @@ AppLimits queue_app_limits(const QueueTree *tree, const QueueSpec *leaf, float l
             limit = least_of((int64_t)((float)limit * largest_share), INT_MAX);
     }
     float for_user = (float)limit * (leaf->user_percent / 100) * leaf->user_factor;
-    return (AppLimits){(int)limit,
-                       (int)(leaf->user_factor < 0 || for_user >= (float)limit ? limit
-                                                                               : (int64_t)for_user)};
+    return (AppLimits){
+        (int)limit,
+        (int)(leaf->user_factor < 0 || for_user >= (float)limit ? limit : (int64_t)for_user)};
 }
 
 Resource queue_master_limit(const Calculator *calculator, const QueueSpec *leaf, int label,

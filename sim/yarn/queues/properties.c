@@ -161,7 +161,8 @@ static const char *environment_value(Properties *all, const char *reference)
     Reader *reader = all->reader;
     const char *dash = strchrnul(reference, '-');
     bool empty_is_unset = *dash && dash > reference && dash[-1] == ':';
-    char *name = arena_string(reader->arena, reference, (size_t)(dash - reference - empty_is_unset));
+    char *name =
+        arena_string(reader->arena, reference, (size_t)(dash - reference - empty_is_unset));
     Error error;
     const Input *input = inputs_make(reader->inputs, arena_printf(reader->arena, "${env.%s}", name),
                                      capture_environment, name, &error);

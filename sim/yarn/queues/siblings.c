@@ -24,7 +24,8 @@ static void check_absolute_throughout(Properties *properties, const QueueTree *t
                                       const QueueSpec *queue)
 {
     for (int label = 0; label < queue_tree_label_count(tree); label++)
-        if (queue->labels[label].configured && !capacity_is_absolute(&queue->labels[label].capacity))
+        if (queue->labels[label].configured &&
+            !capacity_is_absolute(&queue->labels[label].capacity))
             scope_refuse(queue_scope(properties, tree, queue, label), "capacity", "mixed_modes",
                          "its capacity is absolute in some partitions only");
 }

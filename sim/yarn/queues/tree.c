@@ -67,7 +67,8 @@ static void read_cluster_values(Properties *properties, QueueTree *tree)
     tree->most_apps = (int)scope_integer(scope, "maximum-applications", 10000, 0, INT_MAX);
     tree->most_apps_per_queue =
         (int)scope_integer(scope, "global-queue-max-application", -1, -INT_MAX, INT_MAX);
-    tree->most_priority = (int)scope_integer(yarn, "cluster.max-application-priority", 0, 0, INT_MAX);
+    tree->most_priority =
+        (int)scope_integer(yarn, "cluster.max-application-priority", 0, 0, INT_MAX);
     tree->most_attempts = (int)scope_integer(yarn, "resourcemanager.am.max-attempts", 2, 1, 1e6);
     tree->allocation_expiry = scope_duration(
         yarn, "resourcemanager.rm.container-allocation.expiry-interval-ms", 10 * MINUTE, 0);
@@ -87,7 +88,8 @@ static QueueSpec *add_queue(Growth *growth, QueueSpec *parent, const char *path)
 {
     QueueTree *tree = growth->tree;
     QueueSpec *queue = ARENA_NEW(growth->arena, QueueSpec);
-    *queue = (QueueSpec){path, names_add(tree->paths, path), parent ? parent->depth + 1 : 0, parent};
+    *queue =
+        (QueueSpec){path, names_add(tree->paths, path), parent ? parent->depth + 1 : 0, parent};
     array_push(&growth->queues, queue);
     Scope scope = queue_scope(growth->properties, tree, queue, 0);
     const char *list = scope_text(scope, "queues");

@@ -7,7 +7,13 @@
 enum { MOST_QUEUES = 10000, MOST_QUEUE_DEPTH = 64, MOST_LABELS = 100 };
 
 /* In the order in which siblings are served. */
-typedef enum { AMOUNT_UNSET, AMOUNT_ABSOLUTE, AMOUNT_PERCENT, AMOUNT_WEIGHT, AMOUNT_KINDS } AmountKind;
+typedef enum {
+    AMOUNT_UNSET,
+    AMOUNT_ABSOLUTE,
+    AMOUNT_PERCENT,
+    AMOUNT_WEIGHT,
+    AMOUNT_KINDS
+} AmountKind;
 
 enum { MEMORY, VCORES, RESOURCE_KINDS };
 

@@ -95,8 +95,8 @@ static bool admits(const QueueSpec *queue, const Leaf *leaf, const User *user, E
     if (queue->stopped)
         return fail(why, "%s is stopped", queue->path);
     if (leaf->apps >= leaf->limits.queue)
-        return fail(why, "%s is at its limit of %d applications (maximum-applications)", queue->path,
-                    leaf->limits.queue);
+        return fail(why, "%s is at its limit of %d applications (maximum-applications)",
+                    queue->path, leaf->limits.queue);
     if (user->apps >= leaf->limits.user)
         return fail(why, "the user is at its limit of %d applications in %s (maximum-applications)",
                     leaf->limits.user, queue->path);

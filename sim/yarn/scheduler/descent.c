@@ -59,8 +59,9 @@ static bool offer(Queue *queue, Allowance allowance, Resource *withheld, Choice 
         if (!fits(calculator, plus(queue->used, calculator->step), limit))
             break;
         Queue *child = lineup_at(&queue->ready, i);
-        Allowance own = {child_limit(child, limit),
-                         each_min(allowance.below_maxima, minus(child->share->maximum, child->used))};
+        Allowance own = {
+            child_limit(child, limit),
+            each_min(allowance.below_maxima, minus(child->share->maximum, child->used))};
         if (exceeds(calculator, own.limit, child->used) && offer(child, own, &kept, choice))
             return true;
         if (child->spec->leaf && !exceeds(calculator, child->share->maximum, child->used))

@@ -9,7 +9,8 @@ static ResourceText shown(const Ask *ask, Resource amount)
 static bool some_node_fits(const Ask *ask)
 {
     const Partition *partition = ask->leaf->partition;
-    for (const Host *node = partition->hosts; node < partition->hosts + partition->host_count; node++)
+    for (const Host *node = partition->hosts; node < partition->hosts + partition->host_count;
+         node++)
         if (node->live && fits(&partition->calculator, ask->size, node->size))
             return true;
     return false;
@@ -62,7 +63,8 @@ static void explain_contention(const Ask *ask, Text *reason)
         text_printf(reason,
                     "the user limit in %s (user-limit-factor, minimum-user-limit-percent) is %s, "
                     "and the user holds %s",
-                    leaf->spec->path, shown(ask, user_limit).text, shown(ask, ask->tenant->used).text);
+                    leaf->spec->path, shown(ask, user_limit).text,
+                    shown(ask, ask->tenant->used).text);
     else if (ask->unplaced && !fits(calculator, plus(root->used, ask->size), calculator->total))
         text_printf(reason, "the cluster is full: %s of %s are in use", shown(ask, root->used).text,
                     shown(ask, calculator->total).text);
@@ -78,7 +80,8 @@ bool ask_explain(const Ask *ask, Text *reason)
 {
     const Partition *partition = ask->leaf->partition;
     if (!some_node_fits(ask)) {
-        text_printf(reason, "no live node%s%s is as large as %s", partition->label ? " of label " : "",
+        text_printf(reason, "no live node%s%s is as large as %s",
+                    partition->label ? " of label " : "",
                     partition->scheduler->tree->labels->list.items[partition->label],
                     shown(ask, ask->size).text);
         return true;

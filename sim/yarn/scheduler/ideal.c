@@ -57,7 +57,8 @@ static void gather(const Round *round, int number)
 
 static Rank neediness(const Round *round, const Claim *claim)
 {
-    return (Rank){0, divide(round->calculator, claim->ideal, claim->guaranteed), claim->spec->number};
+    return (Rank){0, divide(round->calculator, claim->ideal, claim->guaranteed),
+                  claim->spec->number};
 }
 
 static int64_t part_of(int64_t amount, int64_t guarantee, int64_t sum, size_t claimants)
@@ -146,9 +147,9 @@ static void set_takes(const Round *round, const QueueSpec *parent, Resource budg
         Resource due = lesser(calculator, plus(claim->used, claim->pending), claim->guaranteed);
         Resource over =
             scaled(beyond(round, claim->used, greater(calculator, claim->ideal, due)), scale);
-        takes[child->number] = calculator->dominant
-                                   ? scaled_up(over, factor)
-                                   : (Resource){whole_amount((double)over.memory_mb * factor + 0.5)};
+        takes[child->number] =
+            calculator->dominant ? scaled_up(over, factor)
+                                 : (Resource){whole_amount((double)over.memory_mb * factor + 0.5)};
     }
 }
 
@@ -157,7 +158,8 @@ bool leaf_is_over_guarantee(const Queue *leaf)
     const Partition *partition = leaf->partition;
     double dead_zone = partition->scheduler->tree->preemption.dead_zone;
     return leaf->spec->leaf && leaf->spec->preemptable &&
-           exceeds(&partition->calculator, leaf->used, scaled(leaf->share->guaranteed, 1 + dead_zone));
+           exceeds(&partition->calculator, leaf->used,
+                   scaled(leaf->share->guaranteed, 1 + dead_zone));
 }
 
 void preemption_plan(const Partition *partition, Resource budget, Resource *takes)

@@ -10,7 +10,8 @@ static Rank queue_rank(const Queue *queue)
                                   : calculator->total;
     Rank rank = {!guaranteed, divide(calculator, queue->used, measure), queue->rank.order};
     if (queue->parent->spec->ordering == ORDER_PRIORITY_UTILIZATION)
-        rank.tier = (2 * rank.tier + (rank.load >= 1)) * (INT64_C(1) << 33U) - queue->spec->priority;
+        rank.tier =
+            (2 * rank.tier + (rank.load >= 1)) * (INT64_C(1) << 33U) - queue->spec->priority;
     return rank;
 }
 
@@ -147,7 +148,8 @@ static void set_listed(Ask *ask, bool listed)
     if (tenant->listed_asks != listed)
         return;
     leaf->active_users += change;
-    leaf->active_weight = leaf->active_users ? leaf->active_weight + change * (double)tenant->weight : 0;
+    leaf->active_weight =
+        leaf->active_users ? leaf->active_weight + change * (double)tenant->weight : 0;
     leaf->active_use = plus(leaf->active_use, times(tenant->used, change));
 }
 

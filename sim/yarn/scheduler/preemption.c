@@ -85,7 +85,8 @@ static void select_masters(Selection *selection, const Lineup *apps)
     }
     Resource kept =
         scaled(leaf->share->guaranteed, leaf->spec->labels[leaf->partition->label].master_share);
-    for (size_t i = apps->count; i-- > 0 && exceeds(&leaf->partition->calculator, remaining, kept);) {
+    for (size_t i = apps->count;
+         i-- > 0 && exceeds(&leaf->partition->calculator, remaining, kept);) {
         Container *master = master_of(selection, lineup_at(apps, i));
         if (master && select_container(selection, master))
             remaining = minus(remaining, master->ask->size);

@@ -93,7 +93,8 @@ static void set_live(Scheduler *scheduler, int group, bool live)
 static void recompute_shares(Partition *partition)
 {
     Resource total = {0}, largest = {0};
-    for (const Host *node = partition->hosts; node < partition->hosts + partition->host_count; node++) {
+    for (const Host *node = partition->hosts; node < partition->hosts + partition->host_count;
+         node++) {
         if (node->live) {
             total = plus(total, node->size);
             largest = each_max(largest, node->size);
@@ -131,7 +132,8 @@ static int masters_first(const void *left, const void *right)
     const Victim *a = left, *b = right;
     bool a_leads = a->container->ask == a->container->ask->app->master;
     bool b_leads = b->container->ask == b->container->ask->app->master;
-    return a_leads != b_leads ? b_leads - a_leads : (a->serial > b->serial) - (a->serial < b->serial);
+    return a_leads != b_leads ? b_leads - a_leads
+                              : (a->serial > b->serial) - (a->serial < b->serial);
 }
 
 void scheduler_change_outages(Scheduler *scheduler, int first_group, int count, int change)

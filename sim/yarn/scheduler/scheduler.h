@@ -2,8 +2,9 @@
  * and nothing of what they are for.
  *
  * Hadoop offers each node to the queues once a second. Here containers are handed out whenever
- * something has changed: the scheduler calls `wake`, and its owner then calls scheduler_step() until
- * it returns false. Other code may read these structs, and changes them only through functions. */
+ * something has changed: the scheduler calls `wake`, and its owner then calls scheduler_step()
+ * until it returns false. Other code may read these structs, and changes them only through
+ * functions. */
 #pragma once
 
 #include "sim/yarn/queues/capacity.h"
@@ -44,8 +45,8 @@ struct Partition {
     int turn; /* the host that is offered next */
     QueueShare *shares;
     Queue *queues;
-    Lineup reservations;  /* the smallest first */
-    ARRAY(int) cleared;   /* hosts whose reservation may fit by now */
+    Lineup reservations; /* the smallest first */
+    ARRAY(int) cleared;  /* hosts whose reservation may fit by now */
     bool awake;
 };
 
@@ -53,7 +54,7 @@ struct Partition {
 typedef struct {
     float weight;
     Resource used, pending, reserved, masters;
-    int listed_asks;  /* the user is active while it has any */
+    int listed_asks; /* the user is active while it has any */
     int waiting_apps;
     int64_t refused_in; /* the scan that last found it at its limit */
 } Tenant;
@@ -76,9 +77,9 @@ struct Queue {
 
     /* Only in a leaf. */
     Resource pending;
-    bool stalled;              /* every active user is at its limit */
-    bool knows_user_limit;     /* until anything in the leaf changes */
-    Resource user_limit;       /* for a weight of 1 */
+    bool stalled;          /* every active user is at its limit */
+    bool knows_user_limit; /* until anything in the leaf changes */
+    Resource user_limit;   /* for a weight of 1 */
     int active_users;
     double active_weight;
     Resource active_use;
@@ -129,7 +130,7 @@ struct App {
     int ask_count;
     ContainerList containers;
     int64_t used_mb, pending_mb;
-    bool started;    /* its master has been granted */
+    bool started;     /* its master has been granted */
     uint8_t *on_host; /* with one container to a node: a bit for each host of each partition */
     void *owner;
 };
@@ -200,8 +201,8 @@ void scheduler_release(Container *container);
 typedef struct {
     const char *queue, *user;
     int priority;
-    int64_t serial;         /* the order of submission, unique among open applications */
-    Resource master;        /* nothing, for an application without one */
+    int64_t serial;  /* the order of submission, unique among open applications */
+    Resource master; /* nothing, for an application without one */
     const char *master_label;
     bool one_per_node;
     bool readmitted; /* a further attempt, which no limit on applications refuses */
