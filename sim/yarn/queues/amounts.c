@@ -130,10 +130,9 @@ static void check_maximum(const Written *written, const QueueTree *tree, const Q
 
 void queue_read_capacities(Scope scope, const QueueTree *tree, QueueSpec *queue, int label)
 {
-    static const Capacity whole = {{{AMOUNT_PERCENT, 100}, {AMOUNT_PERCENT, 100}}};
     QueueLabel *own = &queue->labels[label];
     Written capacity = {scope, "capacity", scope_text(scope, "capacity"), tree->legacy};
-    own->capacity = queue->parent ? parse_capacity(&capacity, false) : whole;
+    own->capacity = queue->parent ? parse_capacity(&capacity, false) : WHOLE_CAPACITY;
     Written maximum = {scope, "maximum-capacity", scope_text(scope, "maximum-capacity"),
                        tree->legacy};
     own->maximum = parse_capacity(&maximum, label == 0);

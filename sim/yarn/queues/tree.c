@@ -75,13 +75,11 @@ static void read_cluster_values(Properties *properties, QueueTree *tree)
     tree->preemption = read_preemption(properties);
 }
 
-/* Queues made on demand are not modelled, but they do make their owner a parent. */
-static bool creates_queues(Scope scope)
+/* For a feature that shapes the tree but is otherwise not modelled, and so is still reported. */
+static bool is_switched_on(Scope scope, const char *key)
 {
-    const Property *first = scope_peek(scope, "auto-create-child-queue.enabled");
-    const Property *second = scope_peek(scope, "auto-queue-creation-v2.enabled");
-    return (first && strcasestr(first->value, "true")) ||
-           (second && strcasestr(second->value, "true"));
+    const Property *property = scope_peek(scope, key);
+    return property && strcasestr(property->value, "true");
 }
 
 static QueueSpec *add_queue(Growth *growth, QueueSpec *parent, const char *path)
@@ -106,7 +104,14 @@ static QueueSpec *add_queue(Growth *growth, QueueSpec *parent, const char *path)
             link = &(*link)->next_sibling;
         }
     }
-    queue->leaf = !queue->first_child && !creates_queues(scope);
+    queue->leaf = !queue->first_child &&
+                  !is_switched_on(scope, "auto-create-child-queue.enabled") &&
+                  !is_switched_on(scope, "auto-queue-creation-v2.enabled");
+    queue->plan = parent && queue->leaf && is_switched_on(scope, "reservable");
+    if (queue->plan)
+        queue->first_child = add_queue(
+            growth, queue,
+            arena_printf(growth->arena, "%s.%s-default", path, word_last_component(path)));
     if (!parent && !queue->first_child)
         scope_refuse(scope, "queues", "no_queues", "it has no children; list them in %squeues",
                      scope.prefix);
@@ -189,9 +194,32 @@ static void find_user_weights(const Growth *growth)
     }
 }
 
+/* A reservable queue is written as a leaf, and hands all that it has to its one child. */
+static void hand_down(const QueueTree *tree, QueueSpec *plan)
+{
+    QueueSpec *child = plan->first_child, own = *child;
+    *child = *plan;
+    child->path = own.path;
+    child->number = own.number;
+    child->depth = own.depth;
+    child->parent = plan;
+    child->first_child = child->next_sibling = NULL;
+    child->plan = plan->leaf = false;
+    child->labels = own.labels;
+    plan->ordering = ORDER_UTILIZATION;
+    for (int label = 0; label < queue_tree_label_count(tree); label++) {
+        child->labels[label] = plan->labels[label];
+        child->labels[label].capacity = child->labels[label].maximum = WHOLE_CAPACITY;
+    }
+}
+
 static void read_subtree(Properties *properties, const QueueTree *tree, QueueSpec *queue)
 {
     queue_read_values(properties, tree, queue);
+    if (queue->plan) {
+        hand_down(tree, queue);
+        return;
+    }
     for (QueueSpec *child = queue->first_child; child; child = child->next_sibling)
         read_subtree(properties, tree, child);
     if (tree->legacy && queue->first_child)
@@ -235,6 +263,8 @@ const QueueSpec *queue_tree_find_leaf(const QueueTree *tree, const char *name, E
     int short_name = number < 0 ? names_find(tree->short_names, name) : -1;
     if (short_name >= 0)
         number = tree->short_owners[short_name];
+    if (number >= 0 && tree->queues[number]->plan)
+        return tree->queues[number]->first_child;
     if (number >= 0 && tree->queues[number]->leaf)
         return tree->queues[number];
     if (number >= 0)

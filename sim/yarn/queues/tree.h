@@ -27,6 +27,8 @@ typedef struct {
     Amount of[RESOURCE_KINDS];
 } Capacity;
 
+#define WHOLE_CAPACITY ((Capacity){{{AMOUNT_PERCENT, 100}, {AMOUNT_PERCENT, 100}}})
+
 /* What a queue says about one partition. */
 typedef struct {
     bool configured, accessible;
@@ -57,6 +59,7 @@ struct QueueSpec {
     int number, depth; /* parents are numbered before their children */
     QueueSpec *parent, *first_child, *next_sibling;
     bool leaf, stopped, preemptable, any_label, allows_zero_sum, size_based_weight;
+    bool plan; /* reservable: Hadoop gives it one child, NAME-default, which runs its jobs */
     Ordering ordering;
     int priority;
     QueueLabel *labels; /* by label */
