@@ -4,19 +4,14 @@
 
 #include <jansson.h>
 
-static bool is_space(char character)
-{
-    return character == ' ' || character == '\t' || character == '\r' || character == '\n';
-}
-
 Span span_trimmed(Span span)
 {
     static const Span mark = {"\xEF\xBB\xBF", 3};
     if (span.length >= mark.length && span_equal((Span){span.bytes, mark.length}, mark))
         span = (Span){span.bytes + mark.length, span.length - mark.length};
-    while (span.length > 0 && is_space(span.bytes[0]))
+    while (span.length > 0 && is_json_space(span.bytes[0]))
         span = (Span){span.bytes + 1, span.length - 1};
-    while (span.length > 0 && is_space(span.bytes[span.length - 1]))
+    while (span.length > 0 && is_json_space(span.bytes[span.length - 1]))
         span.length--;
     return span;
 }
@@ -56,16 +51,6 @@ bool scanner_refuse(Scanner *scanner, const char *problem)
     return false;
 }
 
-char scanner_peek(Scanner *scanner)
-{
-    if (scanner->problem)
-        return '\0';
-    for (; scanner->at < scanner->end; scanner->at++)
-        if (!is_space(*scanner->at))
-            return *scanner->at;
-    return '\0';
-}
-
 static bool take(Scanner *scanner, char character)
 {
     bool found = scanner->at < scanner->end && *scanner->at == character;
@@ -85,19 +70,34 @@ static bool take_literal(Scanner *scanner, const char *literal)
     return !*literal || scanner_refuse(scanner, "expected a JSON value");
 }
 
-static bool are_eight_digits(const char *at)
+/* Digits and names make up most of a line, so they are looked at eight bytes at a time. */
+#define IN_EACH_BYTE(value) ((value)*UINT64_C(0x0101010101010101))
+
+static uint64_t eight_bytes(const char *at)
 {
-    const uint64_t each_byte = 0x0101010101010101U;
     uint64_t bytes = 0;
     memcpy(&bytes, at, sizeof bytes);
-    bytes ^= '0' * each_byte; /* a digit is now 0 to 9, and stays below 16 with 6 added */
-    return ((bytes | (bytes + 6 * each_byte)) & 0xF0 * each_byte) == 0;
+    return bytes;
+}
+
+static bool all_digits(uint64_t bytes)
+{
+    bytes ^= IN_EACH_BYTE('0'); /* a digit is now 0 to 9, and stays below 16 with 6 added */
+    return ((bytes | (bytes + IN_EACH_BYTE(6))) & IN_EACH_BYTE(0xF0)) == 0;
+}
+
+/* Printable ASCII other than a quote or a backslash: each term sets the top bit of any other. */
+static bool all_plain(uint64_t bytes)
+{
+    return ((bytes | (bytes - IN_EACH_BYTE(' ')) | ((bytes ^ IN_EACH_BYTE('"')) - IN_EACH_BYTE(1)) |
+             ((bytes ^ IN_EACH_BYTE('\\')) - IN_EACH_BYTE(1))) &
+            IN_EACH_BYTE(0x80)) == 0;
 }
 
 static bool take_digits(Scanner *scanner)
 {
     const char *first = scanner->at, *at = first;
-    while (scanner->end - at >= 8 && are_eight_digits(at))
+    while (scanner->end - at >= 8 && all_digits(eight_bytes(at)))
         at += 8;
     while (at < scanner->end && *at >= '0' && *at <= '9')
         at++;
@@ -175,6 +175,8 @@ const char *scanner_string(Scanner *scanner)
         return scanner->word;
     }
     const char *first = scanner->at, *at = first;
+    while (scanner->end - at >= 8 && all_plain(eight_bytes(at)))
+        at += 8;
     while (at < scanner->end && (signed char)*at >= ' ' && *at != '"' && *at != '\\')
         at++;
     scanner->at = at;

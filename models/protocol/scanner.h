@@ -45,8 +45,21 @@ void scanner_start(Scanner *scanner, Span json);
 /* Notes a mistake, such as "expected a number", and returns false. */
 bool scanner_refuse(Scanner *scanner, const char *problem);
 
+static inline bool is_json_space(char character)
+{
+    return character == ' ' || character == '\t' || character == '\r' || character == '\n';
+}
+
 /* The first character of the next value, or NUL. */
-char scanner_peek(Scanner *scanner);
+static inline char scanner_peek(Scanner *scanner)
+{
+    if (scanner->problem)
+        return '\0';
+    for (const char *at = scanner->at; at < scanner->end; scanner->at = ++at)
+        if (!is_json_space(*at))
+            return *at;
+    return '\0';
+}
 
 /* Steps into an array ('[') or an object ('{'). */
 bool scanner_enter(Scanner *scanner, char bracket);

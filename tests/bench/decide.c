@@ -15,9 +15,8 @@ static const char tree[] =
     " network_usage, '%_read_load']}";
 
 /* Every metric of a cluster, with all 17 digits, while its size wanders under a sine. */
-static const char *experiences(void)
+static void write_experiences(FILE *lines)
 {
-    Text lines = {0};
     for (int step = 0, vms = 8; step < LINES; step++) {
         int change = (int)(mix64((uint64_t)step) % 5) - 2;
         vms = (int)fmin(fmax(vms + change, 4), 15);
@@ -27,27 +26,26 @@ static const char *experiences(void)
         values[METRIC_VMS] = vms;
         values[METRIC_NEXT_LOAD] = load;
         values[METRIC_THROUGHPUT] = fmin(load, 2900.0 * vms);
-        text_add(&lines, "{");
+        fputs("{", lines);
         if (step > 0)
-            text_printf(&lines, "\"action\": [\"%s\", %d], ",
-                        change == 0  ? "no_op"
-                        : change > 0 ? "add_VMs"
-                                     : "remove_VMs",
-                        abs(change));
+            fprintf(lines, "\"action\": [\"%s\", %d], ",
+                    change == 0  ? "no_op"
+                    : change > 0 ? "add_VMs"
+                                 : "remove_VMs",
+                    abs(change));
         for (int i = 0; i < METRIC_COUNT; i++)
-            text_printf(&lines, "%s\"%s\": %.17g", i ? ", " : "\"measurements\": {",
-                        cluster_metrics[i].name, values[i]);
-        text_add(&lines, "}}\n");
+            fprintf(lines, "%s\"%s\": %.17g", i ? ", " : "\"measurements\": {",
+                    cluster_metrics[i].name, values[i]);
+        fputs("}}\n", lines);
     }
-    arena_defer(scratch_arena(), free, lines.bytes);
-    return lines.bytes;
 }
 
-static void time_decide(const char *name, const char *model, const char *option, const char *input)
+static void time_decide(const char *name, const char *model, const char *options, const char *goal)
 {
-    const char *const words[] = {PROGRAM, "decide", write_file("model.yaml", model), option, NULL};
-    Cost cost = bench_command(words, input);
-    bench_report(name, LINES / cost.cpu_s, "lines/s", input ? "at least 50,000" : NULL, cost);
+    write_file("model.yaml", model);
+    const char *script = formatted("exec \"$0\" decide model.yaml %s >replies", options);
+    Cost cost = bench_command((const char *const[]){"sh", "-c", script, PROGRAM, NULL}, NULL);
+    bench_report(name, LINES / cost.cpu_s, "lines/s", goal, cost);
 }
 
 /* The figure includes simulating the cluster, with every metric that the engine is given. */
@@ -87,12 +85,17 @@ static void time_guests(void)
 
 void bench_decide(void)
 {
-    const char *lines = experiences();
-    time_decide("decide: threshold, every metric on each line", "model: threshold", NULL, lines);
-    time_decide("decide: MDP-DT", tree, NULL, lines);
+    static const char goal[] = "at least 50,000";
+    FILE *lines = fopen("lines", "w");
+    assert_non_null(lines);
+    write_experiences(lines);
+    fclose(lines);
+    time_decide("decide: threshold, every metric on each line", "model: threshold", "<lines", goal);
+    time_decide("decide: MDP-DT", tree, "<lines", goal);
     /* bench_command() removes this file before each run. */
-    time_decide("decide: MDP-DT, appending to a training file", tree, "--train=bench.db", lines);
+    time_decide("decide: MDP-DT, appending to a training file", tree, "--train bench.db <lines",
+                goal);
     rename("bench.db", "training.txt");
-    time_decide("decide: MDP-DT, restarting from that file", tree, "--train=training.txt", NULL);
+    time_decide("decide: MDP-DT, restarting from that file", tree, "--train training.txt", NULL);
     time_guests();
 }

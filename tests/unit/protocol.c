@@ -19,7 +19,8 @@ static bool is_json(const char *text)
 static void mangled_lines_are_judged_as_jansson_judges_them(void **state)
 {
     static const char sample[] = "{\"a\\/é\\u00e9\": [1.5, -0.25, true, null, {}, []], \"b\": "
-                                 "{\"c\": false, \"d\": \"x\\\"y\", \"e\": 2e+1}}";
+                                 "{\"a_name_of_several_words\": 0.1234567890123456789, \"c\": "
+                                 "false, \"d\": \"x\\\"y\", \"e\": 2e+1}}";
     static const char alphabet[] = "{}[]\",:\\ .-+0a\t\xC3";
     int accepted = 0;
     for (uint64_t trial = 1; trial < 100000; trial++) {
