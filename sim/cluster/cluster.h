@@ -40,8 +40,8 @@ typedef struct {
 
 ClusterFacts cluster_facts(const ClusterSettings *settings);
 
-/* The long-run behaviour of `vms` warm, average VMs of the first flavour under a constant demand.
- */
+/* The long-run behaviour of `vms` warm VMs of the initial flavour under a constant demand. Their
+ * speeds are a typical sample, and the keys are uniform. */
 typedef struct {
     double served_rate; /* operations per second */
     double latency_s;   /* mean */

@@ -232,3 +232,20 @@ void dispatch_requests(Dispatch *dispatch)
 {
     dispatch_any_paths[dispatch->path](dispatch);
 }
+
+/* With every thread free, the lowest number wins each match. Returns the winner below `at`. */
+static uint64_t play_matches(uint64_t *tree, size_t count, size_t at)
+{
+    if (at >= count)
+        return at - count;
+    uint64_t left = play_matches(tree, count, 2 * at),
+             right = play_matches(tree, count, 2 * at + 1);
+    tree[at] = left < right ? right : left;
+    return left < right ? left : right;
+}
+
+void dispatch_free_threads(Dispatch *dispatch)
+{
+    if (dispatch->threads)
+        dispatch->threads[0] = play_matches(dispatch->threads, dispatch->thread_count, 1);
+}

@@ -77,5 +77,8 @@ static inline double thread_free(uint64_t entry)
     return free;
 }
 
+/* Sets up the tournament, with every thread free at time 0. */
+void dispatch_free_threads(Dispatch *dispatch);
+
 /* Takes requests until the slice ends or the batch is used up. There must be a node. */
 void dispatch_requests(Dispatch *dispatch);

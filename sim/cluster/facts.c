@@ -8,8 +8,7 @@ const ClusterModel *cluster_model(const ClusterSettings *settings)
 
 SteadyState cluster_steady_state(const ClusterSettings *settings, int vms, Demand demand)
 {
-    return model_steady_state(&settings->model, vms - settings->masters, settings->flavor.cpus,
-                              demand);
+    return model_predict(&settings->model, vms - settings->masters, settings->flavor.cpus, demand);
 }
 
 double cluster_steady_capacity(const ClusterSettings *settings, int vms, double read_fraction)

@@ -127,6 +127,19 @@ static double serve_open(Fluid *fluid, Worker *worker, double rate, double secon
     return dropped + lost;
 }
 
+/* Where threads run short, a queue's length varies less, and a wait varies mostly with the service
+ * times of those ahead. This shapes only the quantiles, and its weights suit the 99th. */
+static double random_part_s(const Branch *branch)
+{
+    if (branch->crowding == 0)
+        return branch->wait_s;
+    const Station *station = &branch->station;
+    double crowding = lesser(branch->crowding, 1), by_length_s = branch->wait_s * (1 - crowding);
+    double by_service =
+        branch->wait_s * station->service_s / station->servers * station->variability;
+    return lesser(branch->wait_s, sqrt(by_length_s * by_length_s + crowding * by_service / 2));
+}
+
 static void send_at(Fluid *fluid, double rate, double seconds)
 {
     if (rate * seconds <= 0)
@@ -134,7 +147,7 @@ static void send_at(Fluid *fluid, double rate, double seconds)
     loop_solve(fluid->loop, rate);
     for (size_t i = 0; i < fluid->count; i++) {
         const Branch *branch = &fluid->loop->branches[i];
-        double random_s = branch->wait_s * sqrt(1 - lesser(branch->crowding, 1));
+        double random_s = random_part_s(branch);
         admit(fluid, &fluid->workers[i],
               (Sojourns){rate * seconds * branch->share, branch->wait_s - random_s,
                          branch->wait_chance, random_s, branch->station.service_s});

@@ -78,7 +78,7 @@ static double gamma_tail(double time, double mean, double variance)
     double shape = mean * mean / variance, spread = 1 / (9 * shape);
     if (time <= 0)
         return 1;
-    if (shape < 1)
+    if (shape < 0.5)
         return time * shape > 500 * mean ? 0 : gsl_cdf_gamma_Q(time, shape, mean / shape);
     return normal_tail((cbrt(time / mean) - 1 + spread) / sqrt(spread));
 }

@@ -66,34 +66,25 @@ static SteadyState steady_state(const ClusterModel *model, Branch *branches, siz
                          model_cpu_percent(model, rate * work_s / nodes), rate * sojourn_s / nodes};
 }
 
-static Branch average_nodes(const ClusterModel *model, int nodes, int cpus, Demand demand)
-{
-    double service_s = model_service_s(model, nodes, demand.read_fraction);
-    return (Branch){{cpus, service_s, model_variability(model)}, nodes, 1.0 / nodes};
-}
-
-SteadyState model_steady_state(const ClusterModel *model, int nodes, int cpus, Demand demand)
+/* The slowest nodes matter most, so they are taken singly, and the others in ever larger groups. */
+SteadyState model_predict(const ClusterModel *model, int nodes, int cpus, Demand demand)
 {
     if (nodes < 1)
         return (SteadyState){.cpu_percent = model->cpu_use.idle};
-    Branch all = average_nodes(model, nodes, cpus, demand);
-    return steady_state(model, &all, 1, demand.rate);
-}
+    Station average = {cpus, model_service_s(model, nodes, demand.read_fraction),
+                       model_variability(model)};
+    if (model->speed_spread == 0)
+        return steady_state(model, &(Branch){average, nodes, 1.0 / nodes}, 1, demand.rate);
 
-SteadyState model_predict(const ClusterModel *model, int nodes, int cpus, Demand demand)
-{
-    if (nodes < 2 || model->speed_spread == 0)
-        return model_steady_state(model, nodes, cpus, demand);
-    Branch average = average_nodes(model, nodes, cpus, demand);
-    Branch *branches = NEW_ARRAY(Branch, nodes);
-    for (int i = 0; i < nodes; i++) {
-        /* Blom's (1958) estimate of the mean of the i-th smallest normal variate. */
-        double deviations = gsl_cdf_ugaussian_Pinv((i + 0.625) / (nodes + 0.25));
-        branches[i] = average;
-        branches[i].copies = 1;
-        branches[i].station.service_s /= model_speed(model, deviations);
+    Branch groups[CHAR_BIT * sizeof nodes];
+    size_t count = 0;
+    for (int slower = 0, size = 1; slower < nodes; slower += size, size = slower) {
+        if (size > nodes - slower)
+            size = nodes - slower;
+        /* Blom's (1958) estimate of where a normal variate of this rank lies. */
+        double deviations = gsl_cdf_ugaussian_Pinv((slower + size / 2.0 + 0.125) / (nodes + 0.25));
+        groups[count] = (Branch){average, size, 1.0 / nodes};
+        groups[count++].station.service_s /= model_speed(model, deviations);
     }
-    SteadyState state = steady_state(model, branches, nodes, demand.rate);
-    free(branches);
-    return state;
+    return steady_state(model, groups, count, demand.rate);
 }

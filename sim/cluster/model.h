@@ -52,10 +52,7 @@ double model_speed(const ClusterModel *model, double deviations);
 /* `utilisation` is the busy share of the node's servers. */
 double model_cpu_percent(const ClusterModel *model, double utilisation);
 
-/* The long-run behaviour of warm nodes that are all average and share the load evenly. `nodes`
- * leaves out the masters. An infinite rate gives the capacity. */
-SteadyState model_steady_state(const ClusterModel *model, int nodes, int cpus, Demand demand);
-
-/* The same for nodes whose speeds are a typical sample of the spread. The slowest holds the others
- * up, so this is what runs give on average, and what to fit to measurements. */
+/* The long-run behaviour of warm nodes that share the load evenly, and whose speeds are a typical
+ * sample of the spread: about what runs give on average. `nodes` leaves out the masters. An
+ * infinite rate gives the capacity. */
 SteadyState model_predict(const ClusterModel *model, int nodes, int cpus, Demand demand);

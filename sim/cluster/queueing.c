@@ -156,7 +156,8 @@ void loop_prepare(Loop *loop)
 /* From 0 while threads are plentiful to 1 at capacity. The form is exact for a lone M/M/1 queue. */
 static double saturation(const Loop *loop, double rate)
 {
-    double used = rate / loop->capacity, scale = 1 / loop->shielding;
+    double used = rate / loop->capacity;
+    double scale = 1 + (1 / loop->shielding - 1) * 2 / (1 + loop->branches->station.variability);
     if (used > 1 - 1e-9)
         return 1;
     if ((1 - used) * (scale - 1) > FAR)

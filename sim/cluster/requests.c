@@ -213,17 +213,6 @@ static void arrange(void *solver, Worker *workers, size_t count, Loop *loop)
     route_batch(requests);
 }
 
-/* With every thread free, the lowest number wins each match. Returns the winner below `at`. */
-static uint64_t play_matches(uint64_t *tree, size_t count, size_t at)
-{
-    if (at >= count)
-        return at - count;
-    uint64_t left = play_matches(tree, count, 2 * at),
-             right = play_matches(tree, count, 2 * at + 1);
-    tree[at] = left < right ? right : left;
-    return left < right ? left : right;
-}
-
 static void *create(const ClusterModel *model, Seed seed)
 {
     static const Distribution poisson_gap = {DISTRIBUTION_EXPONENTIAL, 1, 1};
@@ -243,7 +232,7 @@ static void *create(const ClusterModel *model, Seed seed)
         dispatch->base_latency_s = to_seconds(model->base_latency);
         dispatch->thread_count = model->clients.threads;
         dispatch->threads = NEW_ARRAY(uint64_t, dispatch->thread_count);
-        dispatch->threads[0] = play_matches(dispatch->threads, dispatch->thread_count, 1);
+        dispatch_free_threads(dispatch);
     }
     return requests;
 }

@@ -277,12 +277,12 @@ static bool check_script(Reader *reader, const Node *block, List script)
     return true;
 }
 
-/* At the middle of the range of sizes. Beyond a few dozen workers it hardly changes. */
+/* At the middle of the range of sizes. */
 static double busiest_cpu(const ClusterSettings *settings)
 {
     int workers = (settings->vms.min + settings->vms.max) / 2 - settings->masters;
-    SteadyState saturated = model_predict(&settings->model, workers < 32 ? workers : 32,
-                                          settings->flavor.cpus, (Demand){INFINITY, 1});
+    SteadyState saturated =
+        model_predict(&settings->model, workers, settings->flavor.cpus, (Demand){INFINITY, 1});
     return saturated.cpu_percent;
 }
 

@@ -2,9 +2,9 @@
 # Tiramola. The measurements cover 4 to 15 VMs, of which one is the master.
 vms: {initial: 8, min: 4, max: 15}
 masters: 1
-service: {distribution: exponential, mean: 0.1185ms}
-contention: 0.365
-base_latency: 1.5ms
+service: {distribution: lognormal, mean: 0.1213ms, sigma: 1.25}
+contention: 0.358
+base_latency: 1.32ms
 speed_spread: 0.05
 clients: {threads: 300}
 writes: {speed_at_10_percent: 0.51, speed_at_30_percent: 0.48, latency_ratio: 2.1}
