@@ -27,7 +27,8 @@ typedef struct {
 typedef struct {
     int initial_vms, min_vms, max_vms;
     int masters;
-    Flavor flavor; /* at the start */
+    Flavor flavor;         /* at the start */
+    const Flavor *flavors; /* all that it can be resized to */
     int flavor_count;
     double busiest_cpu;  /* percent: a node's CPU use when the cluster is saturated */
     double idle_cpu;     /* percent, without load */

@@ -24,6 +24,7 @@ ClusterFacts cluster_facts(const ClusterSettings *settings)
         .max_vms = settings->vms.max,
         .masters = settings->masters,
         .flavor = settings->flavor,
+        .flavors = settings->flavors.items,
         .flavor_count = (int)settings->flavors.count,
         .busiest_cpu = settings->busiest_cpu,
         .idle_cpu = settings->model.cpu_use.idle,

@@ -1,11 +1,14 @@
 /* The life cycle of VMs, their faults, and what must hold whatever happens to them. */
 #include "tests/support/cluster_rig.h"
 
-#define assert_size(rig, ...) assert_string_equal(size_text(cluster_size((rig)->cluster)), size_text((ClusterSize){__VA_ARGS__}))
+#define assert_size(rig, ...)                                                                      \
+    assert_string_equal(size_text(cluster_size((rig)->cluster)),                                   \
+                        size_text((ClusterSize){__VA_ARGS__}))
 
 static const char *size_text(ClusterSize size)
 {
-    return formatted("%d VMs, %d serving, %d booting, %d queued, %d paid", size.vms, size.serving, size.booting, size.queued, size.paid);
+    return formatted("%d VMs, %d serving, %d booting, %d queued, %d paid", size.vms, size.serving,
+                     size.booting, size.queued, size.paid);
 }
 
 static Rig *ideal(const char *block)
@@ -63,7 +66,8 @@ static void release(void *queue, int64_t grant)
 static void a_queue_holds_orders_up_and_takes_vms_away(void **state)
 {
     Queue queue = {0};
-    Rig *rig = rig_start("profile: ideal, masters: 1, boot: 1m, flavors: [{}, {cpus: 2}]", 0, (VmSource){&queue, want, release});
+    Rig *rig = rig_start("profile: ideal, masters: 1, boot: 1m, flavors: [{}, {cpus: 2}]", 0,
+                         (VmSource){&queue, want, release});
     assert_int_equal(queue.wanted, 4);
     for (; queue.held < 3; queue.held++)
         assert_int_equal(cluster_grant(rig->cluster, 100 + queue.held), queue.held == 0);
@@ -90,7 +94,8 @@ static void a_queue_holds_orders_up_and_takes_vms_away(void **state)
 
 static void a_resize_changes_the_workers_and_their_price(void **state)
 {
-    Rig *rig = ideal("masters: 1, resize: 1h, flavors: [{}, {cpus: 2}, {cpus: 4, price_per_hour: 5}]");
+    Rig *rig =
+        ideal("masters: 1, resize: 1h, flavors: [{}, {cpus: 2}, {cpus: 4, price_per_hour: 5}]");
     assert_false(cluster_resize(rig->cluster, -1));
     assert_false(cluster_resize(rig->cluster, 3));
     assert_true(cluster_resize(rig->cluster, 2));
@@ -105,8 +110,9 @@ static void a_resize_changes_the_workers_and_their_price(void **state)
 
 static void scripted_faults_strike_on_time(void **state)
 {
-    Rig *rig = ideal("boot: 1m, clients: {timeout: 1s}, faults: {script: [{at: 1m, kind: crash}, "
-                     "{at: 0s, kind: failed_boot}, {at: 5m, kind: slow, vms: 2, speed: 0.25, duration: 1m}]}");
+    Rig *rig = ideal(
+        "boot: 1m, clients: {timeout: 1s}, faults: {script: [{at: 1m, kind: crash}, "
+        "{at: 0s, kind: failed_boot}, {at: 5m, kind: slow, vms: 2, speed: 0.25, duration: 1m}]}");
     rig_offer(rig, 8000, MINUTE);
     assert_size(rig, 4, 3, 1, 0, 4);
     assert_close(rig_offer(rig, 0, 119 * SECOND).dropped, 1000, 0.01);
@@ -120,13 +126,15 @@ static void scripted_faults_strike_on_time(void **state)
     rig_stop(rig);
 }
 
-/* Under renewal, a VM is up for its mean life and down for the boots that it takes to replace it. */
+/* Under renewal, a VM is up for its mean life and down for the boots that it takes to replace it.
+ */
 static void random_faults_come_at_their_rates(void **state)
 {
     static const struct {
         const char *faults;
         double capacity;
-    } cases[] = {{"crash_every: 3h", 3000}, {"crash_every: 3h, failed_boots: 0.5", 2400},
+    } cases[] = {{"crash_every: 3h", 3000},
+                 {"crash_every: 3h, failed_boots: 0.5", 2400},
                  {"slow_every: 3h, slow_for: 1h, slow_speed: 0.2", 3200}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Rig *rig = ideal(formatted("boot: 1h, faults: {%s}", cases[i].faults));
@@ -151,7 +159,8 @@ static void policies_meet_the_same_requests_and_boots(void **state)
     Rig *busy = rig_start("fidelity: request", 0, (VmSource){0});
     cluster_scale(busy->cluster, -3);
     for (int minute = 0; minute < 20; minute++)
-        assert_near(rig_offer(calm, 300 + minute, MINUTE).offered, rig_offer(busy, 300 + minute, MINUTE).offered, 0);
+        assert_near(rig_offer(calm, 300 + minute, MINUTE).offered,
+                    rig_offer(busy, 300 + minute, MINUTE).offered, 0);
     for (int boot = 0; boot < 3; boot++)
         assert_int_equal(next_boot(calm), next_boot(busy));
     rig_stop(calm);
@@ -163,7 +172,8 @@ static const char *pick(Stream *stream, const char *const *choices, size_t count
     return choices[stream_below(stream, (uint32_t)count)];
 }
 
-#define PICK(stream, ...) pick(stream, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
+#define PICK(stream, ...)                                                                          \
+    pick(stream, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
 
 static const char *random_block(Stream *stream)
 {
@@ -171,9 +181,15 @@ static const char *random_block(Stream *stream)
         PICK(stream, "profile: hbase", "profile: cassandra", "profile: ideal"),
         PICK(stream, "fidelity: fluid", "fidelity: request"),
         PICK(stream, "cpus: 1", "cpus: 3", "cpus: 12"),
-        PICK(stream, "clients: {threads: 0}", "clients: {threads: 0, timeout: 0s}", "clients: {threads: 0, timeout: 2m}", "clients: {threads: 1}", "clients: {threads: 40}"),
-        PICK(stream, "service: 20ms", "service: {mean: 2s}", "service: {distribution: gamma, mean: 50ms, sd: 1s}", "service: {mean: 30ms, sigma: 2}", "service: {distribution: uniform, min: 0s, max: 1s}"),
-        PICK(stream, "faults: {}", "faults: {crash_every: 3m, failed_boots: 0.3, slow_every: 2m, slow_for: 1m}"),
+        PICK(stream, "clients: {threads: 0}", "clients: {threads: 0, timeout: 0s}",
+             "clients: {threads: 0, timeout: 2m}", "clients: {threads: 1}",
+             "clients: {threads: 40}"),
+        PICK(stream, "service: 20ms", "service: {mean: 2s}",
+             "service: {distribution: gamma, mean: 50ms, sd: 1s}",
+             "service: {mean: 30ms, sigma: 2}",
+             "service: {distribution: uniform, min: 0s, max: 1s}"),
+        PICK(stream, "faults: {}",
+             "faults: {crash_every: 3m, failed_boots: 0.3, slow_every: 2m, slow_for: 1m}"),
     };
     const char *block = "vms: {initial: 3, min: 1, max: 9}, flavors: [{}, {cpus: 2}]";
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -188,7 +204,8 @@ static Totals live_at_random(int history, int looks)
     Rig *rig = rig_start(random_block(&stream), history, (VmSource){0});
     cluster_set_keys(rig->cluster, (KeyPopularity){stream_below(&stream, 3), 100, 0.99, 0.05, 0.8});
     for (int step = 0; step <= 30; step++) {
-        double rate = step < 30 && stream_below(&stream, 5) ? 300 * pow(stream_uniform(&stream), 4) : 0;
+        double rate =
+            step < 30 && stream_below(&stream, 5) ? 300 * pow(stream_uniform(&stream), 4) : 0;
         cluster_offer(rig->cluster, (Demand){rate, stream_uniform(&stream)});
         cluster_scale(rig->cluster, (int)stream_below(&stream, 5) - 2);
         cluster_resize(rig->cluster, (int)stream_below(&stream, 9) - 4);
@@ -197,12 +214,14 @@ static Totals live_at_random(int history, int looks)
             events_run_until(&rig->events, rig->events.now + length / looks);
             cluster_advance(rig->cluster);
             Totals *totals = &rig->totals;
-            assert_near(totals->served + totals->dropped + cluster_backlog(rig->cluster), totals->offered, 1e-6);
+            assert_near(totals->served + totals->dropped + cluster_backlog(rig->cluster),
+                        totals->offered, 1e-6);
         }
     }
     assert_near(cluster_backlog(rig->cluster), 0, 0);
     double median_s = cluster_latency_quantile(rig->cluster, 0.5);
-    assert_true(median_s > 0 && median_s <= cluster_latency_quantile(rig->cluster, 0.99) * (1 + 1e-5));
+    assert_true(median_s > 0 &&
+                median_s <= cluster_latency_quantile(rig->cluster, 0.99) * (1 + 1e-5));
     Totals totals = rig->totals;
     rig_stop(rig);
     return totals;
@@ -222,11 +241,14 @@ static void no_request_is_lost_and_looking_changes_little(void **state)
         if (strstr(block, "crash_every"))
             continue;
         assert_close(often.served, seldom.served, 1e-12);
-        assert_close(often.latency_sum_s, seldom.latency_sum_s, strstr(block, "fluid") ? 0.05 : 1e-4);
+        assert_close(often.latency_sum_s, seldom.latency_sum_s,
+                     strstr(block, "fluid") ? 0.05 : 1e-4);
     }
 }
 
-RUN_TESTS(TEST(vms_boot_together_and_join_and_leave_in_turn), TEST(scaling_keeps_the_bounds_and_cancels_boots_first),
-          TEST(a_queue_holds_orders_up_and_takes_vms_away), TEST(a_resize_changes_the_workers_and_their_price),
-          TEST(scripted_faults_strike_on_time), TEST(random_faults_come_at_their_rates),
-          TEST(policies_meet_the_same_requests_and_boots), TEST(no_request_is_lost_and_looking_changes_little))
+RUN_TESTS(TEST(vms_boot_together_and_join_and_leave_in_turn),
+          TEST(scaling_keeps_the_bounds_and_cancels_boots_first),
+          TEST(a_queue_holds_orders_up_and_takes_vms_away),
+          TEST(a_resize_changes_the_workers_and_their_price), TEST(scripted_faults_strike_on_time),
+          TEST(random_faults_come_at_their_rates), TEST(policies_meet_the_same_requests_and_boots),
+          TEST(no_request_is_lost_and_looking_changes_little))

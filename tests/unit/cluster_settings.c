@@ -16,7 +16,8 @@ static void keys_change_a_profiles_distribution(void **state)
     assert_close(cluster("boot: {sd: 5s}")->boot.sd_s, 5, 1e-12);
     assert_close(cluster("boot: {median: 100s}")->boot.mean_s, 100 * exp(0.02), 1e-12);
     assert_close(cluster("{profile: ideal, boot: {mean: 1m}}")->boot.mean_s, 60, 0);
-    assert_int_equal(cluster("{profile: ideal, service: {sd: 2ms}}")->model.service.kind, DISTRIBUTION_LOGNORMAL);
+    assert_int_equal(cluster("{profile: ideal, service: {sd: 2ms}}")->model.service.kind,
+                     DISTRIBUTION_LOGNORMAL);
 }
 
 static void a_shape_replaces_a_profiles_distribution(void **state)
@@ -40,7 +41,8 @@ static void a_profile_file_may_build_on_another(void **state)
 {
     write_file("mine.yaml", "profile: Cassandra\nclients: {timeout: 3s}\nvms: {max: 50}\n");
     const ClusterSettings *settings = cluster("{profile: mine.yaml, vms: {min: 3}, cpus: }");
-    assert_int_equal(settings->model.clients.threads, cluster("profile: cassandra")->model.clients.threads);
+    assert_int_equal(settings->model.clients.threads,
+                     cluster("profile: cassandra")->model.clients.threads);
     assert_int_equal(settings->model.clients.timeout, 3 * SECOND);
     assert_true(settings->vms.min == 3 && settings->vms.max == 50);
 }
@@ -89,4 +91,5 @@ static void refusals_name_the_place_and_the_cause(void **state)
 
 RUN_TESTS(TEST(keys_change_a_profiles_distribution), TEST(a_shape_replaces_a_profiles_distribution),
           TEST(a_profiles_sizes_give_way_to_the_users), TEST(a_profile_file_may_build_on_another),
-          TEST(runs_are_keyed_by_what_a_profile_supplies), TEST(refusals_name_the_place_and_the_cause))
+          TEST(runs_are_keyed_by_what_a_profile_supplies),
+          TEST(refusals_name_the_place_and_the_cause))

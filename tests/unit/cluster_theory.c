@@ -7,7 +7,8 @@ typedef struct {
     double rate, served_rate, mean_ms, p99_ms;
 } Measured;
 
-static Measured measure(const char *fidelity, const char *block, KeyPopularity keys, double load, double requests)
+static Measured measure(const char *fidelity, const char *block, KeyPopularity keys, double load,
+                        double requests)
 {
     Rig *rig = rig_start(formatted("fidelity: %s, %s", fidelity, block), 0, (VmSource){0});
     cluster_set_keys(rig->cluster, keys);
@@ -21,7 +22,8 @@ static Measured measure(const char *fidelity, const char *block, KeyPopularity k
 
 static Measured ideal(size_t fidelity, const char *block, double load)
 {
-    return measure(fidelities[fidelity], formatted("profile: ideal, %s", block), (KeyPopularity){0}, load, 4e6);
+    return measure(fidelities[fidelity], formatted("profile: ideal, %s", block), (KeyPopularity){0},
+                   load, 4e6);
 }
 
 static void exponential_queues_follow_erlang(void **state)
@@ -42,10 +44,15 @@ static void general_service_follows_pollaczek_and_khinchine(void **state)
     static const struct {
         const char *service;
         double sd;
-    } cases[] = {{"constant", 0}, {"uniform, sd: 0.5ms", 0.5}, {"gamma, sd: 0.7ms", 0.7}, {"gamma, sd: 1.5ms", 1.5}, {"lognormal, sd: 1.3ms", 1.3}};
+    } cases[] = {{"constant", 0},
+                 {"uniform, sd: 0.5ms", 0.5},
+                 {"gamma, sd: 0.7ms", 0.7},
+                 {"gamma, sd: 1.5ms", 1.5},
+                 {"lognormal, sd: 1.3ms", 1.3}};
     for (size_t i = 0; i < COUNT_OF(fidelities); i++) {
         for (size_t k = 0; k < COUNT_OF(cases); k++) {
-            Measured got = ideal(i, formatted("service: {distribution: %s}", cases[k].service), 0.6);
+            Measured got =
+                ideal(i, formatted("service: {distribution: %s}", cases[k].service), 0.6);
             assert_close(got.mean_ms, 1 + 0.6 * (1 + cases[k].sd * cases[k].sd) / 0.8, 0.02);
         }
     }
@@ -66,7 +73,8 @@ static void impatient_requests_follow_erlang_and_barrer(void **state)
     }
 }
 
-/* Exact mean value analysis (Reiser and Lavenberg, 1980) of equal nodes that serve 1 a millisecond. */
+/* Exact mean value analysis (Reiser and Lavenberg, 1980) of equal nodes that serve 1 a millisecond.
+ */
 static double exact_throughput(int threads, int nodes, double delay_ms)
 {
     double queue = 0, per_ms = 0;
@@ -83,7 +91,11 @@ static void closed_loops_follow_mean_value_analysis(void **state)
     for (size_t i = 0; i < COUNT_OF(fidelities); i++) {
         for (size_t k = 0; k < COUNT_OF(cases); k++) {
             const int *c = cases[k];
-            Measured got = ideal(i, formatted("clients: {threads: %d}, vms: {initial: %d}, base_latency: %dms", c[0], c[1], c[2]), 1.5);
+            Measured got =
+                ideal(i,
+                      formatted("clients: {threads: %d}, vms: {initial: %d}, base_latency: %dms",
+                                c[0], c[1], c[2]),
+                      1.5);
             assert_close(got.served_rate, exact_throughput(c[0], c[1], c[2]), 0.01);
             assert_close(got.served_rate * got.mean_ms / 1e3, c[0], 0.005);
         }
@@ -98,8 +110,10 @@ static void the_fidelities_agree_from_light_load_to_overload(void **state)
         "profile: hbase, cpus: 4, vms: {initial: 15}",
         "profile: cassandra",
         "profile: cassandra, speed_spread: 0.3, service: 1ms",
-        "profile: ideal, cpus: 32, service: {distribution: gamma, sd: 1.5ms}, clients: {timeout: 100ms}",
-        "profile: ideal, cpus: 3, service: {distribution: uniform, sd: 0.4ms}, clients: {threads: 24}",
+        "profile: ideal, cpus: 32, service: {distribution: gamma, sd: 1.5ms}, clients: {timeout: "
+        "100ms}",
+        "profile: ideal, cpus: 3, service: {distribution: uniform, sd: 0.4ms}, clients: {threads: "
+        "24}",
     };
     static const double loads[] = {0.3, 0.75, 1.1, 2};
     for (size_t i = 0; i < 2 * COUNT_OF(blocks); i++) {
@@ -118,7 +132,9 @@ static void the_fidelities_agree_from_light_load_to_overload(void **state)
 static void the_hottest_key_loads_one_node(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(fidelities); i++) {
-        Rig *rig = rig_start(formatted("profile: ideal, fidelity: %s, vms: {initial: 64}", fidelities[i]), 0, (VmSource){0});
+        Rig *rig =
+            rig_start(formatted("profile: ideal, fidelity: %s, vms: {initial: 64}", fidelities[i]),
+                      0, (VmSource){0});
         cluster_set_keys(rig->cluster, (KeyPopularity){KEYS_ZIPFIAN, 1e10, 0.99});
         rig_offer(rig, 10000, MINUTE);
         double most = 0;
@@ -133,7 +149,8 @@ static void the_hottest_key_loads_one_node(void **state)
 static void a_cold_node_holds_up_hbase(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(fidelities); i++) {
-        Rig *rig = rig_start(formatted("fidelity: %s, speed_spread: 0", fidelities[i]), 0, (VmSource){0});
+        Rig *rig =
+            rig_start(formatted("fidelity: %s, speed_spread: 0", fidelities[i]), 0, (VmSource){0});
         cluster_scale(rig->cluster, 1);
         rig_offer(rig, 0, HOUR);
         double first = rig_offer(rig, 35000, 3 * MINUTE).served;
@@ -157,7 +174,10 @@ static void the_steady_state_is_what_runs_give_on_average(void **state)
     assert_close(served, predicted, 0.01);
 }
 
-RUN_TESTS(TEST(exponential_queues_follow_erlang), TEST(general_service_follows_pollaczek_and_khinchine),
-          TEST(impatient_requests_follow_erlang_and_barrer), TEST(closed_loops_follow_mean_value_analysis),
-          TEST(the_fidelities_agree_from_light_load_to_overload), TEST(the_hottest_key_loads_one_node),
-          TEST(a_cold_node_holds_up_hbase), TEST(the_steady_state_is_what_runs_give_on_average))
+RUN_TESTS(TEST(exponential_queues_follow_erlang),
+          TEST(general_service_follows_pollaczek_and_khinchine),
+          TEST(impatient_requests_follow_erlang_and_barrer),
+          TEST(closed_loops_follow_mean_value_analysis),
+          TEST(the_fidelities_agree_from_light_load_to_overload),
+          TEST(the_hottest_key_loads_one_node), TEST(a_cold_node_holds_up_hbase),
+          TEST(the_steady_state_is_what_runs_give_on_average))

@@ -45,9 +45,17 @@ static Dispatch *run_shape(Shape shape, VectorPath path, NodeTally *tallies, Pla
     uint64_t threads[MOST_THREADS];
     size_t width = dispatch_width(shape.servers);
     Dispatch *dispatch = NEW(Dispatch);
-    *dispatch = (Dispatch){.path = path, .mean_gap_s = 0.9 / (double)(shape.nodes * shape.servers), .end = INFINITY,
-        .patience_s = 1, .node_count = shape.nodes, .nodes = tallies, .width = width, .frees = frees,
-        .threads = shape.threads ? threads : NULL, .thread_count = shape.threads, .base_latency_s = 0.25};
+    *dispatch = (Dispatch){.path = path,
+                           .mean_gap_s = 0.9 / (double)(shape.nodes * shape.servers),
+                           .end = INFINITY,
+                           .patience_s = 1,
+                           .node_count = shape.nodes,
+                           .nodes = tallies,
+                           .width = width,
+                           .frees = frees,
+                           .threads = shape.threads ? threads : NULL,
+                           .thread_count = shape.threads,
+                           .base_latency_s = 0.25};
     dispatch_free_threads(dispatch);
     for (size_t node = 0; node < shape.nodes; node++) {
         tallies[node] = (NodeTally){.service_s = 1};
@@ -76,7 +84,8 @@ static void check_shape(Shape shape)
     for (size_t node = 0; node < shape.nodes; node++) {
         assert_near(portable[node].admitted, plain.tallies[node].admitted, 0);
         /* A thread's time gives up its last bits to the thread's number. */
-        assert_close(portable[node].sojourn_sum_s, plain.tallies[node].sojourn_sum_s, shape.threads ? 1e-5 : 0);
+        assert_close(portable[node].sojourn_sum_s, plain.tallies[node].sojourn_sum_s,
+                     shape.threads ? 1e-5 : 0);
     }
     for (VectorPath path = VECTORS_AVX2; path <= vector_path(); path++) {
         Dispatch *other = run_shape(shape, path, vector, &(Plain){0});

@@ -6,9 +6,10 @@
 enum { BATCHES = 4000, DRAWS = BATCHES * VARIATE_BATCH };
 
 static const Distribution shapes[] = {
-    {DISTRIBUTION_EXPONENTIAL, 1, 1}, {DISTRIBUTION_LOGNORMAL, 1, 0.1}, {DISTRIBUTION_LOGNORMAL, 1, 2},
-    {DISTRIBUTION_GAMMA, 1, 0.01}, {DISTRIBUTION_GAMMA, 1, 0.5}, {DISTRIBUTION_GAMMA, 1, 1},
-    {DISTRIBUTION_GAMMA, 1, 2}, {DISTRIBUTION_UNIFORM, 1, 0.3},
+    {DISTRIBUTION_EXPONENTIAL, 1, 1}, {DISTRIBUTION_LOGNORMAL, 1, 0.1},
+    {DISTRIBUTION_LOGNORMAL, 1, 2},   {DISTRIBUTION_GAMMA, 1, 0.01},
+    {DISTRIBUTION_GAMMA, 1, 0.5},     {DISTRIBUTION_GAMMA, 1, 1},
+    {DISTRIBUTION_GAMMA, 1, 2},       {DISTRIBUTION_UNIFORM, 1, 0.3},
 };
 
 static double true_quantile(const Distribution *shape, double share)
@@ -38,7 +39,8 @@ static float *draws_of(const Distribution *shape)
 
 static void bodies_and_tails_are_those_of_gsl(void **state)
 {
-    static const double shares[] = {1e-4, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 0.999, 0.9999, 0.99999};
+    static const double shares[] = {1e-4, 0.01, 0.1,   0.3,    0.5,    0.7,
+                                    0.9,  0.99, 0.999, 0.9999, 0.99999};
     for (const Distribution *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
         float *values = draws_of(shape);
         for (size_t i = 0; i < COUNT_OF(shares); i++) {

@@ -1,0 +1,47 @@
+/* Request fidelity, on clusters of many shapes. */
+#include "tests/bench/bench.h"
+
+enum { OPEN_REQUESTS = 60000000, CLOSED_REQUESTS = 15000000 };
+
+/* `load` is the study's own keys for the load, after its rate. */
+static void time_requests(const char *name, const char *cluster, double rate, const char *load,
+                          bool open)
+{
+    double requests = open ? OPEN_REQUESTS : CLOSED_REQUESTS;
+    Cost cost = bench_study(formatted(
+        "replications: 1\nrecord: none\nload: {constant: %.0f%s}\n"
+        "cluster: {fidelity: request, %s}\ncontrol: {interval: 5m}\nevaluate: {duration: %.6fs}\n"
+        "policies: {fixed: {model: static}}\n",
+        rate, load, cluster, requests / rate));
+    bench_report(formatted("requests: %s", name), requests / cost.customers, "times the yardstick",
+                 open ? "at least 10" : "at least 1.5", cost);
+}
+
+static const char *ideal(int nodes, int cpus, const char *more)
+{
+    return formatted("profile: ideal, vms: {initial: %d}, cpus: %d%s", nodes, cpus, more);
+}
+
+void bench_requests(void)
+{
+    static const int shapes[][2] = {{1, 1},   {1, 64},   {16, 4},   {16, 16},
+                                    {16, 64}, {1000, 1}, {1000, 8}, {1000, 64}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        int nodes = shapes[i][0], cpus = shapes[i][1];
+        time_requests(formatted("%d x M/M/%d", nodes, cpus), ideal(nodes, cpus, ""),
+                      800.0 * nodes * cpus, "", true);
+    }
+    static const char *const services[] = {"constant", "uniform, sd: 0.3ms", "lognormal, sd: 1.3ms",
+                                           "gamma, sd: 2ms"};
+    for (size_t i = 0; i < COUNT_OF(services); i++)
+        time_requests(formatted("16 x M/G/4, %s", services[i]),
+                      ideal(16, 4, formatted(", service: {distribution: %s}", services[i])), 51200,
+                      "", true);
+    time_requests("16 x M/M/4, overloaded", ideal(16, 4, ""), 100000, "", true);
+    time_requests("hbase, open loop, Zipfian keys", "clients: {threads: 0}", 20000, ", workload: c",
+                  true);
+    time_requests("hbase, closed loop", "profile: hbase", 20000, "", false);
+    time_requests("cassandra, closed loop, overloaded", "profile: cassandra", 9000, "", false);
+    time_requests("1000 x M/M/4, 10000 threads", ideal(1000, 4, ", clients: {threads: 10000}"), 3e6,
+                  "", false);
+}
