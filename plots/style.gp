@@ -24,7 +24,7 @@ terminal(h) = format eq 'svg' ? \
     sprintf("svg size %d,%d dynamic font 'DejaVu Sans,11.5'", 96 * width, 96 * h) : \
   format eq 'png' ? \
     sprintf("pngcairo size %d,%d font 'DejaVu Sans,8.6' fontscale 2.08 linewidth 2 pointscale 2 dashlength 1", 200 * width, 200 * h) : \
-    sprintf("pdfcairo size %f,%f font 'DejaVu Sans,8.6' fontscale 0.75 linewidth 0.75 pointscale 0.75", width, h)
+    sprintf("pdfcairo size %f,%f font 'DejaVu Sans,8.6' fontscale 0.75 linewidth 1.25 pointscale 0.85", width, h)
 start(h) = sprintf("height = %f; set terminal %s noenhanced background 'white'", h, terminal(h)) . \
     (output eq '' ? '' : '; set output output')
 
@@ -52,6 +52,9 @@ unset key
 set border 3 lc rgb 0x404040 lw 0.8
 set tics nomirror out scale 0.5, 0.25 textcolor rgb 0x000000
 set format '%.10g'
+lift = format eq 'svg' ? 0.4 : 0.15 # its driver leaves more room under an axis
+set xtics offset 0, lift
+set xlabel offset 0, 2 * lift
 set grid ytics lt 1 lc rgb 0xE4E4E4 lw 0.6
 set style fill transparent solid 0.2 noborder
 set errorbars 0

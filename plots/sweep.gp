@@ -10,6 +10,7 @@ set xlabel x_label
 set ylabel metric_label
 set offsets graph 0.02, graph 0.02, graph 0.04, graph 0.04
 set autoscale noextend
+ticks = ticked ? 'for [i = 1:count] $lines index i - 1 using 1:(NaN):xtic(x_tick[int($0) + 1]),' : ''
 
 if (numeric) {
     if (logarithmic) {
@@ -18,7 +19,7 @@ if (numeric) {
         set logscale x
         set xrange [STATS_min / 1.15:STATS_max * 1.15]
     }
-    plot for [n = 0:ticked * count - 1] $lines index n using 1:(NaN):xtic(x_tick[int($0) + 1]), \
+    plot @ticks \
          for [i = 1:count] $lines index i - 1 using 1:($2 - or_zero(3)):($2 + or_zero(3)) \
              with filledcurves lc rgb colour(i), \
          for [i = 1:count] $lines index i - 1 using 1:2 with linespoints ls i \

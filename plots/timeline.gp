@@ -18,8 +18,8 @@ scale(p, n) = p == 3 && logarithmic ? \
 # `eval draw[PANEL]` plots the policies from `first` to `last`.
 each = ' for [i = first:last] $steps index i - 1 using '
 band(low, high) = sprintf('%s 1:%d:%d with filledcurves lc rgb colour(i),', each, low, high)
-curve(y) = sprintf('%s 1:%d with %s ls i lw thickness', each, y, binned ? 'lines' : 'fsteps')
-load = 'plot $steps index first - 1 using 1:(binned ? $3 : 0):4 with filledcurves lc rgb grey fs solid 0.3,' . \
+curve(y) = sprintf('%s 1:%d with %s ls i lw thickness', each, y, crowding > 1 ? 'lines' : 'fsteps')
+load = 'plot $steps index first - 1 using 1:(crowding > 5 ? $3 : 0):4 with filledcurves lc rgb grey fs solid 0.3,' . \
        '$steps index first - 1 using 1:2 with lines lc rgb grey lw 0.8,'
 array draw[3] = [load . curve(5), 'plot' . band(7, 8) . curve(6), 'plot' . band(10, 11) . curve(9)]
 set xrange [first_time:last_time]

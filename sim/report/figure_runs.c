@@ -72,15 +72,19 @@ static const char *asked_times(const Drawing *drawing, const char *usual)
                         fmin(request->to_s, 1e18));
 }
 
-/* The shortest round span that is at least `least`. Whole days keep a daily cycle from aliasing. */
-static double round_bin(double least, bool in_steps)
+/* A round span that gives at most so many bins. Over long times it is whole days or weeks, so that
+ * their cycles become bands in place of a blur. */
+static double round_bin(const Span *span, double most_bins)
 {
-    static const double spans[] = {1,   2,    5,    10,   30,    60,    120,   300,
-                                   600, 1800, 3600, 7200, 10800, 21600, 43200, 86400};
-    for (size_t i = 0; !in_steps && i < COUNT_OF(spans); i++)
+    static const double spans[] = {1,   2,   5,    10,   30,   60,    120,   300,
+                                   600, 900, 1800, 3600, 7200, 10800, 21600, 43200};
+    double day = to_seconds(DAY), whole = span->last_s - span->first_s, least = whole / most_bins;
+    double unit = whole > 200 * day && least > day ? 7 * day : day;
+    if (span->in_steps)
+        unit = pow(10, floor(log10(least)));
+    for (size_t i = 0; !span->in_steps && whole < 35 * day && i < COUNT_OF(spans); i++)
         if (spans[i] >= least)
             return spans[i];
-    double unit = in_steps ? pow(10, floor(log10(least))) : 86400;
     return ceil(least / unit) * unit;
 }
 
@@ -111,9 +115,9 @@ static Span span_of_steps(Drawing *drawing, const char *condition, double most_b
     double step_s = span.most_rows > 1 ? (span.last_s - span.first_s) / (span.most_rows - 1) : 0;
     span.first_s -= step_s;
     if (span.most_rows > most_bins)
-        span.bin_s = round_bin((span.last_s - span.first_s) / most_bins, span.in_steps);
+        span.bin_s = round_bin(&span, most_bins);
     set_clock(drawing, &span);
-    gnuplot_set_number(&drawing->figure->data, "binned", span.bin_s > 0);
+    gnuplot_set_number(&drawing->figure->data, "crowding", span.bin_s ? span.bin_s / step_s : 1);
     return span;
 }
 
@@ -151,7 +155,7 @@ static bool draw_timeline(Drawing *drawing)
     if (!keep_runs_with(drawing, "steps", condition))
         return fail(drawing->error, "the recorded runs have no steps in that span");
     bool overlaid = drawing->recordings.runs.count <= MOST_OVERLAID;
-    Span span = span_of_steps(drawing, condition, overlaid ? 900 : 400);
+    Span span = span_of_steps(drawing, condition, overlaid ? 900 : 300);
     drawing->figure->script = "timeline.gp";
     gnuplot_set_number(&drawing->figure->data, "overlaid", overlaid);
     gnuplot_set_text(&drawing->figure->data, "rate_unit", span.in_steps ? "" : " (ops/s)");

@@ -20,7 +20,8 @@ static void add_value(Table *table, Column *column, sqlite3_stmt *row, int index
     column->kind = type == SQLITE_TEXT ? CELL_TEXT : column->kind;
 }
 
-/* The rows of a query as a table, under a heading and a line of words. Nothing if there are none. */
+/* The rows of a query as a table, under a heading and a line of words. Nothing if there are none.
+ */
 static void add_query(Page *page, const char *heading, const char *words, sqlite3_stmt *row)
 {
     Table table = {0};
@@ -83,20 +84,22 @@ static void add_yarn(Page *page, Recordings *recordings)
     const Recording *run = &recordings->runs.items[0];
     const char *words =
         arena_printf(&recordings->samples.arena, "For %s in %s.", run->policy, recordings->place);
-    add_query(page, "Queues", words,
-              database_prepare(database,
-                               "SELECT subcluster, queue, label, max(guaranteed_mb) AS "
-                               "guaranteed_mb, max(max_mb) AS max_mb, max(used_mb) AS peak_used_mb, "
-                               "max(pending_mb) AS peak_pending_mb, max(waiting_apps) AS "
-                               "peak_waiting_apps, sum(preemptions) AS preemptions "
-                               "FROM stored_queue_usage WHERE %s GROUP BY 1, 2, 3",
-                               run->where));
-    add_query(page, "Jobs", words,
-              database_prepare(database,
-                               "SELECT queue, outcome, count(*) AS jobs, avg(wait_s) AS mean_wait_s, "
-                               "avg(run_s) AS mean_run_s, max(reason) AS \"one reason\" "
-                               "FROM stored_jobs WHERE %s GROUP BY 1, 2",
-                               run->where));
+    add_query(
+        page, "Queues", words,
+        database_prepare(database,
+                         "SELECT subcluster, queue, label, max(guaranteed_mb) AS "
+                         "guaranteed_mb, max(max_mb) AS max_mb, max(used_mb) AS peak_used_mb, "
+                         "max(pending_mb) AS peak_pending_mb, max(waiting_apps) AS "
+                         "peak_waiting_apps, sum(preemptions) AS preemptions "
+                         "FROM stored_queue_usage WHERE %s GROUP BY 1, 2, 3",
+                         run->where));
+    add_query(
+        page, "Jobs", words,
+        database_prepare(database,
+                         "SELECT queue, outcome, count(*) AS jobs, avg(wait_s) AS mean_wait_s, "
+                         "avg(run_s) AS mean_run_s, max(reason) AS \"one reason\" "
+                         "FROM stored_jobs WHERE %s GROUP BY 1, 2",
+                         run->where));
     add_query(page, "Federation policies", words,
               database_prepare(database,
                                "SELECT queue_name, policy_type, router_weights, amrm_weights, "
@@ -116,7 +119,8 @@ void page_add_records(Page *page)
 
 static void add_shell_word(Text *command, const char *word)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=";
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=";
     const char *quote = word[strspn(word, plain)] ? "'" : "";
     text_printf(command, " %s", quote);
     for (const char *at = word; *at; at++)

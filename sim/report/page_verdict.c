@@ -31,7 +31,8 @@ static void add_companions(Text *words, const Comparison *comparison, size_t poi
     text_add(words, added ? "." : "");
 }
 
-static void add_rivals(Text *words, const Comparison *comparison)
+/* Returns whether any cannot be told apart from the first. */
+static bool add_rivals(Text *words, const Comparison *comparison)
 {
     const Samples *samples = &comparison->samples;
     const Standing *standings = comparison->standings;
@@ -49,11 +50,13 @@ static void add_rivals(Text *words, const Comparison *comparison)
     else if (ranked > 1 && ranked <= COMPARISON_MOST_TIED)
         text_printf(words, " It is significantly ahead of %s%s.",
                     samples->policies[standings[1].policy].name, ranked > 2 ? " and the rest" : "");
+    return tied;
 }
 
 static void add_leads(Text *words, const Comparison *by_point, int policy)
 {
-    size_t leads = 0, width = by_point->samples.policy_count, points = by_point->samples.point_count;
+    size_t leads = 0, width = by_point->samples.policy_count,
+           points = by_point->samples.point_count;
     for (size_t i = 0; i < points * width; i++)
         leads += by_point->standings[i].policy == policy && by_point->standings[i].rank == 1;
     text_printf(words, " It ranks first at %zu of the %zu points.", leads, points);
@@ -70,7 +73,8 @@ static void judge_contest(const Page *page, const Comparison *comparison, Text *
         return;
     }
     if (!first->rank && samples->policy_count > 1) {
-        text_printf(claim, "Neither more nor less of %s is better, so there is no ranking.", metric);
+        text_printf(claim, "Neither more nor less of %s is better, so there is no ranking.",
+                    metric);
         return;
     }
     bool shared = first->rank && first[1].rank == 1;
@@ -78,9 +82,8 @@ static void judge_contest(const Page *page, const Comparison *comparison, Text *
     text_printf(claim, "%s %s %s%s: ", samples->policies[first->policy].name,
                 first->rank ? verb : "has a mean", metric, page_is_pooled(page) ? " overall" : "");
     add_mean(claim, first);
-    text_add(claim, ".");
-    if (first->rank)
-        add_rivals(detail, comparison);
+    bool doubtful = first->rank && add_rivals(detail, comparison) && !shared;
+    text_add(claim, doubtful ? ", but its lead is not significant." : ".");
     if (page_is_pooled(page))
         add_leads(detail, &page->by_point, first->policy);
     add_companions(detail, comparison, 0, first->policy);
@@ -93,8 +96,10 @@ static void judge_range(const Comparison *comparison, Text *claim, Text *detail)
     const Standing *standings = comparison->standings;
     size_t ends[2] = {0};
     for (size_t i = 0; i < samples->point_count; i++) {
-        ends[0] = standings[i].mean < standings[ends[0]].mean || !standings[ends[0]].n ? i : ends[0];
-        ends[1] = standings[i].mean > standings[ends[1]].mean || !standings[ends[1]].n ? i : ends[1];
+        ends[0] =
+            standings[i].mean < standings[ends[0]].mean || !standings[ends[0]].n ? i : ends[0];
+        ends[1] =
+            standings[i].mean > standings[ends[1]].mean || !standings[ends[1]].n ? i : ends[1];
     }
     if (!standings[ends[0]].n) {
         text_printf(claim, "There is no %s to judge by.", samples->metrics[0]->name);
@@ -116,7 +121,8 @@ static void add_findings(Page *page)
 {
     const Findings *findings = &page->findings;
     Text words = {0};
-    text_add(&words, findings_pass(findings) ? "No expectation is broken. " : "Expectations are broken. ");
+    text_add(&words,
+             findings_pass(findings) ? "No expectation is broken. " : "Expectations are broken. ");
     verdicts_tally(findings, &words);
     markup_element(page->html, findings_pass(findings) ? "p" : "p class=\"failure\"",
                    text_string(&words));

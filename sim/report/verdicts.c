@@ -71,6 +71,8 @@ static void add_reason(const Finding *finding, Text *reason)
     text_printf(reason, "the mean is %.6g", finding->mean);
     if (finding->source)
         text_printf(reason, " against %.6g for %s", finding->expected, finding->source);
+    else if (!isnan(finding->expected))
+        text_printf(reason, " against an expected %.6g", finding->expected);
     if (!isnan(percent_change(finding)))
         text_printf(reason, " (%+.2f%%)", percent_change(finding));
     if (finding->verdict == VERDICT_UNDECIDED && !isnan(finding->margin))

@@ -3,25 +3,28 @@
 #include "sim/results/findings.h"
 #include "sim/results/reshape.h"
 
+static double slack_at(const Expectation *expectation, double value)
+{
+    return fmax(expectation->slack, 0) * fabs(value);
+}
+
 /* The tolerance of a published mean: s·μ + 3·σ·√(1/n + 1/n′). */
 static void hold_to_mean(Finding *finding, const Expectation *expectation, Series series)
 {
     double sd = isnan(expectation->sd) ? estimate_mean(series).sd : expectation->sd;
     double noise = sd * sqrt((isnan(expectation->n) ? 0 : 1 / expectation->n) + 1.0 / finding->n);
-    double allowed = fmax(expectation->slack, 1e-12) * fabs(expectation->mean) + fmax(3 * noise, 0);
-    finding->source = "the expected mean";
+    double allowed = slack_at(expectation, expectation->mean) + fmax(3 * noise, 0);
     finding->expected = expectation->mean;
     finding->at_least = expectation->mean - allowed;
     finding->at_most = expectation->mean + allowed;
-    if (isnan(noise) && fabs(finding->mean - expectation->mean) > allowed)
+    if (isnan(noise) && finding_is_beyond(finding, 0))
         finding->verdict = VERDICT_UNDECIDED;
 }
 
 static void hold_to_bounds(Finding *finding, const Expectation *expectation)
 {
-    double slack = fmax(expectation->slack, 1e-12);
-    finding->at_least = expectation->at_least - slack * fabs(expectation->at_least);
-    finding->at_most = expectation->at_most + slack * fabs(expectation->at_most);
+    finding->at_least = expectation->at_least - slack_at(expectation, expectation->at_least);
+    finding->at_most = expectation->at_most + slack_at(expectation, expectation->at_most);
 }
 
 static void hold_to_rival(Findings *findings, Finding *finding, const Expectation *expectation,
@@ -62,6 +65,18 @@ static void hold(Findings *findings, const Samples *samples, const Expectation *
     }
 }
 
+static void describe_map(const Node *map, Text *text)
+{
+    for (size_t i = 0; map && i < map->count; i++) {
+        const Node *value = map->members[i].value;
+        text_printf(text, "%s%s=", i ? ", " : "", map->members[i].key);
+        if (value->kind == NODE_SCALAR)
+            text_add(text, value->text);
+        else
+            node_write_json(value, text);
+    }
+}
+
 /* With no point, the finding says which was asked for. */
 static void hold_policies(Findings *findings, const Samples *samples,
                           const Expectation *expectation, const Point *point)
@@ -78,7 +93,7 @@ static void hold_policies(Findings *findings, const Samples *samples,
         if (point)
             continue;
         Text asked = {0};
-        node_write_json(expectation->where, &asked);
+        describe_map(expectation->where, &asked);
         findings->list.items[findings->list.count - 1].point =
             arena_printf(&findings->arena, "%s", text_string(&asked));
         text_free(&asked);

@@ -160,9 +160,12 @@ static const Node *read_cell(const Sheet *sheet, const char *key, const char *ce
             reader_blame(reader, &(Node){.origin = origin});
         return value;
     }
+    Text text = {0};
     if (may_hold_numbers(key) && cell_number(cell, sheet->mark, &number))
-        cell = arena_printf(reader->arena, "%.17g", number);
-    return node_scalar(reader->arena, cell, origin);
+        text_add_number(&text, number);
+    const Node *value = node_scalar(reader->arena, text.length ? text.bytes : cell, origin);
+    text_free(&text);
+    return value;
 }
 
 static const Node *read_row(const Sheet *sheet, const Row *row)

@@ -33,7 +33,7 @@ void finding_test(Finding *finding, Estimate difference, double reference, Stric
 {
     Better better = finding->metric->better;
     double scale = finding->metric == &score_metric ? 1 : fabs(reference);
-    double allowed = fmax(fmax(strictness.tolerance, 1e-12) * scale, strictness.margin);
+    double allowed = fmax(strictness.tolerance * scale, strictness.margin);
     finding->tested = true;
     finding->n = difference.n;
     finding->expected = reference;
@@ -79,8 +79,9 @@ bool findings_failures(Findings *findings, Shown ours, Error *error)
     return database_check(database, error);
 }
 
-static bool is_beyond(const Finding *finding, double margin)
+bool finding_is_beyond(const Finding *finding, double margin)
 {
+    margin -= 1e-12 * fmax(fabs(finding->mean), 1);
     return finding->mean - margin < finding->at_least || finding->mean + margin > finding->at_most;
 }
 
@@ -89,15 +90,15 @@ static bool is_beyond(const Finding *finding, double margin)
 static Verdict verdict_of_test(const Finding *finding, double alpha)
 {
     if (finding->compared && finding->compared == finding->n && !finding->changed &&
-        !is_beyond(finding, 0))
+        !finding_is_beyond(finding, 0))
         return VERDICT_OK;
     if (isnan(finding->p))
         return VERDICT_UNDECIDED;
-    if (is_beyond(finding, 0))
+    if (finding_is_beyond(finding, 0))
         return finding->p <= alpha ? VERDICT_FAILED : VERDICT_UNDECIDED;
     double allowed =
         fmin(finding->expected - finding->at_least, finding->at_most - finding->expected);
-    return finding->margin > allowed && is_beyond(finding, finding->margin) ? VERDICT_UNDECIDED
+    return finding->margin > allowed && finding_is_beyond(finding, finding->margin) ? VERDICT_UNDECIDED
                                                                             : VERDICT_OK;
 }
 
@@ -113,7 +114,7 @@ void findings_settle(Findings *findings)
         finding->p = p[i];
         if (finding->verdict == VERDICT_OK && finding->tested)
             finding->verdict = verdict_of_test(finding, findings->strictness.alpha);
-        else if (finding->verdict == VERDICT_OK && is_beyond(finding, 0))
+        else if (finding->verdict == VERDICT_OK && finding_is_beyond(finding, 0))
             finding->verdict = VERDICT_FAILED;
         findings->counts[finding->verdict]++;
     }

@@ -19,7 +19,7 @@ typedef struct {
     double mean;
     double expected;          /* a published mean, or that of the rival or the baseline */
     double at_least, at_most; /* the means that are within the tolerance */
-    const char *source;       /* of what is expected, in words */
+    const char *source;       /* the rival or the baseline, in words */
     bool tested;              /* a mean beyond the tolerance fails only if it is significant */
     double p;                 /* one-sided, for a loss; adjusted by findings_settle() */
     double margin;            /* of the 95% interval of the difference */
@@ -66,6 +66,9 @@ static inline bool findings_pass(const Findings *findings)
 void findings_free(Findings *findings);
 
 /* For the two ways of checking. */
+
+/* Whether the mean, moved by a margin, is outside its bounds by more than rounding. */
+bool finding_is_beyond(const Finding *finding, double margin);
 
 /* A finding about some runs, with nothing expected yet. It is valid until the next is added. */
 Finding *findings_add(Findings *findings, const Samples *samples, const Point *point, size_t policy,
