@@ -1,6 +1,7 @@
 #include "sim/results/schema.h"
 
 #include "base/embedded.h"
+#include "base/names.h"
 #include "sim/run/run.h"
 
 extern const EmbeddedFile schema_files[];
@@ -11,28 +12,39 @@ enum {
     CACHE_KB = 40000, /* holds the index of a million plans, which are entered in no order */
 };
 
-/* A view over the table stored_NAME, whose rows are known as `run`. */
+/* A view, and the table stored_NAME behind it. */
 typedef struct {
     const char *name;
-    const char *first_columns;
-    const char *condition;
+    const char *own_columns; /* of the table, between the replication and the declared ones */
+    const char *ending;      /* of its CREATE TABLE */
+    const char *condition;   /* on its rows, which are known as `run` */
+    bool has_fingerprint;
 } View;
 
-enum { VIEW_COUNT = 2 + RECORD_COUNT };
+enum { RESULTS_VIEW, FAILURES_VIEW, FIRST_RECORD_VIEW };
+enum { VIEW_COUNT = FIRST_RECORD_VIEW + RECORD_COUNT };
+
+/* Runs arrive nearly in the order of this key, so a commit touches few pages of any size of file.
+ */
+static const View results = {
+    "results", ",\n    build_id INTEGER NOT NULL,\n    fingerprint INTEGER NOT NULL",
+    ",\n    PRIMARY KEY (plan_id, replication)\n) WITHOUT ROWID", "1", .has_fingerprint = true};
+
+static const View failures = {
+    "failures", ",\n    attempt INTEGER NOT NULL,\n    message TEXT NOT NULL",
+    ",\n    PRIMARY KEY (plan_id, replication, attempt)\n) WITHOUT ROWID",
+    "NOT EXISTS (SELECT 1 FROM stored_results WHERE plan_id = run.plan_id AND "
+    "replication = run.replication) AND "
+    "NOT EXISTS (SELECT 1 FROM stored_failures WHERE plan_id = run.plan_id AND "
+    "replication = run.replication AND attempt > run.attempt)"};
 
 static View view_at(int index)
 {
-    if (index == 0)
-        return (View){"results", ", printf('%016x', run.fingerprint) AS fingerprint", "1"};
-    if (index == 1)
-        return (View){"failures", "",
-                      "NOT EXISTS (SELECT 1 FROM stored_results WHERE plan_id = run.plan_id AND "
-                      "replication = run.replication) AND "
-                      "NOT EXISTS (SELECT 1 FROM stored_failures WHERE plan_id = run.plan_id AND "
-                      "replication = run.replication AND attempt > run.attempt)"};
+    if (index < FIRST_RECORD_VIEW)
+        return index == RESULTS_VIEW ? results : failures;
     /* The steps of a run that many points share are shown once, unless all were asked for. */
-    const RecordType *type = &record_types[index - 2];
-    return (View){type->name, "", type->always ? "1" : "(slot.leads OR revision.records_all)"};
+    const RecordType *type = &record_types[index - FIRST_RECORD_VIEW];
+    return (View){type->name, "", "\n)", type->always ? "1" : "(leads OR records_all)"};
 }
 
 bool schema_recognise(Database *database)
@@ -54,95 +66,149 @@ bool schema_recognise(Database *database)
     return ours && !database->failed;
 }
 
-static bool has_column(Database *database, const char *view, const char *column)
+/* The declared column of a view, or NULL past the last. */
+static const Column *declared_column(int view, size_t index)
 {
-    return database_integer(
-        database, "SELECT 1 FROM pragma_table_info('stored_%q') WHERE name = %Q", view, column);
+    if (view < FIRST_RECORD_VIEW)
+        return view == RESULTS_VIEW && index < score_count() ? score_column(index) : NULL;
+    const Column *columns = record_types[view - FIRST_RECORD_VIEW].columns;
+    return columns[index].name ? &columns[index] : NULL;
+}
+
+/* The columns of stored_VIEW beyond those that say which run a row is of. Returns
+ * whether there is such a table. */
+static bool read_columns(Database *database, const char *file, const char *view, Names *columns)
+{
+    static const char *const labels[] = {"plan_id", "replication", "build_id", "fingerprint"};
+    sqlite3_stmt *row = database_prepare(database, "PRAGMA %s.table_info(stored_%s)", file, view);
+    bool exists = false;
+    for (; database_next(database, row); exists = true) {
+        bool is_label = same_text(view, failures.name) && same_text(column_text(row, 1), "attempt");
+        for (size_t i = 0; i < COUNT_OF(labels); i++)
+            is_label |= same_text(column_text(row, 1), labels[i]);
+        if (!is_label)
+            names_add(columns, column_text(row, 1));
+    }
+    return exists;
+}
+
+/* Adds `, PREFIX"NAME"`. */
+static void add_name(Text *list, const char *prefix, const char *name)
+{
+    char *item = sqlite3_mprintf(", %s\"%w\"", prefix, name);
+    text_add(list, item);
+    sqlite3_free(item);
 }
 
 void schema_list_columns(Database *database, const char *file, const char *view, Text *list)
 {
-    sqlite3_stmt *row =
-        database_prepare(database,
-                         "SELECT printf(', \"%%w\"', name) FROM pragma_table_info('stored_%q', %Q) "
-                         "WHERE name NOT IN "
-                         "('plan_id', 'replication', 'build_id', 'fingerprint', 'attempt')",
-                         view, file);
-    while (database_next(database, row))
-        text_add(list, column_text(row, 0));
+    Names columns = {0};
+    read_columns(database, file, view, &columns);
+    for (size_t i = 0; i < columns.list.count; i++)
+        add_name(list, "", columns.list.items[i]);
+    names_free(&columns);
 }
 
-/* The declared column of a view, or NULL past the last. */
-static const Column *declared_column(int view, size_t index)
+typedef struct {
+    const char *heading; /* up to the view's name */
+    const char *shown;   /* the condition on `revision` */
+    bool numbered;       /* with the column `revision` */
+    bool joinable;
+} Scope;
+
+/* SQLite would fold a view into the query that uses it, and then, in a join on `run` or `params`,
+ * work it out again for every row of the other side. It does not fold a union with a SELECT that
+ * has no FROM: that it works out once and indexes, after applying the query's conditions. */
+static void add_empty_union(Text *sql, size_t width)
 {
-    if (view < 2)
-        return view == 0 && index < score_count() ? score_column(index) : NULL;
-    const Column *columns = record_types[view - 2].columns;
-    return columns && columns[index].name ? &columns[index] : NULL;
+    for (size_t i = 0; i < width; i++)
+        text_add(sql, i ? ", NULL" : "\nUNION ALL SELECT NULL");
+    text_add(sql, " WHERE 0");
 }
 
-/* `heading` is "VIEW NAME" or the like, and `shown` picks the revisions. The joins are CROSS to fix
- * their order, which is that of the study, and in which each is a search by key. */
-static void create_view(Database *database, const char *heading, View view, const char *revision,
-                        const char *columns, const char *shown)
+/* The first `stored_count` of the columns are in the table, and the rest are shown as NULL. The
+ * joins are CROSS to fix their order, which is the study's, and in which each is a search by key.
+ */
+static void create_view(Database *database, Scope scope, View view, const Names *columns,
+                        size_t stored_count)
 {
-    database_run(database,
-                 "CREATE %s%s AS\n"
-                 "SELECT revision.study AS study,%s policy.name AS policy, point.params AS params, "
-                 "run.replication AS replication,\n" RUN_NAME_SQL " AS run%s%s\n"
-                 "FROM (SELECT id, study, number, replications, records_all FROM stored_revisions "
-                 "AS revision WHERE %s) AS revision\n"
-                 "CROSS JOIN (SELECT revision_id, point AS place, policy AS rank, plan_id AS id, "
-                 "leads FROM stored_slots) AS slot ON slot.revision_id = revision.id\n"
-                 "CROSS JOIN (SELECT revision_id, policy AS rank, name FROM stored_policies) AS "
-                 "policy ON policy.revision_id = revision.id AND policy.rank = slot.rank\n"
-                 "CROSS JOIN stored_points AS point "
-                 "ON point.revision_id = revision.id AND point.point = slot.place\n"
-                 "CROSS JOIN stored_plans AS plan ON plan.id = slot.id\n"
-                 "CROSS JOIN stored_%s AS run "
-                 "ON run.plan_id = slot.id AND run.replication < revision.replications\n"
-                 "WHERE %s",
-                 heading, view.name, revision, view.first_columns, columns, shown, view.name,
-                 view.condition);
+    Text sql = {0};
+    text_printf(&sql,
+                "CREATE %s%s AS\nSELECT study,%s policy.name AS policy, params, run.replication "
+                "AS replication,\n" RUN_NAME_SQL " AS run",
+                scope.heading, view.name, scope.numbered ? " revision.number AS revision," : "");
+    if (view.has_fingerprint)
+        text_add(&sql, ", printf('%016x', fingerprint) AS fingerprint");
+    for (size_t i = 0; i < columns->list.count; i++)
+        add_name(&sql, i < stored_count ? "run." : "NULL AS ", columns->list.items[i]);
+    text_printf(&sql,
+                "\nFROM stored_revisions AS revision\n"
+                "CROSS JOIN stored_slots AS slot ON slot.revision_id = revision.id\n"
+                "CROSS JOIN stored_policies AS policy "
+                "ON policy.revision_id = revision.id AND policy.policy = slot.policy\n"
+                "CROSS JOIN stored_points AS point "
+                "ON point.revision_id = revision.id AND point.point = slot.point\n"
+                "CROSS JOIN stored_plans AS plan ON plan.id = slot.plan_id\n"
+                "CROSS JOIN stored_%s AS run "
+                "ON run.plan_id = slot.plan_id AND run.replication < revision.replications\n"
+                "WHERE %s AND %s",
+                view.name, scope.shown, view.condition);
+    if (scope.joinable)
+        add_empty_union(&sql, 5 + scope.numbered + view.has_fingerprint + columns->list.count);
+    database_run(database, "%s", sql.bytes);
+    text_free(&sql);
 }
 
-static void recreate_views(Database *database, View view)
+static const char *sql_type(const Column *column)
 {
+    if (column->kind == CELL_TEXT)
+        return "TEXT";
+    return column->kind == CELL_INTEGER ? "INTEGER" : "REAL";
+}
+
+static void create_table(Database *database, int index)
+{
+    View view = view_at(index);
     Text columns = {0};
-    schema_list_columns(database, "main", view.name, &columns);
-    database_run(database, "DROP VIEW IF EXISTS main.%s; DROP VIEW IF EXISTS main.all_%s",
-                 view.name, view.name);
-    create_view(database, "VIEW ", view, "", text_string(&columns),
-                "turn = (SELECT max(turn) FROM stored_revisions WHERE study = revision.study)");
-    create_view(database, "VIEW all_", view, " revision.number AS revision,", text_string(&columns),
-                "1");
+    const Column *column = NULL;
+    for (size_t i = 0; (column = declared_column(index, i)); i++)
+        text_printf(&columns, ",\n    \"%s\" %s", column->name, sql_type(column));
+    database_run(database,
+                 "CREATE TABLE stored_%s (\n    plan_id INTEGER NOT NULL,\n"
+                 "    replication INTEGER NOT NULL%s%s%s",
+                 view.name, view.own_columns, text_string(&columns), view.ending);
+    if (index >= FIRST_RECORD_VIEW)
+        database_run(database, "CREATE INDEX stored_%s_by_run ON stored_%s (plan_id, replication)",
+                     view.name, view.name);
     text_free(&columns);
 }
 
-static void complete_view(Database *database, int index, bool changed)
+static void complete_view(Database *database, int index)
 {
-    static const char *const types[] = {[CELL_EMPTY] = "",
-                                        [CELL_INTEGER] = "INTEGER",
-                                        [CELL_NUMBER] = "REAL",
-                                        [CELL_TEXT] = "TEXT"};
+    static const Scope current = {
+        "VIEW ", "turn = (SELECT max(turn) FROM stored_revisions WHERE study = revision.study)",
+        .joinable = true};
+    static const Scope all = {"VIEW all_", "1", .numbered = true, .joinable = true};
     View view = view_at(index);
-    if (!has_column(database, view.name, "plan_id")) {
-        database_run(database,
-                     "CREATE TABLE stored_%s (plan_id INTEGER NOT NULL, replication INTEGER NOT "
-                     "NULL); CREATE INDEX stored_%s_by_run ON stored_%s (plan_id, replication)",
-                     view.name, view.name, view.name);
-        changed = true;
+    Names columns = {0};
+    bool is_new = !read_columns(database, "main", view.name, &columns);
+    if (is_new) {
+        create_table(database, index);
+        read_columns(database, "main", view.name, &columns);
     }
+    size_t count_before = columns.list.count;
     const Column *column = NULL;
-    for (size_t i = 0; (column = declared_column(index, i)); i++) {
-        if (has_column(database, view.name, column->name))
-            continue;
-        database_run(database, "ALTER TABLE stored_%s ADD COLUMN \"%w\" %s", view.name,
-                     column->name, types[column->kind]);
-        changed = true;
+    for (size_t i = 0; (column = declared_column(index, i)); i++)
+        if ((size_t)names_add(&columns, column->name) >= count_before)
+            database_run(database, "ALTER TABLE stored_%s ADD COLUMN \"%w\" %s", view.name,
+                         column->name, sql_type(column));
+    if (is_new || columns.list.count > count_before) {
+        database_run(database, "DROP VIEW IF EXISTS %s; DROP VIEW IF EXISTS all_%s", view.name,
+                     view.name);
+        create_view(database, current, view, &columns, columns.list.count);
+        create_view(database, all, view, &columns, columns.list.count);
     }
-    if (changed)
-        recreate_views(database, view);
+    names_free(&columns);
 }
 
 bool schema_open_for_writing(Database *database, Error *error)
@@ -150,12 +216,11 @@ bool schema_open_for_writing(Database *database, Error *error)
     database_open(database, true);
     database_run(database, "PRAGMA cache_size = -%d", CACHE_KB);
     database_begin(database);
-    bool fresh = !schema_recognise(database);
-    if (fresh)
+    if (!schema_recognise(database))
         database_run(database, "%s; PRAGMA application_id = %d; PRAGMA user_version = %d",
                      schema_files[0].bytes, APPLICATION_ID, FORMAT);
     for (int i = 0; i < VIEW_COUNT; i++)
-        complete_view(database, i, fresh);
+        complete_view(database, i);
     return database_commit(database, error);
 }
 
@@ -163,22 +228,22 @@ bool schema_open_for_writing(Database *database, Error *error)
 static void show_view(Database *database, int index, const char *shown)
 {
     View view = view_at(index);
-    if (!has_column(database, view.name, "plan_id"))
-        database_run(database, "CREATE TEMP TABLE stored_%s (plan_id, replication)", view.name);
-    Text columns = {0};
-    schema_list_columns(database, "main", view.name, &columns);
+    Names columns = {0};
+    if (!read_columns(database, "main", view.name, &columns))
+        database_run(database, "CREATE TEMP TABLE IF NOT EXISTS stored_%s (plan_id, replication)",
+                     view.name);
+    size_t stored_count = columns.list.count;
     const Column *column = NULL;
     for (size_t i = 0; (column = declared_column(index, i)); i++)
-        if (!has_column(database, view.name, column->name))
-            text_printf(&columns, ", NULL AS \"%s\"", column->name);
+        names_add(&columns, column->name);
     database_run(database, "DROP VIEW IF EXISTS temp.%s", view.name);
-    create_view(database, "TEMP VIEW ", view, "", text_string(&columns), shown);
-    text_free(&columns);
+    create_view(database, (Scope){"TEMP VIEW ", shown}, view, &columns, stored_count);
+    names_free(&columns);
 }
 
 void schema_show(Database *database, int64_t revision_id)
 {
-    char *shown = sqlite3_mprintf("id = %lld", revision_id);
+    char *shown = sqlite3_mprintf("revision.id = %lld", revision_id);
     for (int i = 0; i < VIEW_COUNT; i++)
         show_view(database, i, shown);
     sqlite3_free(shown);

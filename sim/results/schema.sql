@@ -1,5 +1,5 @@
 -- The tables of a Tirasim database. Rows are only ever added, and the views are what users read.
--- schema.c adds the columns of scores, a table for each kind of record, and the views over runs.
+-- schema.c adds those of results, failures and each kind of record, with their views.
 
 -- A program on a kind of machine. `digest` covers all but the last two columns.
 CREATE TABLE stored_builds (
@@ -80,28 +80,11 @@ CREATE TABLE stored_slots (
     PRIMARY KEY (revision_id, point, policy)
 ) WITHOUT ROWID;
 
--- Runs arrive nearly in the order of this key, so a commit touches few pages in a file of any size.
-CREATE TABLE stored_results (
-    plan_id INTEGER NOT NULL,
-    replication INTEGER NOT NULL,
-    build_id INTEGER NOT NULL,
-    fingerprint INTEGER NOT NULL,
-    PRIMARY KEY (plan_id, replication)
-) WITHOUT ROWID;
-
 -- The runs whose steps and other optional records are stored.
 CREATE TABLE stored_recordings (
     plan_id INTEGER NOT NULL,
     replication INTEGER NOT NULL,
     PRIMARY KEY (plan_id, replication)
-) WITHOUT ROWID;
-
-CREATE TABLE stored_failures (
-    plan_id INTEGER NOT NULL,
-    replication INTEGER NOT NULL,
-    attempt INTEGER NOT NULL,
-    message TEXT NOT NULL,
-    PRIMARY KEY (plan_id, replication, attempt)
 ) WITHOUT ROWID;
 
 CREATE VIEW revisions AS

@@ -131,44 +131,47 @@ const Study *study_read(Reader *reader, Recipe recipe)
     return study;
 }
 
-static bool check_policies(Reader *reader, const PlanCursor *cursor)
+static bool check_policies(Reader *reader, const Study *study, const Node *document,
+                           const World *world)
 {
-    const Node *policies = node_get(cursor->document, "policies");
-    const Node *written = cursor->study->policies;
+    const Node *policies = node_get(document, "policies");
+    const Node *written = study->policies;
     for (size_t i = 0; policies && policies->kind == NODE_MAP && i < policies->count; i++) {
         const Member *policy = &policies->members[i];
         bool in_place = written && i < written->count && policy->key == written->members[i].key;
         if (!in_place && policy->value->kind != NODE_NULL && !node_get(written, policy->key))
             return reader_fail(reader, policy->value, "the study has no policy '%s'", policy->key);
     }
-    if (world_needs_policy(cursor->world) == (written != NULL))
+    if (world_needs_policy(world) == (written != NULL))
         return true;
     if (written)
         return reader_fail(reader, written,
                            "policies: there is no 'load' or 'scenario' for them to act on");
-    return reader_fail(reader, cursor->document,
+    return reader_fail(reader, document,
                        "the key 'policies' is missing, as in policies: {fixed: {model: static}}");
 }
 
 static bool read_point(PlanCursor *cursor, size_t point, Error *error)
 {
     const Study *study = cursor->study;
-    arena_free(&cursor->point_arena);
-    cursor->point = point;
+    bool keeps_world = cursor->world && sweep_same_world(&study->sweep, cursor->point, point);
+    const World *world = keeps_world ? cursor->world : NULL;
     cursor->world = NULL;
-    Reader reader = {&cursor->point_arena, study->inputs, error, cursor->warnings};
-    Study here;
-    cursor->document =
+    cursor->point = point;
+    Reader reader = {keeps_world ? &cursor->point_arena : &cursor->world_arena, study->inputs,
+                     error, cursor->warnings};
+    arena_free(reader.arena);
+    const Node *document = cursor->document =
         sweep_apply(&study->sweep, point, study->document, &reader, &cursor->applied);
-    if (!cursor->document || !check_keys(&reader, cursor->document) ||
-        !settings_fill(&reader, study_settings, cursor->document, &here))
+    Study here;
+    if (!document || !check_keys(&reader, document) ||
+        !settings_fill(&reader, study_settings, document, &here) ||
+        (!world && !(world = world_read(&reader, document))) ||
+        !check_policies(&reader, study, document, world))
         return false;
     cursor->seed = here.seed;
-    reader_take_identity(&reader); /* none of the above is part of a plan */
-    cursor->world = world_read(&reader, cursor->document);
-    if (cursor->world && !check_policies(&reader, cursor))
-        cursor->world = NULL;
-    return cursor->world != NULL;
+    cursor->world = world;
+    return true;
 }
 
 static bool read_plan(PlanCursor *cursor, const char *name, Error *error)
@@ -214,6 +217,7 @@ void cursor_free(PlanCursor *cursor)
 {
     arena_free(&cursor->plan_arena);
     arena_free(&cursor->point_arena);
+    arena_free(&cursor->world_arena);
 }
 
 void study_describe_slot(const Study *study, size_t slot, Text *words)

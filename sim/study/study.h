@@ -42,7 +42,7 @@ typedef struct {
     uint64_t applied; /* bit i: axis i has had an effect at some point visited */
 
     /* Private. */
-    Arena point_arena, plan_arena;
+    Arena world_arena, point_arena, plan_arena;
     const Node *document;
     const World *world;
     size_t point, slot;

@@ -149,18 +149,27 @@ bool sweep_read(Reader *reader, const Node *study, Sweep *sweep)
     return true;
 }
 
-/* Gives each axis's value at a point, and returns the point's case or NULL. */
-static const Member *locate(const Sweep *sweep, size_t point, Arena *arena, const Node **values)
+/* Gives the index on each axis of a point, and returns the point's case or NULL. */
+static const Member *locate(const Sweep *sweep, size_t point, size_t *indices)
 {
     size_t row = point % sweep->points_per_case, rest = row;
     for (size_t i = sweep->axis_count; i-- > 0;) {
-        const Axis *axis = &sweep->axes[i];
-        size_t index =
-            sweep->sampled ? sweep->sampled[row * sweep->axis_count + i] : rest % axis->count;
-        rest /= axis->count;
-        values[i] = axis_value(axis, index, arena);
+        size_t count = sweep->axes[i].count;
+        indices[i] = sweep->sampled ? sweep->sampled[row * sweep->axis_count + i] : rest % count;
+        rest /= count;
     }
     return sweep->case_count ? &sweep->cases[point / sweep->points_per_case] : NULL;
+}
+
+bool sweep_same_world(const Sweep *sweep, size_t a, size_t b)
+{
+    size_t at_a[SWEEP_MOST_KEYS], at_b[SWEEP_MOST_KEYS];
+    bool same = locate(sweep, a, at_a) == locate(sweep, b, at_b);
+    for (size_t i = 0; same && i < sweep->axis_count; i++) {
+        const char *key = sweep->axes[i].key;
+        same = at_a[i] == at_b[i] || key_within(key, "policies") || same_text(key, "seed");
+    }
+    return same;
 }
 
 /* Lower goes first, so that `cluster.boot` does not undo `cluster.boot.mean`, a policy's engine is
@@ -190,8 +199,8 @@ static void order_axes(const Sweep *sweep, size_t *order)
 const Node *sweep_apply(const Sweep *sweep, size_t point, const Node *study, Reader *reader,
                         uint64_t *applied)
 {
-    const Node *values[SWEEP_MOST_KEYS];
-    const Member *chosen = locate(sweep, point, reader->arena, values);
+    size_t indices[SWEEP_MOST_KEYS];
+    const Member *chosen = locate(sweep, point, indices);
     for (size_t i = 0; study && chosen && i < chosen->value->count; i++) {
         const Member *member = &chosen->value->members[i];
         study = study_assign_strictly(reader, study, member->key, member->value);
@@ -199,8 +208,10 @@ const Node *sweep_apply(const Sweep *sweep, size_t point, const Node *study, Rea
     size_t order[SWEEP_MOST_KEYS];
     order_axes(sweep, order);
     for (size_t i = 0; study && i < sweep->axis_count; i++) {
+        const Axis *axis = &sweep->axes[order[i]];
+        const Node *value = axis_value(axis, indices[order[i]], reader->arena);
         bool took = false;
-        study = study_assign(reader, study, sweep->axes[order[i]].key, values[order[i]], &took);
+        study = study_assign(reader, study, axis->key, value, &took);
         *applied |= (uint64_t)took << order[i];
     }
     return study;
@@ -209,15 +220,16 @@ const Node *sweep_apply(const Sweep *sweep, size_t point, const Node *study, Rea
 void sweep_write_params(const Sweep *sweep, size_t point, Text *params)
 {
     Arena arena = {0};
-    const Node *values[SWEEP_MOST_KEYS];
-    const Member *chosen = locate(sweep, point, &arena, values);
+    size_t indices[SWEEP_MOST_KEYS];
+    const Member *chosen = locate(sweep, point, indices);
     Member members[SWEEP_MOST_KEYS + 1];
     Node map = {NODE_MAP, .members = members};
     Node name = {NODE_SCALAR, .quoted = true, .text = chosen ? chosen->key : NULL};
     if (chosen)
         members[map.count++] = (Member){CASE_KEY, &name};
     for (size_t i = 0; i < sweep->axis_count; i++)
-        members[map.count++] = (Member){sweep->axes[i].key, values[i]};
+        members[map.count++] =
+            (Member){sweep->axes[i].key, axis_value(&sweep->axes[i], indices[i], &arena)};
     node_write_json(&map, params);
     arena_free(&arena);
 }

@@ -26,5 +26,8 @@ bool sweep_read(Reader *reader, const Node *study, Sweep *sweep);
 const Node *sweep_apply(const Sweep *sweep, size_t point, const Node *study, Reader *reader,
                         uint64_t *applied);
 
+/* Whether two points differ only in their policies and their seed. */
+bool sweep_same_world(const Sweep *sweep, size_t a, size_t b);
+
 /* Adds the swept values at a point, as a JSON object. */
 void sweep_write_params(const Sweep *sweep, size_t point, Text *params);

@@ -1,0 +1,13 @@
+#!/bin/bash
+# Joins the shards that array.sbatch has left in FOLDER, and lists any runs that are missing:
+#
+#     sbatch --dependency=afterany:JOB merge.sbatch FOLDER DATABASE
+#SBATCH --job-name=tirasim-merge
+#SBATCH --time=00:30:00
+set -euo pipefail
+
+usage="usage: sbatch merge.sbatch FOLDER DATABASE"
+folder=${1:?$usage}
+database=${2:?$usage}
+
+exec "${TIRASIM:-tirasim}" merge -o "$database" "$folder"/shard-*.db
