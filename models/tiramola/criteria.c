@@ -63,3 +63,25 @@ void splitter_sort_scores(Splitter *splitter, size_t members)
         splitter->by_score[i] = (Pooled){splitter->scores[i], (int)i};
     pooled_sort(splitter->by_score, members);
 }
+
+bool split_by_criterion(Splitter *splitter, Sample *sample, const Scoring *scoring, int best_action,
+                        Split *split)
+{
+    const RowList *rows = &sample->rows;
+    splitter_reserve(splitter, rows->count);
+    Scoring copy = *scoring; /* which the stores below cannot change */
+    for (size_t i = 0; i < rows->count; i++)
+        splitter->scores[i] = score_of(&copy, rows->items[i]);
+    switch (splitter->settings->criterion) {
+    case CRITERION_MID_POINT:
+        return split_at_mid_point(splitter, sample, scoring->pivot, split);
+    case CRITERION_INFO_GAIN:
+        return split_by_info_gain(splitter, sample, scoring->pivot, split);
+    case CRITERION_QVALUE_DIFFERENCE:
+        for (size_t i = 0; i < rows->count; i++)
+            splitter->actions[i] = (uint8_t)scoring->steps[rows->items[i]].action;
+        return split_by_rivals(splitter, sample, best_action, split);
+    default:
+        return split_at_cut(splitter, sample, split);
+    }
+}

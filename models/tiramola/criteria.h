@@ -3,7 +3,7 @@
  * good and bad, and compares their measurements. */
 #pragma once
 
-#include "models/tiramola/sample.h"
+#include "models/tiramola/experience.h"
 #include "models/tiramola/settings.h"
 
 /* The Sums of every column over a group of rows, in group_size() bytes: the count, then the
@@ -28,7 +28,7 @@ typedef struct {
 
     /* Each has room for a sample of `room` members, and one more. */
     size_t room;
-    double *scores;   /* by member, filled by the engine */
+    double *scores;   /* by member */
     uint8_t *actions; /* the same, for q-value_difference */
     uint8_t *groups;
     double *weights;
@@ -61,8 +61,11 @@ void group_add(Group *group, const double *row, int width);
 bool split_between_groups(Splitter *splitter, const Group *low, const Group *high, Sample *sample,
                           Split *split);
 
-/* The criteria of MDP-DT, for a sample whose `scores` are filled. Each returns whether to split.
- * `pivot` is the score that parts good experiences from bad. */
+/* MDP-DT's attempt on a leaf. Returns whether to split. */
+bool split_by_criterion(Splitter *splitter, Sample *sample, const Scoring *scoring, int best_action,
+                        Split *split);
+
+/* The same for each criterion, once `scores` is filled. */
 bool split_at_mid_point(Splitter *splitter, Sample *sample, double pivot, Split *split);
 bool split_by_info_gain(Splitter *splitter, Sample *sample, double pivot, Split *split);
 bool split_by_rivals(Splitter *splitter, Sample *sample, int best_action, Split *split);

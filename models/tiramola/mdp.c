@@ -52,16 +52,14 @@ static void rate_prediction(const Mdp *self, Space *space, const Outcomes *outco
     double tries = outcomes->tries;
     double squares = 0;
     double hits = 0;
-    double rewards = 0;
     for (int i = 0; i < outcomes->count; i++) {
         const Transition *transition = &outcomes->transitions[i];
         squares += (double)transition->count * transition->count;
         hits += transition->target == target ? transition->count : 0;
-        rewards += transition->rewards;
     }
     double transition_error = (squares + tries * tries - 2 * tries * hits) / (2 * tries * tries);
     double range = self->highest_reward - self->lowest_reward;
-    double miss = range > 0 ? (reward - rewards / tries) / range : 0;
+    double miss = range > 0 ? (reward - outcomes_mean_reward(outcomes)) / range : 0;
     double importance = settings->reward_importance;
     double accuracy = 1 - importance * miss * miss - (1 - importance) * transition_error;
     double confidence = smaller(tries / settings->training_window, 1);

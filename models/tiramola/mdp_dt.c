@@ -1,19 +1,15 @@
 /* MDP-DT learns a model whose states are the leaves of a decision tree. It keeps every experience,
  * splits a leaf when they show that it holds two kinds of situation, and then deals the leaf's
  * experiences out again. */
-#include "models/tiramola/criteria.h"
 #include "models/tiramola/learner.h"
 #include "models/tiramola/model.h"
+#include "models/tiramola/watch.h"
 
-enum { NO_ACTION = -1 };
-
-/* What goes with each stored observation. With an action it is an experience, which ended in the
- * next observation. The last is the current one. */
+/* The experiences of one action in one leaf. */
 typedef struct {
-    int leaf;
-    int action;
-    double reward;
-} Step;
+    Sample sample;
+    Watch *watch; /* NULL while it is small */
+} Departures;
 
 typedef struct {
     Choice choice;
@@ -26,18 +22,29 @@ typedef struct {
     Tree tree;
     Model model;
     Splitter splitter;
-    ARRAY(Step) steps;       /* by row */
-    ARRAY(Sample) samples;   /* the experiences that start in each leaf, by action */
-    ARRAY(RowList) arrivals; /* those that end in each leaf, oldest first */
-    int samples_per_leaf;    /* 1 if the criterion pools the actions */
-    ARRAY(Tally) tallies;    /* by leaf and action; their sums are zero except during a split */
+    ARRAY(Step) steps;            /* by row */
+    ARRAY(Departures) departures; /* by leaf and action */
+    ARRAY(RowList) arrivals;      /* the experiences that end in each leaf, oldest first */
+    int samples_per_leaf;         /* 1 if the criterion pools the actions */
+    ARRAY(Tally) tallies; /* by leaf and action; their sums are zero except during a split */
     ARRAY(Tally *) tallied;
 } MdpDt;
 
+static Departures *departures_of(const MdpDt *self, int leaf, int action)
+{
+    return &self->departures
+                .items[leaf * self->samples_per_leaf + (self->samples_per_leaf > 1 ? action : 0)];
+}
+
 static Sample *sample_of(const MdpDt *self, int leaf, int action)
 {
-    return &self->samples
-                .items[leaf * self->samples_per_leaf + (self->samples_per_leaf > 1 ? action : 0)];
+    return &departures_of(self, leaf, action)->sample;
+}
+
+static void end_watch(Departures *departures)
+{
+    watch_destroy(departures->watch);
+    departures->watch = NULL;
 }
 
 static void add_lists_for_new_leaves(MdpDt *self)
@@ -45,7 +52,7 @@ static void add_lists_for_new_leaves(MdpDt *self)
     while (self->arrivals.count < (size_t)tree_leaf_count(&self->tree)) {
         array_push(&self->arrivals, (RowList){0});
         for (int i = 0; i < self->samples_per_leaf; i++)
-            array_push(&self->samples, (Sample){0});
+            array_push(&self->departures, (Departures){0});
     }
     while (self->tallies.count < self->model.table.q.count)
         array_push(&self->tallies, (Tally){0});
@@ -62,11 +69,13 @@ static void plant(MdpDt *self, const TiramolaSettings *settings)
 
 static void uproot(MdpDt *self)
 {
-    for (size_t i = 0; i < self->samples.count; i++)
-        sample_free(&self->samples.items[i]);
+    for (size_t i = 0; i < self->departures.count; i++) {
+        sample_free(&self->departures.items[i].sample);
+        watch_destroy(self->departures.items[i].watch);
+    }
     for (size_t i = 0; i < self->arrivals.count; i++)
         array_free(&self->arrivals.items[i]);
-    array_free(&self->samples);
+    array_free(&self->departures);
     array_free(&self->arrivals);
     model_free(&self->model);
     tree_free(&self->tree);
@@ -132,6 +141,7 @@ static void divide_experiences(MdpDt *self, const int halves[2], Split split)
 {
     const Rows *rows = &self->splitter.rows;
     for (int i = 0; i < self->samples_per_leaf; i++) {
+        end_watch(departures_of(self, halves[0], i));
         Sample *moved = sample_of(self, halves[1], i);
         sample_divide(sample_of(self, halves[0], i), moved, rows, split);
         for (size_t j = 0; j < moved->rows.count; j++)
@@ -180,6 +190,8 @@ static void redirect_arrivals(MdpDt *self, const int halves[2], int half)
     size_t count = tally_up(self, &self->arrivals.items[halves[half]], 0);
     for (Tally **next = self->tallied.items; next < self->tallied.items + count; next++) {
         Choice choice = (*next)->choice;
+        if (half == 1)
+            end_watch(departures_of(self, choice.state, choice.action));
         if (choice.state != halves[0] && choice.state != halves[1])
             model_redirect(&self->model, choice, halves[0], (*next)->sum);
         (*next)->sum = (Transition){0};
@@ -217,51 +229,37 @@ static void split_leaf(MdpDt *self, int leaf, Split split)
     model_back_up(&self->model, halves[1]);
 }
 
-static void score_experiences(MdpDt *self, const Sample *sample, double discount)
+static Scoring scoring_of(const MdpDt *self, int leaf, const Outcomes *best)
 {
+    const TiramolaSettings *settings = self->learner.settings;
     const double *values = self->model.values.items;
-    splitter_reserve(&self->splitter, sample->rows.count);
-    double *scores = self->splitter.scores;
-    for (size_t i = 0; i < sample->rows.count; i++) {
-        const Step *step = &self->steps.items[sample->rows.items[i]];
-        scores[i] = step->reward + discount * values[step[1].leaf];
-    }
-}
-
-static double mean_score(const Splitter *splitter, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += splitter->scores[i];
-    return sum / (double)count;
+    Scoring scoring = {self->steps.items, values, tree_leaf_count(&self->tree), settings->discount,
+                       values[leaf]};
+    if (settings->consider_transitions || settings->criterion == CRITERION_QVALUE_DIFFERENCE)
+        return scoring;
+    scoring.discount = 0;
+    if (settings->criterion == CRITERION_MID_POINT)
+        scoring.pivot = outcomes_mean_reward(best);
+    return scoring;
 }
 
 static bool find_split(MdpDt *self, int leaf, Split *split)
 {
     const TiramolaSettings *settings = self->learner.settings;
     int best = qtable_best(&self->model.table, leaf);
-    if (model_outcomes(&self->model, (Choice){leaf, best})->tries <
-        2.0 * settings->min_measurements)
+    const Outcomes *outcomes = model_outcomes(&self->model, (Choice){leaf, best});
+    if (outcomes->tries < 2.0 * settings->min_measurements)
         return false;
     Splitter *splitter = &self->splitter;
-    Sample *sample = sample_of(self, leaf, best);
-    bool ahead =
-        settings->consider_transitions || settings->criterion == CRITERION_QVALUE_DIFFERENCE;
-    score_experiences(self, sample, ahead ? settings->discount : 0);
-    double value = self->model.values.items[leaf];
-    switch (settings->criterion) {
-    case CRITERION_MID_POINT:
-        return split_at_mid_point(splitter, sample,
-                                  ahead ? value : mean_score(splitter, sample->rows.count), split);
-    case CRITERION_INFO_GAIN:
-        return split_by_info_gain(splitter, sample, value, split);
-    case CRITERION_QVALUE_DIFFERENCE:
-        for (size_t i = 0; i < sample->rows.count; i++)
-            splitter->actions[i] = (uint8_t)self->steps.items[sample->rows.items[i]].action;
-        return split_by_rivals(splitter, sample, best, split);
-    default:
-        return split_at_cut(splitter, sample, split);
+    Departures *departures = departures_of(self, leaf, best);
+    Scoring scoring = scoring_of(self, leaf, outcomes);
+    if (departures->sample.rows.count >= settings->least_watched) {
+        if (!departures->watch)
+            departures->watch = watch_create(splitter);
+        if (watch_rules_out(departures->watch, splitter, &departures->sample, &scoring))
+            return false;
     }
+    return split_by_criterion(splitter, &departures->sample, &scoring, best, split);
 }
 
 static bool attempt_split(MdpDt *self, int leaf)

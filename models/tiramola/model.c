@@ -38,6 +38,7 @@ static void catch_up_with_table(Model *model, double value)
         if (sweeps(model))
             array_push(&model->predecessors, (Choices){0});
     }
+    model->discount_per_state = model->settings->discount / (double)states;
     if (sweeps(model))
         priorities_reserve(&model->priorities, states);
 }
@@ -72,11 +73,12 @@ void model_free(Model *model)
     qtable_free(&model->table);
 }
 
-const Outcomes *model_outcomes(const Model *model, Choice choice)
+double outcomes_mean_reward(const Outcomes *outcomes)
 {
-    static const Outcomes untried;
-    const Outcomes *outcomes = model->outcomes.items[choice.state];
-    return outcomes ? &outcomes[choice.action] : &untried;
+    double rewards = 0;
+    for (int i = 0; i < outcomes->count; i++)
+        rewards += outcomes->transitions[i].rewards;
+    return rewards / outcomes->tries;
 }
 
 /* Where the transition to `target` is, or belongs. */
@@ -198,7 +200,7 @@ void model_split_state(Model *model, int state)
         priorities_clear(&model->priorities, state);
 }
 
-static double tried_qvalue(const Model *model, const Outcomes *outcomes)
+static inline double tried_qvalue(const Model *model, const Outcomes *outcomes)
 {
     double discount = model->settings->discount;
     double total = 0;
@@ -212,23 +214,20 @@ static double tried_qvalue(const Model *model, const Outcomes *outcomes)
     return total / outcomes->tries;
 }
 
-/* An action never tried is taken to earn nothing and to lead anywhere. */
-static double untried_qvalue(const Model *model, double value_sum)
-{
-    return model->settings->discount * value_sum / (double)model->values.count;
-}
-
-/* Returns the greatest of the new Q-values. */
+/* Returns the greatest of the new Q-values. An action never tried is taken to earn nothing and to
+ * lead anywhere. */
 static inline double back_up_actions(Model *model, int state, double value_sum)
 {
     const Outcomes *outcomes = model->outcomes.items[state];
     double *q = qtable_row(&model->table, state);
-    double untried = untried_qvalue(model, value_sum);
     if (!outcomes) {
+        /* Most of a large grid, where each value waits for the last one: so no division. */
+        double value = model->discount_per_state * value_sum;
         for (int action = 0; action < model->table.action_count; action++)
-            q[action] = q[action] == ILLEGAL ? ILLEGAL : untried;
-        return untried;
+            q[action] = q[action] == ILLEGAL ? ILLEGAL : value;
+        return value;
     }
+    double untried = model->settings->discount * value_sum / (double)model->values.count;
     double best = ILLEGAL;
     for (int action = 0; action < model->table.action_count; action++) {
         if (q[action] != ILLEGAL) {
@@ -258,7 +257,7 @@ static bool back_up_every_state(Model *model, double tolerance)
     double size = 0;
     for (int state = 0; state < (int)model->values.count; state++) {
         double value = back_up_actions(model, state, running_sum);
-        running_sum += value - values[state];
+        running_sum = (running_sum - values[state]) + value;
         fresh_sum += value;
         change = larger(fabs(value - values[state]), change);
         size = larger(fabs(value), size);

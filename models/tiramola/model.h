@@ -34,6 +34,7 @@ typedef struct {
     QTable table;
     ARRAY(double) values;       /* V, by state */
     ARRAY(Outcomes *) outcomes; /* by state, then action; NULL for a state never left */
+    double discount_per_state;
     double value_sum;
     size_t changes_since_summing;
 
@@ -47,7 +48,14 @@ void model_init(Model *model, const TiramolaSettings *settings, QTable table, do
 void model_free(Model *model);
 
 /* Never NULL. Valid until the model changes. */
-const Outcomes *model_outcomes(const Model *model, Choice choice);
+static inline const Outcomes *model_outcomes(const Model *model, Choice choice)
+{
+    static const Outcomes untried;
+    const Outcomes *outcomes = model->outcomes.items[choice.state];
+    return outcomes ? &outcomes[choice.action] : &untried;
+}
+
+double outcomes_mean_reward(const Outcomes *outcomes);
 
 /* Adds one or more experiences with the same choice and target. */
 void model_record(Model *model, Choice choice, Transition seen);

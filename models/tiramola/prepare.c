@@ -121,6 +121,7 @@ bool prepare_tree(Reader *reader, const Node *map, void *settings)
 {
     TiramolaSettings *own = settings;
     own->columns = lay_out_columns(reader->arena, own);
+    own->least_watched = 200;
     own->judge = judge_of(own->stat_test, own->split_error);
     if (own->min_measurements < 1)
         own->min_measurements = 1;

@@ -7,23 +7,25 @@ typedef struct {
     Splitter *splitter;
     size_t count;
     int best;
-    double lowest; /* the value of the best cut so far, or NAN */
+    double best_count;
+    double longest_tie; /* among the scores, for a rank test */
+    double lowest;      /* the value of the best cut so far, or NAN */
 } Search;
 
 /* One side of a cut, growing by a member at a time from one end of the sorted sample. */
 typedef struct {
-    size_t from, to;                  /* its ranks */
-    Sums scores[ENGINE_MOST_ACTIONS]; /* by action */
-    double
-        leads[ENGINE_MOST_ACTIONS]; /* of the best action over each rival; NAN if not yet known */
+    size_t from, to;                      /* its ranks */
+    Sums scores[ENGINE_MOST_ACTIONS];     /* by action */
+    double overlaps[ENGINE_MOST_ACTIONS]; /* with the best action, at the last rank test */
 } Side;
 
-static Evidence rival_evidence(const Search *search, const Side *side, int rival)
+static Evidence rank_rival(const Search *search, Side *side, int rival)
 {
     Splitter *splitter = search->splitter;
-    StatTest test = splitter->settings->stat_test;
-    if (!test_uses_ranks(test))
-        return t_evidence(test, &side->scores[rival], &side->scores[search->best]);
+    const Judge *judge = &splitter->settings->judge;
+    if (!ranks_may_reach(judge->test, side->scores[rival].count, side->scores[search->best].count,
+                         side->overlaps[rival], search->longest_tie, judge->hopeless))
+        return (Evidence){0};
     memset(splitter->groups, GROUP_NEITHER, search->count);
     for (size_t rank = side->from; rank < side->to; rank++) {
         int member = splitter->by_measurement[rank].member;
@@ -31,39 +33,34 @@ static Evidence rival_evidence(const Search *search, const Side *side, int rival
         splitter->groups[member] =
             (uint8_t)(GROUP_NEITHER - 2 * (action == rival) - (action == search->best));
     }
-    return rank_evidence(test, splitter->by_score, search->count, splitter->groups);
+    Evidence evidence =
+        rank_evidence(judge->test, splitter->by_score, search->count, splitter->groups);
+    side->overlaps[rival] = evidence.overlap;
+    return evidence;
 }
 
-/* Infinite if the action is no rival, or could not make the best cut anyway. */
-static double lead_over(const Search *search, const Side *side, int rival)
+static bool is_rival(const Search *search, Side *side, int action)
+{
+    const Judge *judge = &search->splitter->settings->judge;
+    const Sums *own = &side->scores[action];
+    const Sums *best = &side->scores[search->best];
+    if (test_uses_ranks(judge->test))
+        return judge_accepts(judge, rank_rival(search, side, action));
+    return t_may_reach(judge->test, own, best, judge->hopeless) &&
+           judge_accepts(judge, t_evidence(judge->test, own, best));
+}
+
+/* The least lead of the best action over a rival; infinite if it has none. */
+static inline double least_lead(const Search *search, Side *side)
 {
     const TiramolaSettings *settings = search->splitter->settings;
-    if (rival == search->best || side->scores[rival].count < settings->min_measurements)
-        return INFINITY;
-    double lead = sums_difference(&side->scores[search->best], &side->scores[rival]);
-    bool counts = !(lead >= search->lowest) &&
-                  judge_accepts(&settings->judge, rival_evidence(search, side, rival));
-    return counts ? lead : INFINITY;
-}
-
-static double least_lead(const Search *search, Side *side)
-{
     double least = INFINITY;
-    for (int action = 0; action < search->splitter->settings->actions.count; action++) {
-        if (isnan(side->leads[action]))
-            side->leads[action] = lead_over(search, side, action);
-        least = smaller(least, side->leads[action]);
-    }
+    for (int action = 0; action < settings->actions.count; action++)
+        if (action != search->best && side->scores[action].count >= settings->min_measurements &&
+            is_rival(search, side, action))
+            least =
+                smaller(least, sums_difference(&side->scores[search->best], &side->scores[action]));
     return least;
-}
-
-static void add_member(const Search *search, Side *side, int member)
-{
-    const Splitter *splitter = search->splitter;
-    int taken = splitter->actions[member];
-    sums_add(&side->scores[taken], splitter->scores[member]);
-    for (int action = 0; action < splitter->settings->actions.count; action++)
-        side->leads[action] = action == taken || taken == search->best ? NAN : side->leads[action];
 }
 
 static void empty_side(const Search *search, Side *side, size_t end)
@@ -71,57 +68,70 @@ static void empty_side(const Search *search, Side *side, size_t end)
     side->from = side->to = end;
     for (int action = 0; action < search->splitter->settings->actions.count; action++) {
         side->scores[action] = (Sums){0};
-        side->leads[action] = NAN;
+        side->overlaps[action] = 0;
     }
 }
 
-static bool admits(const Search *search, const Side *side, size_t cut, size_t best_count)
+/* Adds the member at a rank to the side. Returns whether `cut`, which then bounds it, will do. */
+static inline bool grow_side(const Search *search, Side *side, size_t rank, size_t cut)
 {
+    const Splitter *splitter = search->splitter;
+    int member = splitter->by_measurement[rank].member;
+    sums_add(&side->scores[splitter->actions[member]], splitter->scores[member]);
     double here = side->scores[search->best].count;
-    double least = search->splitter->settings->min_measurements;
-    return here >= least && (double)best_count - here >= least &&
-           !cut_parts_ties(search->splitter->by_measurement, cut);
+    return smaller(here, search->best_count - here) >= splitter->settings->min_measurements &&
+           !cut_parts_ties(splitter->by_measurement, cut);
 }
 
-static void try_column(Search *search, int column, size_t best_count, Split *split)
+static void try_column(Search *search, int column, Split *split)
 {
-    const Pooled *sorted = search->splitter->by_measurement;
     double *upper_leads = search->splitter->weights; /* by cut */
     Side side;
     empty_side(search, &side, search->count);
-    for (size_t cut = search->count - 1; cut > 0; cut--) {
-        add_member(search, &side, sorted[--side.from].member);
-        if (admits(search, &side, cut, best_count))
+    for (size_t cut = search->count - 1; cut > 0; cut--)
+        if (grow_side(search, &side, --side.from, cut))
             upper_leads[cut] = least_lead(search, &side);
-    }
     empty_side(search, &side, 0);
     for (size_t cut = 1; cut < search->count; cut++) {
-        add_member(search, &side, sorted[side.to++].member);
-        if (!admits(search, &side, cut, best_count))
+        if (!grow_side(search, &side, side.to++, cut))
             continue;
         double lead = smaller(least_lead(search, &side), upper_leads[cut]);
         if (lead < INFINITY && (isnan(search->lowest) || clearly_above(search->lowest, lead))) {
             search->lowest = lead;
-            *split = split_of_cut(sorted, column, cut);
+            *split = split_of_cut(search->splitter->by_measurement, column, cut);
         }
     }
+}
+
+static double longest_tie(const Pooled *sorted, size_t count)
+{
+    size_t longest = 1;
+    for (size_t i = 1; i < count; i++)
+        longest += sorted[i].value == sorted[i - longest].value;
+    return (double)longest;
 }
 
 bool split_by_rivals(Splitter *splitter, Sample *sample, int best_action, Split *split)
 {
     const TiramolaSettings *settings = splitter->settings;
-    Search search = {splitter, sample->rows.count, best_action, NAN};
-    size_t best_count = 0;
+    Search search = {splitter, sample->rows.count, best_action, .lowest = NAN};
+    double counts[ENGINE_MOST_ACTIONS];
+    memset(counts, 0, settings->actions.count * sizeof *counts);
+    bool contested = false;
     for (size_t i = 0; i < search.count; i++)
-        best_count += splitter->actions[i] == best_action;
-    if (search.count - best_count < (size_t)settings->min_measurements)
+        contested |= ++counts[splitter->actions[i]] >= settings->min_measurements &&
+                     splitter->actions[i] != best_action;
+    if (!contested)
         return false;
+    search.best_count = counts[best_action];
     sample_rank(sample, &splitter->rows);
-    if (test_uses_ranks(settings->stat_test))
+    if (test_uses_ranks(settings->stat_test)) {
         splitter_sort_scores(splitter, search.count);
+        search.longest_tie = longest_tie(splitter->by_score, search.count);
+    }
     for (int column = 0; column < settings->columns.splittable; column++) {
         sample_sort(sample, &splitter->rows, column, splitter->by_measurement);
-        try_column(&search, column, best_count, split);
+        try_column(&search, column, split);
     }
     return !isnan(search.lowest);
 }

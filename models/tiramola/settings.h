@@ -72,6 +72,7 @@ typedef struct {
     List sub_grids; /* of Grid: MDP-CD's in order, or MDP's one */
     Columns columns;
     Judge judge;
+    size_t least_watched; /* the smallest sample that is worth a Watch; changes no decision */
 } TiramolaSettings;
 
 extern const Setting mdp_settings[], mdp_cd_settings[], mdp_dt_settings[], q_learning_settings[],

@@ -144,8 +144,11 @@ static Evidence mann_whitney(const Pooled *sorted, size_t count, const uint8_t *
         run_a = run_b = 0;
     }
     double share = untied_share(tied_cubes, (double)(count_a + count_b));
-    return mann_whitney_evidence((double)(twice_u - count_a * count_b) / 2,
-                                 mann_whitney_variance((double)count_a, (double)count_b, share));
+    int64_t twice_excess = llabs(twice_u - count_a * count_b);
+    Evidence evidence = mann_whitney_evidence(
+        (double)twice_excess / 2, mann_whitney_variance((double)count_a, (double)count_b, share));
+    evidence.overlap = (double)(count_a * count_b - twice_excess);
+    return evidence;
 }
 
 static Evidence kolmogorov_smirnov(const Pooled *sorted, size_t count, const uint8_t *groups,
@@ -161,7 +164,7 @@ static Evidence kolmogorov_smirnov(const Pooled *sorted, size_t count, const uin
     }
     double scaled = kolmogorov_scale((double)count_a, (double)count_b) *
                     ((double)widest / (double)(count_a * count_b));
-    return (Evidence){scaled * scaled};
+    return (Evidence){scaled * scaled, .overlap = (double)(count_a * count_b - widest)};
 }
 
 Evidence rank_evidence(StatTest test, const Pooled *sorted, size_t count, const uint8_t *groups)
@@ -176,6 +179,20 @@ Evidence rank_evidence(StatTest test, const Pooled *sorted, size_t count, const 
         return (Evidence){0};
     return test == TEST_MANN_WHITNEY ? mann_whitney(sorted, count, groups, count_a, count_b)
                                      : kolmogorov_smirnov(sorted, count, groups, count_a, count_b);
+}
+
+bool ranks_may_reach(StatTest test, double count_a, double count_b, double overlap,
+                     double longest_tie, double bar)
+{
+    double pairs = count_a * count_b;
+    double count = count_a + count_b;
+    double apart = pairs - overlap;
+    if (test == TEST_KOLMOGOROV_SMIRNOV) {
+        double scale = kolmogorov_scale(count_a, count_b);
+        return scale * scale * apart * apart >= bar * pairs * pairs;
+    }
+    double least_untied = untied_share(count * (longest_tie * longest_tie - 1), count);
+    return (apart * apart + 1) / 4 >= bar * mann_whitney_variance(count_a, count_b, least_untied);
 }
 
 Judge judge_of(StatTest test, double level)

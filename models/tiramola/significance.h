@@ -19,6 +19,7 @@ static inline bool test_uses_ranks(StatTest test)
 typedef struct {
     double statistic; /* t², z² or (2λ)²: for each, p falls roughly as exp(-statistic / 2) */
     double freedom;   /* of a t-test */
+    double overlap;   /* of a rank test: the pairs that do not tell the samples apart */
 } Evidence;
 
 double evidence_p(StatTest test, Evidence evidence);
@@ -56,6 +57,20 @@ static inline double sums_spread(const Sums *sums)
 
 Evidence t_evidence(StatTest test, const Sums *a, const Sums *b);
 
+/* Whether t² may be above `bar`, without the cost of dividing. */
+static inline bool t_may_reach(StatTest test, const Sums *a, const Sums *b, double bar)
+{
+    double m = a->count;
+    double n = b->count;
+    double difference = (a->origin - b->origin) * m * n + (a->sum * n - b->sum * m);
+    double spread_a = (a->squares * m - a->sum * a->sum) * n;
+    double spread_b = (b->squares * n - b->sum * b->sum) * m;
+    if (test == TEST_STUDENT)
+        return difference * difference * (m + n - 2) > bar * (spread_a + spread_b) * (m + n);
+    return difference * difference * (m - 1) * (n - 1) >
+           bar * (spread_a * n * (n - 1) + spread_b * m * (m - 1));
+}
+
 /* A value of a pooled sample, and which member it came from. */
 typedef struct {
     double value;
@@ -74,7 +89,12 @@ enum { GROUP_NEITHER = 2 };
 /* A rank test of group 0 against group 1. `groups` is by member. */
 Evidence rank_evidence(StatTest test, const Pooled *sorted, size_t count, const uint8_t *groups);
 
-/* The same from its parts. `excess` is U less its mean, and `gap` is Kolmogorov's D. */
+/* Whether the statistic may be above `bar`, for samples that had this overlap before some members
+ * were added to them. Adding members never lessens the overlap. */
+bool ranks_may_reach(StatTest test, double count_a, double count_b, double overlap,
+                     double longest_tie, double bar);
+
+/* A rank test from its parts. `excess` is U less its mean, and `gap` is Kolmogorov's D. */
 double mann_whitney_variance(double count_a, double count_b, double untied_share);
 Evidence mann_whitney_evidence(double excess, double variance);
 double kolmogorov_scale(double count_a, double count_b); /* statistic = (scale * gap)² */
