@@ -146,6 +146,7 @@ static Status run_and_compare(Job *job)
     bool stored = runner_run(job->survey, ledger, &job->options, &progress, reader->error);
     int revision = ledger_revision(ledger);
     ledger_close(ledger);
+    release_heap();
     progress_bar_erase(&job->bar);
     print_summary(job, &progress);
     signals_obey_stop();

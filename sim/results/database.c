@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 
 enum {
+    USUAL_CACHE_KB = 4000,
+    LARGE_CACHE_KB = 40000,
     RETRY_MS = 5,
     WARN_AFTER_MS = 10000,
     PATIENCE_AFTER_CANCEL_MS = 5000,
@@ -153,6 +155,11 @@ bool database_next(Database *database, sqlite3_stmt *statement)
         return true;
     sqlite3_finalize(statement);
     return false;
+}
+
+void database_set_cache(Database *database, bool large)
+{
+    database_run(database, "PRAGMA cache_size = -%d", large ? LARGE_CACHE_KB : USUAL_CACHE_KB);
 }
 
 void database_begin(Database *database)

@@ -42,6 +42,9 @@ bool database_step(Database *database, sqlite3_stmt *statement);
 /* The same, but finalises the statement after its last row. */
 bool database_next(Database *database, sqlite3_stmt *statement);
 
+/* While `large`, the cache holds the index of a million plans, which are added in no order. */
+void database_set_cache(Database *database, bool large);
+
 /* A transaction that writes. The commit rolls back if anything has failed. */
 void database_begin(Database *database);
 bool database_commit(Database *database, Error *error);

@@ -79,9 +79,12 @@ void ledger_close(Ledger *ledger)
 
 bool ledger_enter(Ledger *ledger, const Draft *draft, bool afresh, int64_t *plan_ids, Error *error)
 {
-    database_begin(&ledger->database);
-    ledger->revision = draft_store(draft, afresh, &ledger->database, plan_ids);
-    return database_commit(&ledger->database, error);
+    Database *database = &ledger->database;
+    database_set_cache(database, true);
+    database_begin(database);
+    ledger->revision = draft_store(draft, afresh, database, plan_ids);
+    database_set_cache(database, false);
+    return database_commit(database, error);
 }
 
 int ledger_revision(const Ledger *ledger)

@@ -9,7 +9,6 @@ extern const EmbeddedFile schema_files[];
 enum {
     APPLICATION_ID = 0x54697261, /* "Tira" */
     FORMAT = 1,                  /* raise it only for a change that older builds would misread */
-    CACHE_KB = 40000, /* holds the index of a million plans, which are entered in no order */
 };
 
 /* A view, and the table stored_NAME behind it. */
@@ -214,7 +213,6 @@ static void complete_view(Database *database, int index)
 bool schema_open_for_writing(Database *database, Error *error)
 {
     database_open(database, true);
-    database_run(database, "PRAGMA cache_size = -%d", CACHE_KB);
     database_begin(database);
     if (!schema_recognise(database))
         database_run(database, "%s; PRAGMA application_id = %d; PRAGMA user_version = %d",

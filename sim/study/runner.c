@@ -7,7 +7,7 @@
 #define COMMIT_EVERY (150 * MILLISECOND)
 
 /* With this much waiting to be written, it is committed at once and the crew pauses. */
-enum { MOST_WAITING_BYTES = 16 << 20 };
+enum { MOST_WAITING_BYTES = 8 << 20 };
 
 typedef ARRAY(Parcel) Parcels;
 

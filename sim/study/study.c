@@ -53,10 +53,6 @@ static const Node *apply_set(Reader *reader, const Node *document, const char *a
     }
     const char *key = arena_string(reader->arena, assignment, (size_t)(equals - assignment));
     const Node *value = yaml_parse_value(reader->arena, equals + 1, "--set", reader->error);
-    if (value && node_get(node_get(document, "sweep"), key))
-        warn_at(reader->warnings, (Origin){"--set"},
-                "%s is swept, and the sweep's values win; to change them, set sweep.%s=[VALUE]",
-                key, key);
     return value ? study_assign_strictly(reader, document, key, value) : NULL;
 }
 
@@ -116,6 +112,18 @@ static bool check_size(Reader *reader, const Study *study)
                        STUDY_MOST_RUNS);
 }
 
+static void warn_of_overridden_sets(Reader *reader, const Study *study)
+{
+    for (size_t i = 0; i < study->recipe.set_count; i++) {
+        const char *set = study->recipe.sets[i];
+        const char *key = arena_string(reader->arena, set, strcspn(set, "="));
+        const char *winner = sweep_overriding(&study->sweep, key, reader->arena);
+        if (winner)
+            warn_at(reader->warnings, (Origin){"--set"}, "%s is overridden by %s; set that instead",
+                    key, winner);
+    }
+}
+
 const Study *study_read(Reader *reader, Recipe recipe)
 {
     Study *study = ARENA_NEW(reader->arena, Study);
@@ -128,6 +136,7 @@ const Study *study_read(Reader *reader, Recipe recipe)
     if (!study->name || !study->name[0])
         study->name = file_stem(reader->arena, recipe.file);
     study->expect = node_get(document, "expect");
+    warn_of_overridden_sets(reader, study);
     return study;
 }
 

@@ -172,6 +172,21 @@ bool sweep_same_world(const Sweep *sweep, size_t a, size_t b)
     return same;
 }
 
+const char *sweep_overriding(const Sweep *sweep, const char *key, Arena *arena)
+{
+    for (const Axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
+        if (key_within(key, axis->key))
+            return arena_printf(arena, "sweep.%s", axis->key);
+    for (size_t i = 0; i < sweep->case_count; i++) {
+        const Node *keys = sweep->cases[i].value;
+        for (size_t k = 0; k < keys->count; k++)
+            if (key_within(key, keys->members[k].key))
+                return arena_printf(arena, "cases.%s.%s", sweep->cases[i].key,
+                                    keys->members[k].key);
+    }
+    return NULL;
+}
+
 /* Lower goes first, so that `cluster.boot` does not undo `cluster.boot.mean`, a policy's engine is
  * known before "every policy that has" is asked, and one policy's key wins over all policies'. */
 static int precedence(const char *key)

@@ -32,3 +32,8 @@ void keep_heap_between_runs(void)
     mallopt(M_MMAP_THRESHOLD, 8 << 20);
     mallopt(M_TRIM_THRESHOLD, 48 << 20);
 }
+
+void release_heap(void)
+{
+    malloc_trim(0);
+}

@@ -12,3 +12,6 @@ void on_threads(int count, void *(*work)(void *context), void *context);
 
 /* Has this process keep freed memory, so that a short run does not fault its heap in again. */
 void keep_heap_between_runs(void);
+
+/* Gives that memory back. */
+void release_heap(void);

@@ -107,6 +107,15 @@ static void files_distributions_seeds_and_cases_can_be_swept(void **state)
                      4);
 }
 
+static void a_setting_that_the_sweep_overrides_is_pointed_out(void **state)
+{
+    assert_contains(log_of(run_swept("never.db", "--dry-run", "--set", "policies.*.above=60")),
+                    "overridden by sweep.policies.*.above");
+    json_t *counts =
+        tirasim_table("run", "swept.yaml", "--dry-run", "--set", "sweep.policies.*.above=[60]");
+    assert_near(row_number(counts, 0, "points"), 1, 0);
+}
+
 static void a_wrong_point_is_refused_before_any_run(void **state)
 {
     static const char *const cases[][2] = {
@@ -191,6 +200,7 @@ RUN_TESTS(TEST(a_run_that_a_key_does_not_affect_is_computed_once),
           TEST(a_changed_study_is_a_revision_that_costs_only_its_new_runs),
           TEST(runs_are_keyed_by_the_bytes_of_inputs_and_not_their_names),
           TEST(files_distributions_seeds_and_cases_can_be_swept),
+          TEST(a_setting_that_the_sweep_overrides_is_pointed_out),
           TEST(a_wrong_point_is_refused_before_any_run),
           TEST(the_first_wrong_point_is_the_one_named),
           TEST(an_outside_engine_is_reused_only_if_it_lists_its_inputs),
