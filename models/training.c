@@ -31,7 +31,7 @@ const Formula *training_default_reward(Reader *reader)
 static void expect_part(Scanner *scanner, bool more)
 {
     if (scanner_next_item(scanner) != more)
-        scanner_refuse(scanner, "expected [observation, action, observation]");
+        scanner_refuse(scanner, "expected three items");
 }
 
 static void read_line(Scanner *scanner, Span text, TrainingLine *line)
@@ -63,6 +63,18 @@ size_t training_intact_length(Span content)
     return scanner.problem ? whole : whole + last.length;
 }
 
+static bool check_line(Scanner *scanner, Span text, Error *error)
+{
+    if (scanner_finish(scanner, error))
+        return true;
+    if (!utf8_check(text.bytes, text.length, NULL, error))
+        return false;
+    return fail(error,
+                "%s; a training file has one [observation, action, observation] on each "
+                "line, and nothing else",
+                error->message);
+}
+
 bool training_visit(Span content, const char *file, TrainingVisitor *visit, void *context,
                     Error *error)
 {
@@ -72,10 +84,7 @@ bool training_visit(Span content, const char *file, TrainingVisitor *visit, void
             continue;
         Scanner scanner;
         read_line(&scanner, text, &line);
-        bool well_formed = scanner_finish(&scanner, error);
-        if (!well_formed)
-            utf8_check(text.bytes, text.length, NULL, error); /* the better explanation */
-        if (!well_formed || !visit(context, &line, error))
+        if (!check_line(&scanner, text, error) || !visit(context, &line, error))
             return fail_at(error, ((Origin){file, line.number}), "%s", error->message);
     }
     return true;

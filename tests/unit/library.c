@@ -187,7 +187,7 @@ static void a_wrong_file_is_refused_and_left_alone(void **state)
 {
     static const char *const cases[][2] = {
         {"my notes", "wrong.txt:1: expected a JSON array"},
-        {"\n[{}, [\"no_op\", 0]]\n", "wrong.txt:2: expected [observation, action, observation]"},
+        {"\n[{}, [\"no_op\", 0]]\n", "wrong.txt:2: expected three items"},
         {"[{}, [\"no_op\", 0], {}]\n", "wrong.txt:1: the measurement 'number_of_VMs' is missing"},
         {"[{\"a\": 1\n[{}, [\"no_op\", 0], {}]\n", "wrong.txt:1: expected ',' or '}'"},
     };
