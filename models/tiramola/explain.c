@@ -57,7 +57,8 @@ static int add_branch(Outline *outline, int parent, const char *condition, int s
 
 /* A link of the tree that awaits its branch, and the range of `column` that leads to it. */
 typedef struct {
-    int link, parent, column;
+    Link link;
+    int parent, column;
     double low, high;
 } Pending;
 
@@ -85,10 +86,10 @@ static void outline_tree(Outline *outline)
     while (stack.count > 0) {
         Pending next = stack.items[--stack.count];
         if (next.link < 0) {
-            add_branch(outline, next.parent, range_text(outline, &next), ~next.link);
+            add_branch(outline, next.parent, range_text(outline, &next), (int)~next.link);
             continue;
         }
-        const Fork *fork = &tree->forks.items[next.link];
+        const Fork *fork = tree_fork(tree, next.link);
         if (fork->split.column != next.column) {
             int branch = add_branch(outline, next.parent, range_text(outline, &next), -1);
             next = (Pending){next.link, branch, fork->split.column, -INFINITY, INFINITY};

@@ -1,5 +1,7 @@
 #include "models/tiramola/tree.h"
 
+_Static_assert(VOCABULARY_MOST_METRICS <= 1 << LINK_COLUMN_BITS, "a link must hold any column");
+
 int columns_find(const Columns *columns, int metric)
 {
     for (int i = 0; i < columns->count; i++)
@@ -12,9 +14,13 @@ int columns_find(const Columns *columns, int metric)
 static void add_fork(Tree *tree, int leaf, int upper, Split split)
 {
     int fork = (int)tree->forks.count;
-    array_push(&tree->forks, (Fork){split, {~leaf, ~upper}});
+    /* The bits of negative numbers run backwards, and -0 must count as 0. */
+    int64_t flip = split.threshold > 0 ? 0 : INT64_MAX;
+    int64_t key = bits_of(flip ? -fabs(split.threshold) : split.threshold) ^ flip;
+    array_push(&tree->forks, (Fork){key, flip, {~leaf, ~upper}, split});
     int place = tree->places.items[leaf];
-    *(place < 0 ? &tree->root : &tree->forks.items[place / 2].links[place % 2]) = fork;
+    *(place < 0 ? &tree->root : &tree->forks.items[place / 2].links[place % 2]) =
+        (Link)(fork * sizeof(Fork)) << LINK_COLUMN_BITS | split.column;
     tree->places.items[leaf] = 2 * fork;
     tree->places.items[upper] = 2 * fork + 1;
 }

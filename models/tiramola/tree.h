@@ -18,15 +18,24 @@ typedef struct {
     double threshold; /* a measurement on it goes up */
 } Split;
 
-/* A link is the number of a fork, or the complement (~) of a leaf's. */
+/* A negative link is the complement (~) of a leaf's number. Any other has a fork's offset in bytes,
+ * and below that, in its lowest byte, the fork's column. */
+typedef int64_t Link;
+
+enum { LINK_COLUMN_BITS = 8 };
+
+/* Descending the tree is the largest part of a step, and each level waits for the one before. So a
+ * link tells where both operands are, and they are compared as integers, which is quicker: a
+ * measurement goes up if its bits, exclusive-or `flip`, are at least `key`. */
 typedef struct {
+    int64_t key, flip;
+    Link links[2]; /* below the threshold, and from it upwards */
     Split split;
-    int links[2]; /* below the threshold, and from it upwards */
 } Fork;
 
 typedef struct {
     const Columns *columns;
-    int root;             /* a link */
+    Link root;
     ARRAY(Fork) forks;    /* in the order in which they were made */
     ARRAY(int) places;    /* of the link to each leaf: 2 * fork + side, or -1 for the root */
     size_t initial_forks; /* those that are not counted as splits */
@@ -59,16 +68,27 @@ static inline int tree_leaf_count(const Tree *tree)
     return (int)tree->places.count;
 }
 
-/* Successive observations mostly take the same turns, so branching beats indexing `links`. */
+static inline const Fork *tree_fork(const Tree *tree, Link link)
+{
+    return (const Fork *)((const char *)tree->forks.items + (link >> LINK_COLUMN_BITS));
+}
+
+static inline int64_t bits_of(double number)
+{
+    int64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
 static inline int tree_locate(const Tree *tree, const double *row)
 {
-    int link = tree->root;
+    Link link = tree->root;
     while (link >= 0) {
-        const Fork *fork = &tree->forks.items[link];
-        if (split_sends_up(fork->split, row))
-            link = fork->links[1];
-        else
-            link = fork->links[0];
+        const Fork *fork = tree_fork(tree, link);
+        Link below = fork->links[0];
+        Link above = fork->links[1];
+        __asm__("" : "+r"(below), "+r"(above)); /* with both at hand, the choice needs no branch */
+        link = (bits_of(row[(uint8_t)link]) ^ fork->flip) >= fork->key ? above : below;
     }
-    return ~link;
+    return (int)~link;
 }
