@@ -116,7 +116,7 @@ const Node *call_apply_sets(Call *call, const Node *document)
 static bool prints_tables(const Command *command)
 {
     for (const Option *option = command->options; option && option->name; option++)
-        if (option->table_format)
+        if (option->choices == format_names)
             return true;
     return false;
 }

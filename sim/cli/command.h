@@ -16,12 +16,12 @@ typedef struct {
     char letter;
     const char *value; /* what --help calls its value; NULL for a switch */
     const char *meaning;
-    bool table_format; /* its value goes to Call.format */
+    const char *const *choices; /* format_names, for the option whose value goes to Call.format */
 } Option;
 
 #define FORMAT_OPTION                                                                              \
     {                                                                                              \
-        "format", 0, "FORMAT", "text (the default), csv, json, markdown or latex", true            \
+        "format", 0, "FORMAT", "text (the default), csv, json, markdown or latex", format_names    \
     }
 
 typedef struct {

@@ -103,7 +103,7 @@ static void score(void *environment, const EngineSize *size, Outcome *outcome)
     scores[SCORE_REWARD] = run->reward;
     scores[SCORE_OFFERED_OPS] = run->offered;
     scores[SCORE_SERVED_OPS] = run->served;
-    scores[SCORE_UNSERVED] = run->offered > 0 ? 1 - run->served / run->offered : 0;
+    scores[SCORE_UNSERVED] = unserved_share(run->offered, run->served);
     scores[SCORE_ACTIONS] = run->actions;
     if (size->splits_by_metric)
         scenario_score_splits(run->scenario, size->splits_by_metric, scores);

@@ -113,7 +113,7 @@ void scorer_score(const Scorer *scorer, double *scores)
     scores[SCORE_OFFERED_OPS] = total->offered;
     scores[SCORE_SERVED_OPS] = total->served;
     scores[SCORE_DROPPED_OPS] = total->dropped;
-    scores[SCORE_UNSERVED] = total->offered > 0 ? fmax(0, 1 - total->served / total->offered) : 0;
+    scores[SCORE_UNSERVED] = unserved_share(total->offered, total->served);
     scores[SCORE_MEAN_LATENCY] = total->served > 0 ? tally_latency_ms(total) : NAN;
     scores[SCORE_SLO_VIOLATION] = scorer->violated_s / total->seconds;
     scores[SCORE_VM_HOURS] = scorer->paid_seconds / 3600;

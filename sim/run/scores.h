@@ -37,3 +37,10 @@ typedef enum {
 
     SCORE_YARN /* the first of yarn_summary_columns */
 } Score;
+
+/* For SCORE_UNSERVED. What is missing only through the rounding of long sums counts as served. */
+static inline double unserved_share(double offered, double served)
+{
+    double share = offered > 0 ? 1 - served / offered : 0;
+    return share > 1e-11 ? share : 0;
+}
