@@ -119,8 +119,8 @@ static void the_fidelities_agree_from_light_load_to_overload(void **state)
     for (size_t i = 0; i < 2 * COUNT_OF(blocks); i++) {
         KeyPopularity keys = {i % 2 ? KEYS_ZIPFIAN : KEYS_UNIFORM, 1e10, 0.99};
         for (size_t k = 0; k < COUNT_OF(loads); k++) {
-            Measured fluid = measure("fluid", blocks[i / 2], keys, loads[k], 1e6);
-            Measured request = measure("request", blocks[i / 2], keys, loads[k], 1e6);
+            Measured fluid = measure("fluid", blocks[i / 2], keys, loads[k], 3e6);
+            Measured request = measure("request", blocks[i / 2], keys, loads[k], 3e6);
             assert_close(fluid.served_rate, request.served_rate, 0.03);
             assert_close(fluid.mean_ms, request.mean_ms, 0.1);
             assert_close(fluid.p99_ms, request.p99_ms, 0.25);
