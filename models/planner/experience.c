@@ -1,0 +1,102 @@
+#include "models/planner/experience.h"
+
+#include "base/memory.h"
+#include "models/planner/regression.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_EXPERIENCES = 2048, CEILING_ROUNDS = 24 };
+
+Experiences experiences_create(int parameter_count)
+{
+    Experiences self = {NEW_ARRAY(Experience, MOST_EXPERIENCES), .parameter_count = parameter_count,
+                        .storage = NEW_ARRAY(float, MOST_EXPERIENCES *parameter_count + 1)};
+    for (int i = 0; i < MOST_EXPERIENCES; i++)
+        self.items[i].parameters = self.storage + i * parameter_count;
+    return self;
+}
+
+void experiences_free(Experiences *self)
+{
+    free(self->items);
+    free(self->storage);
+}
+
+static void append(Experiences *self, Experience experience)
+{
+    Experience *slot = &self->items[self->count++];
+    experience.parameters =
+        memmove(slot->parameters, experience.parameters, self->parameter_count * sizeof(float));
+    *slot = experience;
+}
+
+void experiences_add(Experiences *self, Experience experience)
+{
+    if (self->count == MOST_EXPERIENCES) {
+        self->count = 0;
+        for (int i = 0; i < MOST_EXPERIENCES; i += i < MOST_EXPERIENCES / 2 ? 2 : 1)
+            append(self, self->items[i]);
+    }
+    append(self, experience);
+}
+
+double served_under(RewardCeiling ceiling, const Experience *experience)
+{
+    if (!(ceiling.per_load > 0))
+        return experience->load;
+    double served =
+        (experience->reward - ceiling.base - ceiling.per_vm * experience->vms) / ceiling.per_load;
+    return fmax(0, fmin(served, experience->load));
+}
+
+/* The load per VM that a third of the windows stay within. */
+static double light_work(const Experiences *self)
+{
+    double work[MOST_EXPERIENCES];
+    for (int i = 0; i < self->count; i++)
+        work[i] = self->items[i].load / self->items[i].vms;
+    int rank = self->count / 3 + 4 < self->count ? self->count / 3 + 4 : self->count - 1;
+    return gsl_stats_select(work, 1, self->count, rank);
+}
+
+/* A high quantile of the reward in the windows most likely to have served everything, with a
+ * tolerance that narrows until it rests on the plane. */
+static RewardCeiling fit_ceiling(const Experiences *self)
+{
+    double plane[3] = {0}, tolerance = 1e-30, light = light_work(self);
+    for (int i = 0; i < self->count; i++)
+        tolerance = fmax(tolerance, fabs(self->items[i].reward));
+    for (int round = 0; round < CEILING_ROUNDS; round++) {
+        Regression regression = {.terms = 3};
+        for (int i = 0; i < self->count; i++) {
+            const Experience *seen = &self->items[i];
+            if (seen->load / seen->vms > light)
+                continue;
+            Row row;
+            row.count = 0;
+            row_add(&row, 0, 1);
+            row_add(&row, 1, seen->load);
+            row_add(&row, 2, seen->vms);
+            double residual = seen->reward - row_times(&row, plane);
+            regression_add(&regression, &row, seen->reward,
+                           quantile_weight(residual, 1, round ? 0.05 : 1, tolerance));
+        }
+        regression_solve(&regression, 0, plane);
+        tolerance *= 0.6;
+    }
+    return (RewardCeiling){plane[0], plane[1], plane[2]};
+}
+
+RewardCeiling experiences_infer_served(Experiences *self)
+{
+    RewardCeiling ceiling = fit_ceiling(self);
+    int shortfalls = 0;
+    for (int i = 0; i < self->count; i++) {
+        self->items[i].served = served_under(ceiling, &self->items[i]);
+        shortfalls += fell_short(&self->items[i]);
+    }
+    self->load_hidden = shortfalls * 50 <= self->count;
+    return ceiling;
+}

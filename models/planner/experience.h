@@ -1,0 +1,50 @@
+/* What the planner remembers: windows in which the cluster kept one size. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    int vms;
+    double age;       /* steps since the first window with the newest VMs; infinite before any */
+    double freshness; /* 1 in that window, and falling as the cluster warms up */
+    double load, served, reward;
+    float *parameters; /* the metrics that capacity may depend on */
+} Experience;
+
+typedef struct {
+    Experience *items; /* oldest first */
+    int count;
+    int parameter_count;
+    bool load_hidden; /* the load that is reported is only the part that was served */
+    float *storage;
+} Experiences;
+
+Experiences experiences_create(int parameter_count);
+void experiences_free(Experiences *self);
+
+/* Copies the experience. When full, forgets every second one of the older half, so that what was
+ * seen only in training fades slowly. */
+void experiences_add(Experiences *self, Experience experience);
+
+/* Whether clearly less than the load was served. */
+static inline bool fell_short(const Experience *experience)
+{
+    return experience->served < 0.97 * experience->load;
+}
+
+static inline bool warming_up(const Experience *experience)
+{
+    return experience->freshness > 0.12;
+}
+
+/* The reward of a cluster that serves all its load. */
+typedef struct {
+    double base, per_load, per_vm;
+} RewardCeiling;
+
+/* Where no metric reports throughput, the reward does: it lies on a plane while all the load is
+ * served, and below it by what is not. Finds the plane, then sets `served` and `load_hidden`. */
+RewardCeiling experiences_infer_served(Experiences *self);
+
+double served_under(RewardCeiling ceiling, const Experience *experience);

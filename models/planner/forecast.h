@@ -1,0 +1,28 @@
+/* Forecasts of the load, with their uncertainty. Time is counted in steps of one interval.
+ *
+ * The future is cut into stages that lengthen with distance. Each has a regression of its own, kept
+ * up to date, on recent loads, on means over longer spans, and on what happened whole seasons ago.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+enum { FORECAST_MOST_STAGES = 18, FORECAST_OUTCOMES = 7 };
+
+/* Stage s runs from stage_starts[s] to stage_starts[s + 1] steps from now. */
+extern const int stage_starts[FORECAST_MOST_STAGES + 1];
+
+typedef struct Forecast Forecast;
+
+/* The seasons are in steps, and are ignored if 0 or too long to remember. */
+Forecast *forecast_create(double short_season, double long_season);
+void forecast_destroy(Forecast *self);
+
+/* Learns from now on to see this many steps ahead, and returns the number of stages in that. */
+int forecast_reach(Forecast *self, double steps);
+
+/* The load of a window that ended `steps` after the last. If `at_least`, it may have been more. */
+void forecast_add(Forecast *self, double steps, double load, bool at_least);
+
+/* Equally likely loads for a stage. Needs a load to have been added. */
+void forecast_outcomes(const Forecast *self, int stage, double loads[FORECAST_OUTCOMES]);

@@ -1,0 +1,168 @@
+#include "models/planner/knowledge.h"
+
+#include "models/planner/effects.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LEAST_EXPERIENCES = 12, LEAST_FOR_PARAMETERS = 48 };
+enum { MOST_BETWEEN_REFINEMENTS = 256, MOST_BETWEEN_REBUILDS = 2048 };
+
+/* The slower and dearer an addition, the longer it takes to pay. */
+static void set_horizon(Knowledge *self)
+{
+    double delay = self->adding.delay.first;
+    self->stage_count = forecast_reach(self->forecast, 8 + 30 * (sqrt(delay) + delay));
+}
+
+void knowledge_start(Knowledge *self, int parameter_count, double short_season, double long_season)
+{
+    *self = (Knowledge){.mix_parameter = -1,
+                        .seen = experiences_create(parameter_count),
+                        .forecast = forecast_create(short_season, long_season),
+                        .adding.regression.terms = 2,
+                        .removing.regression.terms = 2,
+                        .age = INFINITY,
+                        .correction = 1};
+    set_horizon(self);
+}
+
+void knowledge_free(Knowledge *self)
+{
+    experiences_free(&self->seen);
+    forecast_destroy(self->forecast);
+}
+
+bool knowledge_ready(const Knowledge *self)
+{
+    return self->learnt >= LEAST_EXPERIENCES;
+}
+
+static void record_delay(DelayRecord *record, int amount, double steps)
+{
+    regression_fade(&record->regression, 0.99);
+    regression_add(&record->regression, &(Row){2, {0, 1}, {1, amount - 1}}, fmax(steps, 0), 1);
+    double line[2];
+    regression_solve(&record->regression, 0, line);
+    record->delay = (Delay){fmax(line[0], 0), fmax(line[1], 0)};
+}
+
+/* Times the change under way. Returns whether this is the first window with new VMs in service. */
+static bool follow_change(Knowledge *self, int change, const Window *window)
+{
+    int granted = window->vms - self->last.vms;
+    if (change != 0 && granted != 0) {
+        self->change_steps = self->change == 0 ? 0 : self->change_steps;
+        self->change += granted;
+    }
+    self->change_steps += window->steps;
+    if (!window->settled)
+        return false;
+    if (self->change != 0 && window->timed) {
+        record_delay(self->change > 0 ? &self->adding : &self->removing, abs(self->change),
+                     self->change_steps - 1);
+        set_horizon(self);
+    }
+    bool fresh = self->change > 0 || granted > 0 || (self->change == 0 && !self->last.settled);
+    self->change = 0;
+    return fresh;
+}
+
+static int64_t lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static void refit(Knowledge *self, bool served_reported)
+{
+    bool was_hidden = self->seen.load_hidden;
+    if (!served_reported)
+        self->ceiling = experiences_infer_served(&self->seen);
+    if (self->learnt >= self->next_rebuild || was_hidden != self->seen.load_hidden) {
+        bool eligible[VOCABULARY_MOST_METRICS] = {0};
+        if (self->learnt >= LEAST_FOR_PARAMETERS) {
+            find_outside_parameters(&self->seen, eligible);
+            if (self->mix_parameter >= 0)
+                eligible[self->mix_parameter] = true;
+        }
+        capacity_rebuild(&self->capacity, &self->seen, eligible);
+        self->next_rebuild = self->learnt + lesser(self->learnt / 2, MOST_BETWEEN_REBUILDS);
+    } else {
+        capacity_refine(&self->capacity, &self->seen);
+    }
+    /* An error in the capacity can pass for a long warm-up, and would then never be corrected. */
+    payoff_fit(&self->payoff, &self->seen, &self->capacity,
+               fmin(self->adding.delay.first, 8) + 0.2);
+    self->next_refinement = self->learnt + lesser(self->learnt / 12, MOST_BETWEEN_REFINEMENTS);
+    self->level = capacity_level(&self->capacity, self->last.parameters);
+}
+
+/* These very VMs may be faster or slower than the usual ones. */
+static void correct(Knowledge *self, const Experience *now)
+{
+    self->correction += 0.02 * (1 - self->correction);
+    if (warming_up(now) || self->seen.load_hidden)
+        return;
+    double capacity = self->correction * capacity_of(&self->capacity, now);
+    double expected = payoff_served(&self->payoff, capacity, now->load);
+    if (!(expected > 0) || (!fell_short(now) && now->load <= capacity))
+        return;
+    double ratio = fmax(0.5, fmin(now->served / expected, 2));
+    self->correction *= pow(ratio, 0.2);
+}
+
+static void follow_level(Knowledge *self, const Window *window)
+{
+    double level = capacity_level(&self->capacity, window->parameters);
+    double change = level - self->level;
+    self->change_products[0] = 0.998 * self->change_products[0] + change * self->level_change;
+    self->change_products[1] = 0.998 * self->change_products[1] + change * change;
+    self->level = level;
+    self->level_change = change;
+}
+
+void knowledge_observe(Knowledge *self, const Window *window)
+{
+    bool at_capacity = false;
+    if (self->capacity.unit > 0) {
+        follow_level(self, window);
+        double capacity = self->level * capacity_growth(&self->capacity, window->vms);
+        at_capacity = self->seen.load_hidden && window->load > 0.97 * capacity;
+    }
+    forecast_add(self->forecast, window->steps, window->load, at_capacity);
+    self->last = *window;
+}
+
+void knowledge_learn(Knowledge *self, int change, double reward, const Window *window)
+{
+    self->age = follow_change(self, change, window) ? 0 : self->age + window->steps;
+    knowledge_observe(self, window);
+    if (!window->settled)
+        return;
+    Experience now = {window->vms,          self->age,      pow(self->payoff.lingering, self->age),
+                      window->load,         window->served, reward,
+                      self->last.parameters};
+    bool served_reported = !isnan(window->served);
+    if (!served_reported)
+        now.served = served_under(self->ceiling, &now);
+    if (knowledge_ready(self))
+        correct(self, &now);
+    experiences_add(&self->seen, now);
+    if (++self->learnt >= self->next_refinement)
+        refit(self, served_reported);
+}
+
+Outlook knowledge_outlook(const Knowledge *self)
+{
+    const double *products = self->change_products;
+    double persistence = products[0] > 0 ? fmin(products[0] / products[1], 1) : 0;
+    return (Outlook){&self->capacity,
+                     &self->payoff,
+                     self->forecast,
+                     self->stage_count,
+                     .level = self->correction * self->level,
+                     .level_trend = persistence * self->level_change,
+                     .adding = self->adding.delay,
+                     .removing = self->removing.delay,
+                     .vms = self->last.vms};
+}

@@ -1,0 +1,65 @@
+/* All that the planner has learnt of its cluster, and when it learns it again. */
+#pragma once
+
+#include "base/text.h"
+#include "base/vocabulary.h"
+#include "models/planner/search.h"
+
+#include <stdint.h>
+
+/* One observation, in the planner's terms. */
+typedef struct {
+    double steps; /* since the last */
+    bool timed;   /* `steps` was measured, not assumed */
+    int vms;
+    bool settled; /* every VM serves */
+    double load;
+    double served; /* NAN if no metric reports it */
+    float parameters[VOCABULARY_MOST_METRICS];
+} Window;
+
+/* The delays of past changes in one direction. */
+typedef struct {
+    Regression regression;
+    Delay delay;
+} DelayRecord;
+
+typedef struct {
+    int mix_parameter; /* describes the load, so is no effect even if it changes with it; or -1 */
+    Window last;
+    Experiences seen;
+    int64_t learnt; /* experiences, the forgotten included */
+    int64_t next_refinement, next_rebuild;
+
+    RewardCeiling ceiling;
+    Capacity capacity;
+    Payoff payoff;
+    Forecast *forecast;
+    int stage_count;
+
+    /* The change of size that is under way. */
+    int change;
+    double change_steps;
+    double age; /* as in Experience */
+    DelayRecord adding, removing;
+
+    double correction;          /* recent capacity, relative to the model's */
+    double level, level_change; /* capacity_level(), and its last change */
+    double change_products[2];  /* of successive changes, and of each with itself */
+} Knowledge;
+
+/* The seasons are in steps. */
+void knowledge_start(Knowledge *self, int parameter_count, double short_season, double long_season);
+void knowledge_free(Knowledge *self);
+
+/* A window that tells only of the load. */
+void knowledge_observe(Knowledge *self, const Window *window);
+
+/* A window that followed a request for `change` more VMs. */
+void knowledge_learn(Knowledge *self, int change, double reward, const Window *window);
+
+/* Whether there is enough to plan by. */
+bool knowledge_ready(const Knowledge *self);
+
+/* All but the bounds. */
+Outlook knowledge_outlook(const Knowledge *self);

@@ -1,0 +1,243 @@
+/* The planner as an engine: its settings, and its view of observations and actions. What it learns
+ * is in knowledge.h, and how it plans in search.h. It never reads the setup's hints. */
+#include "models/engine.h"
+
+#include "base/memory.h"
+#include "models/metrics.h"
+#include "models/planner/knowledge.h"
+#include "models/training.h"
+
+typedef struct {
+    int load_metric, throughput_metric;
+    List parameters; /* of int */
+    int max_step;
+    Time season, long_season;
+    int vms_metric, serving_metric;
+} PlannerSettings;
+
+typedef struct {
+    const PlannerSettings *settings;
+    const Vocabulary *metrics;
+    int min_vms, max_vms, max_step;
+    double interval_s;
+    double time_s; /* of the last observation; NAN before the first */
+    Knowledge known;
+} Planner;
+
+static const Setting planner_settings[] = {
+    {"load_metric", &setting_metric, offsetof(PlannerSettings, load_metric),
+     .meaning = LOAD_METRIC_MEANING},
+    {"throughput_metric", &setting_metric, offsetof(PlannerSettings, throughput_metric),
+     .meaning = "The metric that reports the load served. By default total_throughput; where there "
+                "is none, it is inferred from the reward."},
+    {"parameters", &setting_list, offsetof(PlannerSettings, parameters), .element = &setting_metric,
+     .meaning = "The metrics that the cluster's capacity may depend on, besides its size. By "
+                "default any; outside the simulator, those that the reward names."},
+    {"max_step", &setting_integer, offsetof(PlannerSettings, max_step), AT_LEAST(1), .unit = "VMs",
+     .meaning = "The most to add or remove at once. By default a quarter of the range of sizes."},
+    {"season", &setting_duration, offsetof(PlannerSettings, season), "1d",
+     .meaning = "A period with which the load may repeat; 0 for none. It is trusted only as far as "
+                "it has proved useful."},
+    {"long_season", &setting_duration, offsetof(PlannerSettings, long_season), "7d",
+     .meaning = "A second, longer period."},
+    {0},
+};
+
+static bool choose_parameters(Reader *reader, const Node *map, PlannerSettings *own)
+{
+    if (node_get(map, "parameters"))
+        return own->parameters.count <= VOCABULARY_MOST_METRICS ||
+               reader_fail(reader, node_blame(map, "parameters"), "more than %d parameters",
+                           VOCABULARY_MOST_METRICS);
+    vocabulary_use_all(reader->metrics);
+    int *all = ARENA_ARRAY(reader->arena, int, reader->metrics->count);
+    size_t count = 0;
+    for (int metric = 0; metric < reader->metrics->count; metric++)
+        if (metric != own->load_metric && metric != own->throughput_metric &&
+            metric != own->vms_metric && metric != own->serving_metric)
+            all[count++] = metric;
+    own->parameters = (List){all, count};
+    return true;
+}
+
+static bool planner_prepare(Reader *reader, const Node *map, void *settings)
+{
+    PlannerSettings *own = settings;
+    if (!default_load_metric(reader, map, &own->load_metric))
+        return false;
+    if (own->throughput_metric == INT_UNSET)
+        own->throughput_metric = optional_metric(reader, "total_throughput");
+    own->serving_metric = optional_metric(reader, "serving_VMs");
+    return (own->vms_metric = reader_metric(reader, map, "number_of_VMs")) >= 0 &&
+           choose_parameters(reader, map, own);
+}
+
+static void *planner_create(const void *settings, const EngineSetup *setup, Error *error)
+{
+    const PlannerSettings *own = settings;
+    Planner *self = NEW(Planner);
+    self->settings = own;
+    self->metrics = setup->metrics;
+    self->min_vms = setup->min_vms > 1 ? setup->min_vms : 1;
+    self->max_vms = setup->max_vms;
+    int quarter = (self->max_vms - self->min_vms) / 4 + 1;
+    self->max_step = own->max_step == INT_UNSET ? quarter : own->max_step;
+    self->interval_s = setup->interval_s > 0 ? setup->interval_s : 1;
+    self->time_s = NAN;
+    knowledge_start(&self->known, (int)own->parameters.count,
+                    to_seconds(own->season) / self->interval_s,
+                    to_seconds(own->long_season) / self->interval_s);
+    const int *parameters = own->parameters.items;
+    for (int i = 0; i < (int)own->parameters.count; i++)
+        if (same_text(setup->metrics->names[parameters[i]], "%_read_load"))
+            self->known.mix_parameter = i;
+    return self;
+}
+
+static void planner_destroy(void *engine)
+{
+    knowledge_free(&((Planner *)engine)->known);
+    free(engine);
+}
+
+/* Keeps sums of squares finite, whatever a caller reports. */
+static double within(double value, double low)
+{
+    return fmax(low, fmin(value, 1e15));
+}
+
+/* Where time does not advance, a window is taken to last one interval. */
+static void read_window(Planner *self, const Observation *observation, Window *window)
+{
+    const PlannerSettings *own = self->settings;
+    const double *metrics = observation->metrics;
+    double elapsed_s = observation->time_s - self->time_s;
+    self->time_s = observation->time_s;
+    window->steps = elapsed_s > 0 ? within(elapsed_s / self->interval_s, 0) : 1;
+    window->timed = elapsed_s > 0 && !observation_is_recalled(observation);
+    window->vms = (int)lrint(fmax(1, fmin(metrics[own->vms_metric], 1e8)));
+    window->settled =
+        own->serving_metric < 0 || metrics[own->serving_metric] == metrics[own->vms_metric];
+    window->load = within(metrics[own->load_metric], 0);
+    window->served = own->throughput_metric < 0 ? NAN : within(metrics[own->throughput_metric], 0);
+    const int *parameters = own->parameters.items;
+    for (size_t i = 0; i < own->parameters.count; i++)
+        window->parameters[i] = (float)within(metrics[parameters[i]], -1e15);
+}
+
+static bool planner_observe(void *engine, const Observation *observation, Error *error)
+{
+    Planner *self = engine;
+    bool later = isnan(self->time_s) || observation->time_s > self->time_s;
+    Window window = {0};
+    read_window(self, observation, &window);
+    window.steps = later ? window.steps : 0;
+    knowledge_observe(&self->known, &window);
+    return true;
+}
+
+static bool planner_learn(void *engine, Action action, double reward, const Observation *after,
+                          Error *error)
+{
+    Planner *self = engine;
+    Window window = {0};
+    read_window(self, after, &window);
+    knowledge_learn(&self->known, action_change(action), within(reward, -1e15), &window);
+    return true;
+}
+
+/* Until it can plan, it seeks the size at which the load is only just served. */
+static int probe(const Planner *self)
+{
+    const Experiences *seen = &self->known.seen;
+    int vms = self->known.last.vms;
+    if (seen->count == 0 || warming_up(&seen->items[seen->count - 1]))
+        return 0;
+    int change = fell_short(&seen->items[seen->count - 1]) ? 1 : -1;
+    return vms + change >= self->min_vms && vms + change <= self->max_vms ? change : 0;
+}
+
+static int best_change(const Planner *self)
+{
+    const Window *last = &self->known.last;
+    if (last->vms < self->min_vms)
+        return self->min_vms - last->vms;
+    if (last->vms > self->max_vms)
+        return self->max_vms - last->vms;
+    if (!last->settled)
+        return 0;
+    if (!knowledge_ready(&self->known))
+        return probe(self);
+    Outlook outlook = knowledge_outlook(&self->known);
+    outlook.min_vms = self->min_vms;
+    outlook.max_vms = self->max_vms;
+    outlook.max_step = self->max_step;
+    return search_best_change(&outlook);
+}
+
+static bool planner_suggest(void *engine, Action *action, Error *error)
+{
+    *action = action_for_change(best_change(engine));
+    return true;
+}
+
+static int planner_legal(void *engine, Action *actions)
+{
+    const Planner *self = engine;
+    int changes[SEARCH_MOST_CHANGES];
+    int count =
+        search_changes(self->known.last.vms, self->min_vms, self->max_vms, self->max_step, changes);
+    for (int i = 0; i < count; i++)
+        actions[i] = action_for_change(changes[i]);
+    return count;
+}
+
+static void explain_delay(const Planner *self, const char *verb, Delay delay, Text *text)
+{
+    text_printf(text, "%s a VM takes %.0f s, and each further one %.0f s.\n", verb,
+                delay.first * self->interval_s, delay.further * self->interval_s);
+}
+
+static void planner_explain(const void *engine, ExplainFormat format, Text *text)
+{
+    const Planner *self = engine;
+    const Knowledge *known = &self->known;
+    const Capacity *capacity = &known->capacity;
+    if (format != EXPLAIN_TEXT || !knowledge_ready(known))
+        return;
+    text_printf(text, "Capacity is now %.5g at %d VMs, and grows as the size to the power %.2f.\n",
+                known->level * capacity_growth(capacity, known->last.vms), known->last.vms,
+                capacity_exponent(capacity));
+    const int *parameters = self->settings->parameters.items;
+    for (int i = 0; i < capacity->curve_count; i++)
+        text_printf(text, "Capacity depends on %s.\n",
+                    self->metrics->names[parameters[capacity->curves[i].parameter]]);
+    if (known->seen.load_hidden)
+        text_add(text, "The load reported is only the part that was served.\n");
+    const Payoff *payoff = &known->payoff;
+    text_printf(text, "A unit of load served is worth %.3g, and one more VM %.3g.\n",
+                payoff->per_served - payoff->per_unserved,
+                payoff_of_size(payoff, known->last.vms + 1) -
+                    payoff_of_size(payoff, known->last.vms));
+    explain_delay(self, "Adding", known->adding.delay, text);
+    explain_delay(self, "Removing", known->removing.delay, text);
+    text_printf(text, "At full load, warming up after an addition loses the work of %.0f s.\n",
+                fmax(0, payoff->lost[1][PAYOFF_KNOTS / 2]) * self->interval_s /
+                    (1 - payoff->lingering));
+}
+
+const EngineType planner_engine = {
+    .name = "planner",
+    .summary = "Learns capacity, reward and delays, forecasts the load, and plans ahead.",
+    .settings = planner_settings,
+    .settings_size = sizeof(PlannerSettings),
+    .explores = true,
+    .prepare = planner_prepare,
+    .create = planner_create,
+    .destroy = planner_destroy,
+    .observe = planner_observe,
+    .learn = planner_learn,
+    .suggest = planner_suggest,
+    .legal = planner_legal,
+    .explain = planner_explain,
+};
