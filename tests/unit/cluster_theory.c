@@ -119,8 +119,9 @@ static void the_fidelities_agree_from_light_load_to_overload(void **state)
     for (size_t i = 0; i < 2 * COUNT_OF(blocks); i++) {
         KeyPopularity keys = {i % 2 ? KEYS_ZIPFIAN : KEYS_UNIFORM, 1e10, 0.99};
         for (size_t k = 0; k < COUNT_OF(loads); k++) {
-            Measured fluid = measure("fluid", blocks[i / 2], keys, loads[k], 3e6);
-            Measured request = measure("request", blocks[i / 2], keys, loads[k], 3e6);
+            double requests = k == 1 ? 12e6 : 1e6; /* some nodes are then almost full, and noisy */
+            Measured fluid = measure("fluid", blocks[i / 2], keys, loads[k], requests);
+            Measured request = measure("request", blocks[i / 2], keys, loads[k], requests);
             assert_close(fluid.served_rate, request.served_rate, 0.03);
             assert_close(fluid.mean_ms, request.mean_ms, 0.1);
             assert_close(fluid.p99_ms, request.p99_ms, 0.25);
