@@ -3,13 +3,13 @@
 #
 # Usage: experiments/paper/run.sh [FAMILY]...
 #
-# TIRASIM names the program (build/tirasim), and OUTPUT the folder for the results (paper-results).
+# TIRASIM names the program (build/tirasim), and OUTPUT the folder for the results (out/paper).
 # Exits with 1 if a row disagrees.
 set -euo pipefail
 
 here=$(dirname "${BASH_SOURCE[0]}")
 tirasim=${TIRASIM:-$here/../../build/tirasim}
-output=${OUTPUT:-paper-results}
+output=${OUTPUT:-out/paper}
 database=$output/paper.db
 (($#)) || set -- read_load_5k complex_5k discount epsilon min_points error_test_5000 \
     error_test_20k parameters time_of_splitting real_cluster

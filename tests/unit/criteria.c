@@ -1,0 +1,287 @@
+/* The split criteria, with all their screens and running sums, against the definitions worked out
+ * the slow way on random samples. */
+#include "models/tiramola/criteria.h"
+#include "sim/core/random.h"
+#include "tests/support/support.h"
+
+enum { MOST = 260, COLUMNS = 5, WIDTH = 8, ACTIONS = 3, BEST = 1 };
+
+typedef struct {
+    double items[MOST];
+    int count;
+} Numbers;
+
+typedef struct {
+    TiramolaSettings settings;
+    Splitter splitter;
+    Sample sample;
+    Step steps[MOST + 1];
+    double pivot;
+} Trial;
+
+static double mean_of(const Numbers *x)
+{
+    double sum = 0;
+    for (int i = 0; i < x->count; i++)
+        sum += x->items[i] - x->items[0];
+    return x->items[0] + sum / x->count;
+}
+
+static double variance_of(const Numbers *x)
+{
+    double mean = mean_of(x);
+    double sum = 0;
+    for (int i = 0; i < x->count; i++)
+        sum += (x->items[i] - mean) * (x->items[i] - mean);
+    return sum / (x->count - 1);
+}
+
+static double slow_t_test(StatTest test, const Numbers *x, const Numbers *y)
+{
+    double m = x->count, n = y->count;
+    if (m < 2 || n < 2)
+        return 1;
+    double d = mean_of(x) - mean_of(y), u = variance_of(x) / m, v = variance_of(y) / n;
+    if (u + v == 0)
+        return d == 0;
+    if (test == TEST_WELCH)
+        return evidence_p(
+            test,
+            (Evidence){d * d / (u + v), (u + v) * (u + v) / (u * u / (m - 1) + v * v / (n - 1))});
+    double pooled = ((m - 1) * u * m + (n - 1) * v * n) / (m + n - 2);
+    return evidence_p(test, (Evidence){d * d / (pooled * (1 / m + 1 / n)), m + n - 2});
+}
+
+static double count_up_to(const Numbers *x, double limit)
+{
+    int count = 0;
+    for (int i = 0; i < x->count; i++)
+        count += x->items[i] <= limit;
+    return count;
+}
+
+static double slow_rank_test(StatTest test, const Numbers *x, const Numbers *y)
+{
+    double m = x->count, n = y->count, u = 0, gap = 0, ties = 0;
+    for (int i = 0; i < x->count + y->count; i++) {
+        double at = i < x->count ? x->items[i] : y->items[i - x->count];
+        double under = nextafter(at, -INFINITY);
+        double x_to = count_up_to(x, at), y_to = count_up_to(y, at),
+               y_under = count_up_to(y, under);
+        double run = x_to + y_to - count_up_to(x, under) - y_under;
+        u += i < x->count ? (y_to + y_under) / 2 : 0;
+        gap = fmax(gap, fabs(x_to / m - y_to / n));
+        ties += run * run - 1;
+    }
+    double w = sqrt(m * n / (m + n)), lambda = (w + 0.12 + 0.11 / w) * gap;
+    if (test == TEST_KOLMOGOROV_SMIRNOV)
+        return evidence_p(test, (Evidence){4 * lambda * lambda});
+    double c = 1 - ties / (pow(m + n, 3) - (m + n));
+    double z = fabs(fabs(u - m * n / 2) - 0.5) / sqrt(c * m * n * (m + n + 1) / 12);
+    return c == 0 ? 1 : erfc(z / M_SQRT2);
+}
+
+static double slow_p(const Trial *trial, const Numbers *x, const Numbers *y)
+{
+    StatTest test = trial->settings.stat_test;
+    return test_uses_ranks(test) ? slow_rank_test(test, x, y) : slow_t_test(test, x, y);
+}
+
+static double measurement(const Trial *trial, size_t member, int column)
+{
+    return rows_at(&trial->splitter.rows, trial->sample.rows.items[member])[column];
+}
+
+static const Step *step_of(const Trial *trial, size_t member)
+{
+    return &trial->steps[trial->sample.rows.items[member]];
+}
+
+static Split slow_mid_point(const Trial *trial)
+{
+    Split best = {-1};
+    double lowest = 1;
+    for (int column = 0; column < COLUMNS; column++) {
+        Numbers groups[2] = {0};
+        for (size_t i = 0; i < trial->sample.rows.count; i++) {
+            Numbers *group = &groups[step_of(trial, i)->reward >= trial->pivot];
+            group->items[group->count++] = measurement(trial, i, column);
+        }
+        if (fmin(groups[0].count, groups[1].count) < trial->settings.min_measurements)
+            break;
+        double p = slow_p(trial, &groups[0], &groups[1]);
+        if (clearly_above(lowest, p)) {
+            lowest = p;
+            best = (Split){column, (mean_of(&groups[0]) + mean_of(&groups[1])) / 2};
+        }
+    }
+    return lowest <= trial->settings.split_error ? best : (Split){-1};
+}
+
+static double entropy_of(const Numbers *scores, double pivot)
+{
+    double f = count_up_to(scores, pivot) / scores->count;
+    return f == 0 || f == 1 ? 0 : -f * log2(f) - (1 - f) * log2(1 - f);
+}
+
+static double slow_lead(const Trial *trial, Numbers sides[2][ACTIONS])
+{
+    double least = INFINITY;
+    for (int side = 0; side < 2; side++)
+        for (int rival = 0; rival < ACTIONS; rival++)
+            if (rival != BEST && sides[side][rival].count >= trial->settings.min_measurements &&
+                slow_p(trial, &sides[side][rival], &sides[side][BEST]) <=
+                    trial->settings.split_error)
+                least = fmin(least, mean_of(&sides[side][BEST]) - mean_of(&sides[side][rival]));
+    return least;
+}
+
+/* Lower is better, and infinite is no candidate. */
+static double slow_cost(const Trial *trial, Split split)
+{
+    Numbers sides[2][ACTIONS];
+    for (int i = 0; i < 2 * ACTIONS; i++)
+        sides[i % 2][i / 2].count = 0;
+    for (size_t i = 0; i < trial->sample.rows.count; i++) {
+        const Step *step = step_of(trial, i);
+        Numbers *side =
+            &sides[measurement(trial, i, split.column) >= split.threshold][step->action];
+        side->items[side->count++] = step->reward;
+    }
+    const Numbers *low = &sides[0][BEST], *high = &sides[1][BEST];
+    Criterion criterion = trial->settings.criterion;
+    if (fmin(low->count, high->count) < trial->settings.min_measurements)
+        return INFINITY;
+    if (criterion == CRITERION_QVALUE_DIFFERENCE)
+        return slow_lead(trial, sides);
+    if (criterion == CRITERION_INFO_GAIN) {
+        double left = low->count * entropy_of(low, trial->pivot) +
+                      high->count * entropy_of(high, trial->pivot);
+        double below = count_up_to(low, trial->pivot) * high->count;
+        return below == count_up_to(high, trial->pivot) * low->count ? INFINITY : left;
+    }
+    double p = slow_p(trial, low, high);
+    double cost = criterion == CRITERION_MAX_POINT ? -fabs(mean_of(low) - mean_of(high)) : p;
+    return p > trial->settings.split_error || (criterion == CRITERION_MAX_POINT && cost == 0)
+               ? INFINITY
+               : cost;
+}
+
+static int by_size(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static int slow_median(const double *sorted, int count, int least)
+{
+    int half = count / 2;
+    for (int i = 0; i < 2 * (half - least); i++) {
+        int cut = i % 2 ? half + (i + 1) / 2 : half - i / 2;
+        if (sorted[cut - 1] != sorted[cut])
+            return cut;
+    }
+    return 0;
+}
+
+static Split slow_cuts(const Trial *trial)
+{
+    int count = (int)trial->sample.rows.count;
+    Split best = {-1};
+    double lowest = 0;
+    for (int column = 0; column < COLUMNS; column++) {
+        double sorted[MOST];
+        for (int i = 0; i < count; i++)
+            sorted[i] = measurement(trial, i, column);
+        qsort(sorted, count, sizeof *sorted, by_size);
+        int median = slow_median(sorted, count, trial->settings.min_measurements);
+        for (int cut = 1; cut < count; cut++) {
+            if (sorted[cut - 1] == sorted[cut] ||
+                (trial->settings.criterion == CRITERION_MEDIAN_POINT && cut != median))
+                continue;
+            Split split = {column, (sorted[cut - 1] + sorted[cut]) / 2};
+            double cost = slow_cost(trial, split);
+            if (cost < INFINITY && (best.column < 0 || clearly_above(lowest, cost))) {
+                lowest = cost;
+                best = split;
+            }
+        }
+    }
+    return best;
+}
+
+/* The columns are continuous, tied, constant, far from 0, and a rescaling of the first. */
+static void add_member(Trial *trial, Stream *stream, double signal, bool whole_rewards)
+{
+    int number = trial->splitter.rows.count;
+    array_push(&trial->sample.rows, number);
+    double *row = memset(rows_add(&trial->splitter.rows), 0, WIDTH * sizeof *row);
+    row[0] = stream_uniform(stream) - 0.5;
+    row[1] = stream_below(stream, 4);
+    row[2] = 0.1;
+    row[3] = 1e6 + stream_below(stream, 1000);
+    row[4] = -8 * row[0];
+    bool pooled = trial->settings.criterion == CRITERION_QVALUE_DIFFERENCE;
+    int action = pooled ? (int)stream_below(stream, ACTIONS) : BEST;
+    double reward = 3 * stream_uniform(stream) + signal * action * (row[0] + (row[1] > 1));
+    trial->steps[number] = (Step){0, action, 100 + (whole_rewards ? round(reward) : reward)};
+}
+
+static int compare_with_slow_way(Trial *trial)
+{
+    Split expected =
+        trial->settings.criterion == CRITERION_MID_POINT ? slow_mid_point(trial) : slow_cuts(trial);
+    Scoring scoring = {trial->steps, &(double){0}, 1, 0, trial->pivot};
+    Split split;
+    if (!split_by_criterion(&trial->splitter, &trial->sample, &scoring, BEST, &split))
+        split = (Split){-1};
+    assert_int_equal(split.column, expected.column);
+    assert_near(split.threshold, expected.threshold, 1e-8);
+    return split.column >= 0;
+}
+
+/* Compares three times: on a fresh sample, on one that has grown, and on a half of that. */
+static int try_sample(Criterion criterion, StatTest test, int members, Stream *stream)
+{
+    static const double levels[] = {0.001, 0.02, 0.3};
+    Trial trial = {{.actions.count = ACTIONS,
+                    .criterion = criterion,
+                    .stat_test = test,
+                    .columns = {NULL, COLUMNS, COLUMNS, WIDTH}},
+                   .pivot = 102};
+    trial.settings.min_measurements = 1 + (int)stream_below(stream, 5);
+    trial.settings.split_error = levels[stream_below(stream, COUNT_OF(levels))];
+    trial.settings.judge = judge_of(test, trial.settings.split_error);
+    splitter_init(&trial.splitter, &trial.settings);
+    double signal = stream_below(stream, 3);
+    bool whole_rewards = stream_below(stream, 2);
+    int splits = 0;
+    for (int i = 0; i < members + 3; i++) {
+        add_member(&trial, stream, signal, whole_rewards);
+        splits += i == members - 1 || i == members + 2 ? compare_with_slow_way(&trial) : 0;
+    }
+    Sample lower = trial.sample;
+    trial.sample = (Sample){0};
+    sample_divide(&lower, &trial.sample, &trial.splitter.rows, (Split){3, 1e6 + 300});
+    splits += compare_with_slow_way(&trial);
+    sample_free(&lower);
+    sample_free(&trial.sample);
+    splitter_free(&trial.splitter);
+    return splits;
+}
+
+static void every_criterion_and_test_finds_the_split_of_its_definition(void **state)
+{
+    enum { SAMPLES = 60 };
+    Stream stream = {7};
+    for (Criterion criterion = CRITERION_MID_POINT; criterion <= CRITERION_INFO_GAIN; criterion++) {
+        for (StatTest test = TEST_STUDENT; test <= TEST_KOLMOGOROV_SMIRNOV; test++) {
+            int splits =
+                try_sample(criterion, test, test_uses_ranks(test) ? 80 : MOST - 3, &stream);
+            for (int i = 0; i < SAMPLES; i++)
+                splits += try_sample(criterion, test, 2 + i * 3 / 4, &stream);
+            assert_in_range(splits, 10, 3 * SAMPLES - 2); /* both outcomes were met */
+        }
+    }
+}
+
+RUN_TESTS(TEST(every_criterion_and_test_finds_the_split_of_its_definition))
