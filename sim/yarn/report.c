@@ -8,11 +8,15 @@ static double seconds_between(Time from, Time to)
     return from == TIME_UNSET || to == TIME_UNSET ? NAN : to_seconds(to - from);
 }
 
-static double wait_s(const JobRecord *job, Time now)
+/* A run without a set end stops as soon as nothing can change. Counting a blocked job's wait only
+ * that far would flatter the settings that block it. */
+static double wait_s(const Yarn *yarn, const JobRecord *job)
 {
     if (job->outcome == JOB_REJECTED)
         return NAN;
-    Time end = job->end == TIME_UNSET ? now : job->end;
+    Time end = job->end;
+    if (end == TIME_UNSET && yarn->setup.end != TIME_NEVER)
+        end = yarn->setup.events->now;
     return seconds_between(job->submit, job->start == TIME_UNSET ? end : job->start);
 }
 
@@ -43,7 +47,7 @@ static void add_job(const Yarn *yarn, const JobRecord *job, Text *name, Table *t
     table_add_number(table, to_seconds(job->submit));
     table_add_number(table, seconds_between(0, job->start));
     table_add_number(table, seconds_between(0, job->end));
-    table_add_number(table, wait_s(job, yarn->setup.events->now));
+    table_add_number(table, wait_s(yarn, job));
     table_add_number(table, seconds_between(job->start, job->end));
     table_add_integer(table, job->attempts);
     table_add_integer(table, job->containers);
@@ -60,7 +64,7 @@ typedef struct {
     Time first_submission, last_end;
 } Tally;
 
-static void count_job(Tally *tally, const JobRecord *job, Time now)
+static void count_job(const Yarn *yarn, const JobRecord *job, Tally *tally)
 {
     tally->submitted++;
     tally->first_submission = time_min(tally->first_submission, job->submit);
@@ -74,8 +78,8 @@ static void count_job(Tally *tally, const JobRecord *job, Time now)
         tally->failed++;
     }
     if (job->outcome != JOB_REJECTED) {
-        array_push(&tally->waits, wait_s(job, now));
-        tally->wait_sum_s += wait_s(job, now);
+        array_push(&tally->waits, wait_s(yarn, job));
+        tally->wait_sum_s += wait_s(yarn, job);
     }
 }
 
@@ -97,7 +101,7 @@ static void summarize(const Yarn *yarn, Table *table)
     for (size_t i = 0; i < workload->records.count; i++) {
         const JobRecord *job = &workload->records.items[i];
         if (job->end == TIME_UNSET || job->end >= workload->evaluation_start)
-            count_job(&tally, job, workload->events->now);
+            count_job(yarn, job, &tally);
     }
     bool has_jobs = yarn->settings->jobs.count || yarn->settings->traces.count;
     const double of_jobs[] = {
@@ -106,7 +110,7 @@ static void summarize(const Yarn *yarn, Table *table)
         tally.failed,
         tally.unfinished,
         mean_of(tally.wait_sum_s, (double)tally.waits.count),
-        percentile_95(tally.waits.items, tally.waits.count),
+        isnan(tally.wait_sum_s) ? NAN : percentile_95(tally.waits.items, tally.waits.count),
         mean_of(tally.turnaround_sum_s, tally.succeeded),
         tally.unfinished > 0 ? NAN : seconds_between(tally.first_submission, tally.last_end),
         workload->scored_idle_s / to_seconds(HOUR),

@@ -51,6 +51,22 @@ static void explain_maximum(const Ask *ask, const Queue *queue, Text *reason)
                 shown(ask, queue->used).text, shown(ask, ask->size).text);
 }
 
+/* There is room for it, but a request that goes first does not fit. */
+static void explain_turn(const Ask *ask, Text *reason)
+{
+    const Lineup *ready = &ask->leaf->ready;
+    for (size_t i = 0; i < ready->count && lineup_at(ready, i) != ask; i++) {
+        const Ask *ahead = lineup_at(ready, i);
+        const Queue *capping = capping_queue(ahead, false);
+        if (capping) {
+            text_add(reason, "it is behind a request for which ");
+            explain_maximum(ahead, capping, reason);
+            return;
+        }
+    }
+    text_add(reason, "the free room is withheld for an earlier request that does not fit");
+}
+
 static void explain_contention(const Ask *ask, Text *reason)
 {
     Queue *leaf = ask->leaf;
@@ -73,7 +89,7 @@ static void explain_contention(const Ask *ask, Text *reason)
                     ask->app->on_host ? " without one of its containers" : "",
                     shown(ask, ask->size).text);
     else
-        text_add(reason, "the free room is withheld for an earlier request that does not fit");
+        explain_turn(ask, reason);
 }
 
 bool ask_explain(const Ask *ask, Text *reason)

@@ -1,0 +1,93 @@
+/* YARN on 1,000 nodes and 100 queues. */
+#include "tests/bench/bench.h"
+
+enum { QUEUES = 100, TASKS_PER_JOB = 100 };
+
+static const char goal[] = "at most 30 million customers and 500 MB";
+
+#define PREEMPTION "    yarn.resourcemanager.scheduler.monitor.enable: true\n"
+#define DOMINANT "    resource-calculator: DominantResourceCalculator\n"
+
+/* The study up to its jobs. */
+static Text cluster(const char *properties)
+{
+    Text study = {0};
+    text_printf(&study,
+                "replications: 1\nyarn:\n  nodes: {count: 1000, memory_mb: 65536, vcores: 32}\n"
+                "  properties:\n%s    user-limit-factor: 4\n    maximum-applications: 1000000\n"
+                "    root.queues: q0",
+                properties);
+    for (int queue = 1; queue < QUEUES; queue++)
+        text_printf(&study, ",q%d", queue);
+    for (int queue = 0; queue < QUEUES; queue++)
+        text_printf(&study, "\n    root.q%d.capacity: 1", queue);
+    return study;
+}
+
+static void measure(const char *name, Text study, const char *target)
+{
+    Cost cost = bench_study(study.bytes);
+    bench_report(name, cost.customers / 1e6, "million customers", target, cost);
+    text_free(&study);
+}
+
+/* Each job has a master, 9 ps and 90 workers. They fill about 80% of the cluster. */
+static Text training(int jobs, const char *properties)
+{
+    Text study = cluster(properties);
+    text_add(&study, "\n  jobs:\n");
+    for (int queue = 0; queue < QUEUES; queue++)
+        text_printf(&study,
+                    "    - {type: TENSORFLOW, queue: q%d, worker: {count: 90, memory_mb: %d}, "
+                    "ps: {count: 9}, duration: {mean: 20m, sd: 10m}, arrivals: {count: %d, "
+                    "gap: {distribution: exponential, mean: %ds}}}\n",
+                    queue, 1024 * (1 + queue % 4), jobs / QUEUES, 200 + 150 * (queue % 4));
+    return study;
+}
+
+/* A million tasks that end at scattered times, in `entries` lines a job. They ask for more than the
+ * cluster has. */
+static Text tasks(int entries, const char *properties)
+{
+    Text trace = {0};
+    for (int job = 0; job < 1000000 / TASKS_PER_JOB; job++) {
+        text_printf(&trace,
+                    "{\"job.start.ms\": %d, \"job.queue.name\": \"q%d\", \"job.user\": \"u%d\", "
+                    "\"job.tasks\": [",
+                    job * 701, job * 37 % QUEUES, job % 7);
+        for (int entry = 0; entry < entries; entry++)
+            text_printf(&trace,
+                        "%s{\"count\": %d, \"container.duration.ms\": %d, "
+                        "\"container.memory-mb\": %d}\n",
+                        entry ? "," : "", TASKS_PER_JOB / entries,
+                        60000 + (job * 7919 + entry * 104729) % 480000, 1024 * (1 + job % 3));
+        text_add(&trace, "]}\n");
+    }
+    write_file("trace.json", trace.bytes);
+    text_free(&trace);
+    Text study = cluster(properties);
+    text_add(&study, "\n  job_trace: trace.json\n");
+    return study;
+}
+
+static Text two_jobs_apart(const char *gap)
+{
+    Text study = cluster(PREEMPTION);
+    text_printf(&study, "\n  jobs: {queue: q0, duration: 1h, arrivals: {count: 2, gap: %s}}\n",
+                gap);
+    return study;
+}
+
+void bench_yarn(void)
+{
+    measure("100,000 containers of training jobs", training(1000, ""), NULL);
+    measure("a million containers of training jobs", training(10000, ""), goal);
+    measure("ten million", training(100000, ""), "about ten times that");
+    measure("a million, dominant calculator and preemption", training(10000, PREEMPTION DOMINANT),
+            goal);
+    measure("a million SLS tasks in overload", tasks(10, ""), goal);
+    measure("the same with preemption", tasks(10, PREEMPTION), goal);
+    measure("the same without, each task written out", tasks(TASKS_PER_JOB, ""), goal);
+    measure("two jobs, two hours apart", two_jobs_apart("2h"), NULL);
+    measure("two jobs, ten years apart", two_jobs_apart("3650d"), "the same");
+}

@@ -1,0 +1,323 @@
+/* The scheduler's limits, order and preemption, through studies whose outcome can be worked out by
+ * hand. */
+#include "tests/support/yarn_study.h"
+
+#define TEN_NODES "nodes: {count: 10, memory_mb: 10240, vcores: 10}"
+#define TWO_QUEUES "root.queues: 'a,b', root.a.capacity: 25, root.b.capacity: 75"
+
+static const char *run_trace(const char *first, const char *second, const char *properties)
+{
+    const char *trace = write_file(fresh_name(".json"), formatted("%s%s", first, second));
+    return run_yarn(formatted(TEN_NODES ", job_trace: %s, properties: {" TWO_QUEUES ", %s}", trace,
+                              properties));
+}
+
+static void the_master_limit_lets_few_applications_run_on_an_idle_cluster(void **state)
+{
+    static const char block[] =
+        TEN_NODES ", properties: {maximum-am-resource-percent: %s}, jobs: "
+                  "{am: {memory_mb: 2048}, duration: 1h, arrivals: {count: 20}}";
+    const char *database = run_yarn(formatted(block, "0.1"));
+    assert_near(jobs_where(database, "wait_s < 60"), 5, 0);
+    assert_near(usage_at(database, "root.default", 60, "waiting_apps"), 15, 0);
+    assert_near(usage_at(database, "root.default", 60, "used_mb"), 5 * 3072, 0);
+    assert_near(jobs_where(database, "outcome = 'succeeded'"), 20, 0);
+    assert_near(jobs_where(run_yarn(formatted(block, "0.4")), "wait_s < 60"), 20, 0);
+    assert_near(jobs_where(run_yarn(formatted(block, "0")), "wait_s < 60"), 1, 0);
+}
+
+static void one_user_stops_near_the_guarantee(void **state)
+{
+    const char *job = sls_job("j", "a", 0, 200, 1024, 600, "");
+    assert_near(usage_at(run_trace(job, "", ""), "root.a", 60, "used_mb"), 25600 + 1024, 0);
+    assert_near(usage_at(run_trace(job, "", "user-limit-factor: 2"), "root.a", 60, "used_mb"),
+                51200 + 1024, 0);
+    assert_near(usage_at(run_trace(job, "", "user-limit-factor: -1"), "root.a", 60, "used_mb"),
+                102400, 0);
+    const char *capped = run_trace(job, "", "user-limit-factor: -1, root.a.maximum-capacity: 50");
+    assert_near(usage_at(capped, "root.a", 60, "used_mb"), 51200, 0);
+}
+
+static void the_default_calculator_ignores_vcores(void **state)
+{
+    static const char block[] =
+        "nodes: {count: 2, memory_mb: 16384, vcores: 4}, properties: {resource-calculator: %s}, "
+        "jobs: {name: j, duration: 1m, worker: {count: 20, vcores: 4}}";
+    const char *database = run_yarn(formatted(block, "DefaultResourceCalculator"));
+    assert_string_equal(job_fate(database, "j"), "succeeded");
+    assert_near(usage_at(database, "root.default", 60, "used_vcores"), 21, 0);
+    assert_contains(job_fate(run_yarn(formatted(block, "DominantResourceCalculator")), "j"),
+                    "failed: allocation timed out with 1 of 20");
+}
+
+static void busy_queues_share_by_their_guarantees(void **state)
+{
+    const char *a = sls_job("a", "a", 0, 200, 1024, 600, ""),
+               *b = sls_job("b", "b", 0, 200, 1024, 600, "");
+    const char *database = run_trace(a, b, "user-limit-factor: -1");
+    assert_near(usage_at(database, "root.a", 60, "used_mb"), 25600, 0);
+    assert_near(usage_at(database, "root.b", 60, "used_mb"), 76800, 0);
+    assert_near(usage_at(database, "root.b", 60, "pending_mb"), (200 - 74) * 1024, 0);
+}
+
+static void priority_decides_between_queues_that_are_both_short(void **state)
+{
+    const char *trace =
+        write_file("both.json", formatted("%s%s", sls_job("a", "a", 0, 200, 1024, 600, ""),
+                                          sls_job("b", "b", 0, 200, 1024, 600, "")));
+    static const char block[] =
+        TEN_NODES ", job_trace: %s, properties: {root.queues: 'a,b,c', root.a.capacity: 25, "
+                  "root.b.capacity: 25, root.c.capacity: 50, root.b.priority: 1, "
+                  "user-limit-factor: -1, root.ordering-policy: %s}";
+    assert_near(usage_at(run_yarn(formatted(block, trace, "utilization")), "root.b", 60, "used_mb"),
+                51200, 0);
+    assert_near(usage_at(run_yarn(formatted(block, trace, "priority-utilization")), "root.b", 60,
+                         "used_mb"),
+                76800, 0);
+}
+
+/* 98 slots serve two jobs of 98 tasks: one after the other, or side by side. */
+static void a_leaf_is_served_first_come_or_fairly(void **state)
+{
+    static const struct {
+        const char *properties;
+        double first_end_s;
+    } cases[] = {
+        {"root.b.ordering-policy: fifo", 600},
+        {"root.b.ordering-policy: fair", 1200},
+        {"minimum-user-limit-percent: 50", 1200},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *database =
+            run_trace(sls_job("first", "b", 0, 98, 1024, 600, "\"job.user\": \"ann\","),
+                      sls_job("second", "b", 0, 98, 1024, 600, "\"job.user\": \"bob\","),
+                      formatted("user-limit-factor: -1, %s", cases[i].properties));
+        assert_near(job_number(database, "first", "end_s"), cases[i].first_end_s, 0);
+        assert_near(job_number(database, "second", "end_s"), 1200, 0);
+    }
+}
+
+static void priorities_count_only_up_to_the_clusters_cap(void **state)
+{
+    static const char block[] = "nodes: {}, properties: {yarn.cluster.max-application-priority: "
+                                "%d}, jobs: [{duration: 1h}, "
+                                "{name: low, submit: 1m, priority: 1, duration: 1h}, {name: high, "
+                                "submit: 2m, duration: 1h}]";
+    assert_near(job_number(run_yarn(formatted(block, 0)), "high", "start_s"), 7203, 0);
+    assert_near(job_number(run_yarn(formatted(block, 5)), "high", "start_s"), 3602, 0);
+}
+
+static void submissions_are_rejected_with_their_reason(void **state)
+{
+    const char *database = run_yarn(
+        TEN_NODES
+        ", properties: {root.queues: 'a,b,c', root.a.capacity: 100, root.b.state: stopped, "
+        "root.a.maximum-applications: 2, root.a.accessible-node-labels: ''}, jobs: ["
+        "{name: huge, queue: a, duration: 1m, worker: {memory_mb: 9000}}, "
+        "{name: wide, queue: a, duration: 1m, type: mxnet, worker: {count: 201}}, "
+        "{name: label, queue: a, duration: 1m, am: {label: gpu}}, "
+        "{name: many, queue: a, duration: 1m, arrivals: {count: 3}}, "
+        "{name: stopped, queue: b, duration: 1m}, {name: empty, queue: c, duration: 1m}, "
+        "{name: parent, queue: root, duration: 1m}, {name: astray, duration: 1m}]");
+    static const char *const fates[][2] = {
+        {"huge", "rejected: its worker needs 9000 MiB"},
+        {"wide", "rejected: its 201 workers and ps"},
+        {"label", "rejected: there is no node label 'gpu'"},
+        {"many-1", "succeeded"},
+        {"many-2", "rejected: root.a is at its limit of 2 applications"},
+        {"stopped", "rejected: root.b is stopped"},
+        {"empty", "rejected: root.c is at its limit of 0"},
+        {"parent", "rejected: root is not a leaf"},
+        {"astray", "rejected: there is no queue 'default'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(fates); i++)
+        assert_contains(job_fate(database, fates[i][0]), fates[i][1]);
+    assert_near(query_number(database, "SELECT jobs_failed FROM results"), 8, 0);
+}
+
+static void a_job_that_can_never_start_names_its_limit(void **state)
+{
+    const char *database =
+        run_yarn("nodes: {count: 10, memory_mb: 6144}, properties: {" TWO_QUEUES
+                 ", root.a.maximum-capacity: 5}, "
+                 "jobs: [{name: capped, queue: a, duration: 1m, worker: {memory_mb: 4096}}, "
+                 "{name: behind, queue: a, duration: 1m, arrivals: {count: 2}}, "
+                 "{name: large, queue: b, duration: 1m, worker: {memory_mb: 8192}}]");
+    assert_contains(job_fate(database, "capped"),
+                    "blocked: the maximum of root.a (maximum-capacity) is 3072 MiB");
+    assert_contains(job_fate(database, "behind-0"),
+                    "behind a request for which the maximum of root.a");
+    assert_contains(job_fate(database, "behind-1"), "blocked: the master limit of root.a");
+    assert_string_equal(job_fate(database, "large"),
+                        "blocked: no live node is as large as 8192 MiB");
+    assert_near(query_number(database, "SELECT jobs_unfinished FROM results"), 4, 0);
+    assert_true(isnan(query_number(database, "SELECT job_wait_s FROM results")));
+}
+
+/* Small tasks end one by one all over the cluster, and there are always more of them. */
+static void a_large_container_does_not_starve(void **state)
+{
+    const char *tasks = "";
+    for (int i = 0; i < 100; i++)
+        tasks = formatted("%s{\"duration.ms\": %d},", tasks, 200000 + 1000 * i);
+    const char *small = formatted("{\"job.queue.name\": \"a\", \"job.tasks\": [%s"
+                                  "{\"count\": 5000, \"duration.ms\": 300000}]}",
+                                  tasks);
+    const char *database =
+        run_trace(small, sls_job("large", "b", 60, 1, 8192, 60, ""), "user-limit-factor: -1");
+    assert_in_range(job_number(database, "large", "start_s"), 208, 300);
+}
+
+static void capacities_follow_the_nodes(void **state)
+{
+    const char *database =
+        run_yarn("nodes: [{count: 2}, {count: 6, join: 10m, outages: {from: 20m, until: 30m}}], "
+                 "properties: {" TWO_QUEUES "}, jobs: {name: j, queue: b, duration: 1h}");
+    static const int expected[][2] = {{540, 4096}, {600, 16384}, {1200, 4096}, {1800, 16384}};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_near(usage_at(database, "root.a", expected[i][0], "guaranteed_mb"), expected[i][1],
+                    0);
+    assert_close(query_number(database, "SELECT yarn_utilization FROM results"),
+                 2 * 3601.0 / (16 * 3601 + 48 * 2401), 1e-9);
+}
+
+static void labelled_requests_stay_on_their_nodes(void **state)
+{
+    const char *database =
+        run_yarn("nodes: [{count: 4}, {label: gpu}], properties: "
+                 "{root.default.accessible-node-labels.gpu.capacity: 100}, "
+                 "jobs: [{name: fits, duration: 1m, worker: {count: 8, label: gpu}}, "
+                 "{name: excess, submit: 5m, duration: 1m, worker: {count: 9, label: gpu}}]");
+    assert_string_equal(job_fate(database, "fits"), "succeeded");
+    assert_contains(job_fate(database, "excess"),
+                    "timed out with 8 of 9 containers: the cluster is full");
+    assert_near(query_number(database, "SELECT max(used_mb) FROM queue_usage WHERE label = 'gpu'"),
+                8192, 0);
+}
+
+/* The round after the submission marks a container, and the fifth after that kills it. */
+static void preemption_returns_a_guarantee_after_its_wait(void **state)
+{
+    const char *hog = sls_job("hog", "a", 0, 99, 1024, 3600, ""),
+               *owner = sls_job("owner", "b", 60, 200, 1024, 3000, "");
+    const char *database = run_trace(hog, owner, "user-limit-factor: -1, " PREEMPTION);
+    assert_near(job_number(database, "owner", "start_s"), 63 + 15 + 18, 0);
+    assert_in_range(usage_at(database, "root.a", 2400, "used_mb"), 25600,
+                    28160); /* the dead zone */
+    assert_near(job_number(database, "hog", "containers - preemptions"), 100, 0);
+    assert_near(query_number(database, "SELECT sum(preemptions) FROM queue_usage"),
+                query_number(database, "SELECT preemptions FROM results"), 0);
+    const char *spared = run_trace(
+        hog, owner, "user-limit-factor: -1, root.a.disable_preemption: true, " PREEMPTION);
+    assert_near(job_number(spared, "owner", "start_s"), 3600, 0);
+}
+
+/* Queue b can use nothing that is freed for it, so the same task is killed for ever. */
+static void endless_preemption_ends_the_run(void **state)
+{
+    write_file("circle.json", formatted("%s%s", sls_job("victim", "a", 0, 2, 3072, 600, ""),
+                                        sls_job("large", "b", 1, 9, 8192, 600, "")));
+    const char *database = run_yarn(
+        "nodes: {count: 8, memory_mb: 4096}, job_trace: circle.json, properties: {" PREEMPTION
+        ", root.queues: 'a,b', root.a.capacity: 2, root.b.capacity: 98, user-limit-factor: -1}");
+    assert_contains(job_fate(database, "large"), "blocked: no live node");
+    assert_contains(job_fate(database, "victim"), "blocked: ");
+    assert_true(job_number(database, "victim", "preemptions") > 100);
+}
+
+static const char service_study[] =
+    "{replications: 1, load: {constant: 100}, control: {interval: 1m}, train: {duration: 10m}, "
+    "evaluate: {duration: 30m}, policies: {fixed: {model: static}}, "
+    "cluster: {profile: ideal, ram_mb: 4096, cpus: 1, boot: 30s, vms: {initial: 6, min: 1, max: "
+    "9}}, "
+    "yarn: {%s}}";
+
+static double step_at(const char *database, int time_s, const char *expression)
+{
+    return query_number(database,
+                        formatted("SELECT %s FROM steps WHERE time_s = %d", expression, time_s));
+}
+
+static void vms_come_before_jobs_and_return_with_their_nodes(void **state)
+{
+    const char *database = run_study(formatted(
+        service_study, "nodes: [{count: 2}, {outages: {from: evaluate+5m, until: evaluate+15m}}], "
+                       "jobs: {name: j, duration: 1m}"));
+    assert_near(step_at(database, 60, "serving_vms"), 6, 0);
+    assert_near(step_at(database, 1200, "serving_vms"), 4, 0);
+    assert_near(step_at(database, 1200, "observation ->> 'queued_VMs'"), 2, 0);
+    assert_near(step_at(database, 1560, "serving_vms"), 6, 0);
+    assert_contains(job_fate(database, "j"), "waiting: the cluster is full");
+}
+
+static void a_queue_that_cannot_hold_vms_is_refused(void **state)
+{
+    static const char *const cases[][2] = {
+        {"nodes: {}, queue: serving", "there is no queue 'serving'"},
+        {"nodes: {memory_mb: 2048}", "has room for 4096 MiB"},
+        {"nodes: {}, properties: {root.state: STOPPED}", "root.default is stopped"},
+        {"nodes: {}, properties: {yarn.scheduler.maximum-allocation-mb: 2048}",
+         "maximum allocation"},
+        {"properties: {}", "there are no nodes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *study = write_file(fresh_name(".yaml"), formatted(service_study, cases[i][0]));
+        assert_contains(refusal_of(tirasim("run", study)), cases[i][1]);
+    }
+}
+
+static void properties_sweep_and_the_environment_replays(void **state)
+{
+    write_file(
+        "env.xml",
+        "<configuration><property name='yarn.scheduler.capacity.root.queues' value='default'/>"
+        "<property name='yarn.scheduler.capacity.root.default.capacity' value='100'/>"
+        "<property name='yarn.scheduler.capacity.user-limit-factor' "
+        "value='${env.TIRASIM_TEST_FACTOR}'/></configuration>");
+    write_file(
+        "env.yaml",
+        "{replications: 1, sweep: {yarn.properties.root.default.maximum-capacity: [10, 100]}, "
+        "yarn: {scheduler: env.xml, " TEN_NODES ", jobs: {duration: 1m, worker: {count: 30}}}}");
+    static const char succeeded[] = "SELECT sum(jobs_succeeded) FROM results";
+    setenv("TIRASIM_TEST_FACTOR", "0.1", 1);
+    output_of(tirasim("run", "env.yaml", "-o", "env.db"));
+    assert_near(query_number("env.db", succeeded), 0, 0);
+    setenv("TIRASIM_TEST_FACTOR", "1", 1);
+    output_of(tirasim("run", "env.yaml", "-o", "env.db"));
+    assert_near(query_number("env.db", succeeded), 1, 0);
+    unsetenv("TIRASIM_TEST_FACTOR");
+    remove("env.xml");
+    output_of(tirasim("replay", "env.db",
+                      query_text("env.db", "SELECT run FROM results WHERE jobs_succeeded")));
+}
+
+static void the_command_prints_the_tree(void **state)
+{
+    const char *file = source_path("tests/data/yarn/cases/labels-root-not-configured.xml");
+    json_t *rows =
+        tirasim_table("queues", file, "--memory", "10240", "--vcores", "10", "--label",
+                      "red=8192:8", "--set", "root.a.capacity=70", "--set", "root.b.capacity=30");
+    assert_string_equal(row_text(rows, 1, "queue"), "root.a");
+    assert_near(row_number(rows, 1, "capacity"), 0.7, 0);
+    assert_near(row_number(rows, 1, "min_memory_mb"), 7167, 0);
+    assert_string_equal(row_text(rows, 4, "label"), "red");
+    assert_near(row_number(rows, 4, "min_memory_mb"), 7372, 0);
+    assert_contains(refusal_of(tirasim("queues", file)), "--memory MB --vcores N");
+    assert_contains(refusal_of(tirasim("queues", file, "--memory=1", "--vcores=1", "--label=red")),
+                    "NAME=MB:VCORES");
+}
+
+RUN_TESTS(TEST(the_master_limit_lets_few_applications_run_on_an_idle_cluster),
+          TEST(one_user_stops_near_the_guarantee), TEST(the_default_calculator_ignores_vcores),
+          TEST(busy_queues_share_by_their_guarantees),
+          TEST(priority_decides_between_queues_that_are_both_short),
+          TEST(a_leaf_is_served_first_come_or_fairly),
+          TEST(priorities_count_only_up_to_the_clusters_cap),
+          TEST(submissions_are_rejected_with_their_reason),
+          TEST(a_job_that_can_never_start_names_its_limit), TEST(a_large_container_does_not_starve),
+          TEST(capacities_follow_the_nodes), TEST(labelled_requests_stay_on_their_nodes),
+          TEST(preemption_returns_a_guarantee_after_its_wait),
+          TEST(endless_preemption_ends_the_run),
+          TEST(vms_come_before_jobs_and_return_with_their_nodes),
+          TEST(a_queue_that_cannot_hold_vms_is_refused),
+          TEST(properties_sweep_and_the_environment_replays), TEST(the_command_prints_the_tree))
