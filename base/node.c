@@ -28,7 +28,7 @@ static size_t position_of(const Member *members, size_t count, const char *key)
 
 const Node *node_get(const Node *map, const char *key)
 {
-    if (!is_map(map))
+    if (!map || map->kind != NODE_MAP)
         return NULL;
     size_t at = position_of(map->members, map->count, key);
     if (at == map->count || map->members[at].value->kind == NODE_NULL)
@@ -68,10 +68,13 @@ const Node *node_overlay(Arena *arena, const Node *base, const Node *changes)
 
 const Node *node_with(Arena *arena, const Node *map, const char *key, const Node *value)
 {
-    Member member = {arena_string(arena, key, strlen(key)), value, value->origin};
-    Node change = {NODE_MAP, .origin = value->origin, .count = 1, .members = &member};
     Node empty = {NODE_MAP, .origin = value->origin};
-    return node_overlay(arena, is_map(map) ? map : &empty, &change);
+    Member *members = NULL;
+    Node *copy = editable(arena, is_map(map) ? map : &empty, 1, &members);
+    size_t at = position_of(members, copy->count, key);
+    members[at] = (Member){arena_string(arena, key, strlen(key)), value, value->origin};
+    copy->count += at == copy->count;
+    return copy;
 }
 
 /* The length of the path's first step: the longest existing key that fits, else up to a dot. */

@@ -72,8 +72,7 @@ static bool read_members(Reader *reader, const Node *node, Distribution *result)
         [DISTRIBUTION_EXPONENTIAL] = "'mean' alone",
         [DISTRIBUTION_LOGNORMAL] = "'mean' with 'sd' or 'sigma', or 'median' with 'sigma'",
         [DISTRIBUTION_GAMMA] = "'mean' and 'sd'",
-        [DISTRIBUTION_UNIFORM] = "'min' and a 'max' no smaller, or 'mean' and an 'sd' of at most "
-                                 "0.577 times the mean",
+        [DISTRIBUTION_UNIFORM] = "'min' and a 'max' no smaller, or 'mean' and 'sd' <= 0.577 mean",
     };
     Written written;
     if (!settings_read(reader, members, node, &written))

@@ -21,8 +21,7 @@ static void everyday_spellings_read_alike(void **state)
 {
     static const char *const spellings[] = {
         "a: 1\nb: [x, \"2\"]\n",
-        "\xEF\xBB\xBF"
-        "a: 1\r\nb:\r\n  - x\r\n  - '2'",
+        "\uFEFFa: 1\r\nb:\r\n  - x\r\n  - '2'",
         "{\n\t\"a\": 1.0,\n\t\"b\": [\"x\",\n\t\t\"2\"]\n}\n",
         "---\n# note\na: 1 # one\nb: [\n  x, '2'\n]\n...\n",
     };
