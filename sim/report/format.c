@@ -75,9 +75,33 @@ static const Style styles[] = {
     [FORMAT_LATEX] = {"", " & ", " \\\\", add_latex},
 };
 
+/* These are several times as quick to print as other numbers. */
+static bool add_if_whole(Text *out, double number)
+{
+    bool whole = fabs(number) < 1e15 && number == trunc(number);
+    if (whole)
+        text_printf(out, "%lld", (long long)number);
+    return whole;
+}
+
 void format_rounded(Text *out, double number)
 {
-    text_printf(out, fabs(number) >= 9999.5 && fabs(number) < 1e15 ? "%.0f" : "%.4g", number + 0.0);
+    if (!add_if_whole(out, fabs(number) >= 9999.5 ? round(number) : number))
+        text_printf(out, "%.4g", number);
+}
+
+/* Seventeen digits always read back. The costly search for fewer is made only where they end like
+ * 0.10000000000000001. */
+static void add_exact(Text *out, double number)
+{
+    if (add_if_whole(out, number))
+        return;
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.17g", number);
+    if (strstr(digits, "00000") || strstr(digits, "99999"))
+        text_add_number(out, number);
+    else
+        text_add(out, digits);
 }
 
 static void add_cell(Text *out, const Cell *cell, const Style *style)
@@ -87,22 +111,25 @@ static void add_cell(Text *out, const Cell *cell, const Style *style)
     else if (cell->kind == CELL_INTEGER)
         text_printf(out, "%lld", (long long)cell->integer);
     else if (cell->kind == CELL_NUMBER && style->exact)
-        text_add_number(out, cell->number);
+        add_exact(out, cell->number);
     else if (cell->kind == CELL_NUMBER)
         format_rounded(out, cell->number);
 }
 
 static void print_json(const Table *table, size_t width, FILE *out)
 {
-    Text row = {0};
+    Text row = {0}, *keys = NEW_ARRAY(Text, width);
+    for (size_t column = 0; column < width; column++) {
+        text_add(&keys[column], column ? ", " : "");
+        text_add_json_string(&keys[column], table->columns[column].name);
+        text_add(&keys[column], ": ");
+    }
     fputs("[", out);
     for (size_t first = 0; first < table->cells.count; first += width) {
         text_clear(&row);
         for (size_t column = 0; column < width; column++) {
             const Cell *cell = &table->cells.items[first + column];
-            text_add(&row, column ? ", " : "");
-            text_add_json_string(&row, table->columns[column].name);
-            text_add(&row, ": ");
+            text_append(&row, keys[column].bytes, keys[column].length);
             if (cell->kind == CELL_EMPTY || (cell->kind == CELL_NUMBER && isinf(cell->number)))
                 text_add(&row, "null");
             else
@@ -111,6 +138,9 @@ static void print_json(const Table *table, size_t width, FILE *out)
         fprintf(out, "%s\n {%s}", first ? "," : "", text_string(&row));
     }
     fputs("\n]\n", out);
+    for (size_t column = 0; column < width; column++)
+        text_free(&keys[column]);
+    free(keys);
     text_free(&row);
 }
 

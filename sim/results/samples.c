@@ -23,6 +23,7 @@ static void add_value(Text *text, const json_t *value)
 
 typedef struct {
     Samples *samples;
+    json_t *previous; /* the last point's params, most of which the next one repeats */
     Text value;
     Runs *runs;         /* to which the rows in hand belong */
     ARRAY(double) rows; /* by replication, then metric */
@@ -36,11 +37,18 @@ static void load_point(void *context, size_t position, const char *params)
     json_t *object = json_loads(params, JSON_DECODE_INT_AS_REAL, NULL);
     int *values = ARENA_ARRAY(&samples->arena, int, samples->key_count);
     for (size_t key = 0; key < samples->key_count; key++) {
+        const char *name = samples->keys[key].name;
+        const json_t *value = json_object_get(object, name);
+        if (json_equal(value, json_object_get(loader->previous, name))) {
+            values[key] = samples->points[samples->point_count - 1].values[key];
+            continue;
+        }
         text_clear(&loader->value);
-        add_value(&loader->value, json_object_get(object, samples->keys[key].name));
+        add_value(&loader->value, value);
         values[key] = names_add(&samples->keys[key].values, text_string(&loader->value));
     }
-    json_decref(object);
+    json_decref(loader->previous);
+    loader->previous = object;
     samples->points[samples->point_count++] =
         (Point){values, ARENA_ARRAY(&samples->arena, Runs, samples->policy_count), position};
 }
@@ -91,6 +99,7 @@ static bool load_rows(Store *store, Samples *samples, Error *error)
               (!samples->metric_count ||
                store_results(store, columns, samples->metric_count, load_row, &loader, error));
     file_runs(&loader);
+    json_decref(loader.previous);
     text_free(&loader.value);
     array_free(&loader.rows);
     array_free(&loader.fingerprints);

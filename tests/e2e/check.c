@@ -1,0 +1,156 @@
+#include "tests/support/support.h"
+
+#include <expat.h>
+#include <stdio.h>
+
+/* A fixed size's reward in a scenario is the same in every replication and for every seed. */
+static const char study[] = "name: guard\nreplications: 3\nrecord: none\n"
+                            "scenario: {name: ReadLoad}\nevaluate: {steps: 500}\n"
+                            "policies:\n"
+                            "  good: {model: static, vms: 8}\n"
+                            "  '<poor>': {model: static, vms: 2}\n"
+                            "sweep: {evaluate.steps: [500, 1000]}\n";
+
+static const char *run_with(const char *assignment)
+{
+    const char *database = fresh_name(".db");
+    output_of(tirasim("run", write_file("guard.yaml", study), "-o", database, "--set", assignment));
+    return database;
+}
+
+static const char *failure_of(Finished finished)
+{
+    if (finished.status != 1)
+        fail_msg("exit status %d: %s%s", finished.status, finished.out, finished.err);
+    return finished.out;
+}
+
+static const char *baseline(void)
+{
+    static const char *database;
+    return database = database ? database : run_with("seed=1");
+}
+
+static Finished against_baseline(const char *assignment)
+{
+    return tirasim("check", run_with(assignment), "--against", baseline(), "--junit", "junit.xml");
+}
+
+static void the_same_results_pass_whatever_the_seed(void **state)
+{
+    assert_contains(output_of(against_baseline("seed=1")), "4 checks: 4 passed.");
+    assert_contains(output_of(against_baseline("replications=1")), "4 checks: 4 passed.");
+    assert_contains(output_of(against_baseline("seed=2")), "another seed");
+}
+
+static void a_loss_fails_by_name_and_a_gain_only_changes_fingerprints(void **state)
+{
+    const char *text = failure_of(against_baseline("policies.good.vms=4"));
+    assert_contains(text, "FAILED guard: good at evaluate.steps=500, reward");
+    assert_null(strstr(text, "FAILED guard: <poor>"));
+    assert_contains(output_of(against_baseline("policies.<poor>.vms=7")),
+                    "changed guard: <poor> at evaluate.steps=1000: 3 of 3 fingerprints");
+}
+
+static void the_tolerance_and_the_metric_can_be_chosen(void **state)
+{
+    const char *worse = run_with("policies.good.vms=4"), *base = baseline();
+    output_of(tirasim("check", worse, "--against", base, "--tolerance", "60%"));
+    output_of(tirasim("check", worse, "--against", base, "--margin", "1e6"));
+    failure_of(tirasim("check", worse, "--against", base, "--metric", "unserved"));
+    output_of(tirasim("check", base, "--against", worse, "--metric", "unserved"));
+    assert_contains(refusal_of(tirasim("check", worse, "--against", base, "--tolerance", "5")),
+                    "--tolerance");
+    assert_contains(refusal_of(tirasim("check", worse, "--against", base, "--metric", "cost")),
+                    "no cost");
+}
+
+static void what_has_gone_missing_fails(void **state)
+{
+    assert_contains(failure_of(against_baseline("policies.good=null")), "MISSING guard: good");
+    assert_contains(failure_of(against_baseline("sweep={evaluate.steps: [500, 700]}")),
+                    "MISSING guard: good at evaluate.steps=1000");
+}
+
+static void one_replication_is_too_few_to_tell(void **state)
+{
+    const char *database = run_with("policies.good.vms=4");
+    output_of(tirasim("run", "guard.yaml", "-o", database, "--set", "policies.good.vms=4", "--set",
+                      "replications=1"));
+    assert_contains(output_of(tirasim("check", database, "--against", baseline(), "--junit", "j.xml")),
+                    "too few replications");
+    assert_contains(read_file("j.xml"), "failures=\"0\" errors=\"0\" skipped=\"2\"");
+}
+
+static void a_revision_can_be_the_baseline(void **state)
+{
+    const char *database = run_with("seed=1");
+    output_of(tirasim("run", "guard.yaml", "-o", database, "--set", "policies.good.vms=4"));
+    failure_of(tirasim("check", database, "--against-revision", "1"));
+    output_of(tirasim("check", database, "--revision", "1", "--against-revision", "2"));
+}
+
+static void junit_is_well_formed_and_counts_the_failures(void **state)
+{
+    failure_of(against_baseline("policies.<poor>.vms=1"));
+    const char *xml = read_file("junit.xml");
+    XML_Parser parser = XML_ParserCreate(NULL);
+    assert_int_equal(XML_Parse(parser, xml, (int)strlen(xml), true), XML_STATUS_OK);
+    XML_ParserFree(parser);
+    assert_contains(xml, "<testsuite name=\"guard\" tests=\"4\" failures=\"2\"");
+}
+
+static int status_expecting(const char *expectation)
+{
+    return tirasim("check", run_with(formatted("expect=[%s]", expectation))).status;
+}
+
+static void each_kind_of_expectation_passes_and_fails(void **state)
+{
+    assert_int_equal(status_expecting("{metric: actions, at_most: 0}"), 0);
+    assert_int_equal(status_expecting("{policy: good, at_least: 1e6}"), 1);
+    assert_int_equal(status_expecting("{not_worse_than: '<poor>'}"), 0);
+    assert_int_equal(status_expecting("{not_worse_than: good}"), 1);
+    assert_int_equal(status_expecting("{not_worse_than: good, slack: 0.9}"), 0);
+    assert_int_equal(status_expecting("{at_least: 0, where: {evaluate.steps: 7}}"), 1);
+    assert_int_equal(status_expecting("{metric: cost, at_most: 5}"), 1);
+    assert_contains(refusal_of(tirasim("check", baseline())), "no `expect`");
+}
+
+/* s·μ + 3·σ·√(1/n + 1/n′) is 0.01·μ + 3·100·√(1/6 + 1/3). The file is gone when it is checked. */
+static void a_published_mean_has_the_stated_tolerance(void **state)
+{
+    double ours = query_number(baseline(), "SELECT reward FROM results"), noise = 300 * sqrt(0.5);
+    write_file("published.csv", formatted("label,evaluate.steps,mean\nnear,500,%f\nfar,500,%f\n",
+                                          (ours + noise - 1) / 0.99, (ours - noise - 1) / 1.01));
+    const char *database =
+        run_with("expect={file: published.csv, policy: good, sd: 100, n: 6, slack: 0.01}");
+    remove("published.csv");
+    json_t *rows = parse_json(failure_of(tirasim("check", database, "--format", "json")));
+    assert_string_equal(row_text(rows, 0, "verdict"), "ok");
+    assert_string_equal(row_text(rows, 1, "verdict"), "FAILED");
+    assert_near(row_number(rows, 0, "at_least"), ours - 1, 1e-3);
+}
+
+static void failed_runs_fail_the_check(void **state)
+{
+    const char *database = run_with("seed=1");
+    failure_of(tirasim("run", "guard.yaml", "-o", database, "--allow-code", "--set",
+                       "policies.new={model: external, command: ['false']}"));
+    assert_contains(failure_of(tirasim("check", database, "--against", baseline())),
+                    "new: 6 of its runs failed");
+}
+
+static void a_baseline_of_another_study_is_no_pass(void **state)
+{
+    assert_contains(refusal_of(against_baseline("name=other")), "nothing to check");
+}
+
+RUN_TESTS(TEST(the_same_results_pass_whatever_the_seed),
+          TEST(a_loss_fails_by_name_and_a_gain_only_changes_fingerprints),
+          TEST(the_tolerance_and_the_metric_can_be_chosen), TEST(what_has_gone_missing_fails),
+          TEST(one_replication_is_too_few_to_tell), TEST(a_revision_can_be_the_baseline),
+          TEST(junit_is_well_formed_and_counts_the_failures),
+          TEST(each_kind_of_expectation_passes_and_fails),
+          TEST(a_published_mean_has_the_stated_tolerance), TEST(failed_runs_fail_the_check),
+          TEST(a_baseline_of_another_study_is_no_pass))

@@ -1,0 +1,182 @@
+/* `compare`, held to what plain SQL on the views gives. */
+#include "tests/support/support.h"
+
+#define CLUSTER                                                                                    \
+    "load: {sine: {mean: 22000, amplitude: 12000, period: 2h}}\n"                                  \
+    "evaluate: {duration: 2h}\n"
+
+static const char swept_study[] = CLUSTER "replications: 4\n"
+                                          "policies:\n"
+                                          "  fixed: {model: static, vms: 6}\n"
+                                          "  twin: {model: static, vms: 6}\n"
+                                          "  cpu: {model: threshold}\n"
+                                          "sweep:\n"
+                                          "  load.sine.mean: [14000, 22000]\n"
+                                          "  policies.cpu.above: [70, 80, 99]\n";
+
+static const char *swept(void)
+{
+    static const char *database;
+    return database = database ? database : run_study(swept_study);
+}
+
+static size_t row_of(const json_t *rows, const char *policy)
+{
+    for (size_t row = 0; row < json_array_size(rows); row++)
+        if (same_text(row_text(rows, row, "policy"), policy))
+            return row;
+    fail_msg("no row of %s", policy);
+    return 0;
+}
+
+#define LOAD "json_extract(params, '$.\"load.sine.mean\"')"
+#define ABOVE_KEY "json_extract(params, '$.\"policies.cpu.above\"')"
+
+/* The mean and the 95% margin of four values named x. */
+static void assert_interval(const json_t *rows, size_t row, const char *mean, const char *high,
+                            const char *values)
+{
+    double centre = query_number(swept(), formatted("SELECT avg(x) FROM (%s)", values));
+    double squares = query_number(
+        swept(), formatted("SELECT sum((x - %.17g) * (x - %.17g)) FROM (%s)", centre, centre, values));
+    assert_close(row_number(rows, row, mean), centre, 1e-9);
+    assert_close(row_number(rows, row, high) - centre, 3.182446 * sqrt(squares / 3 / 4), 1e-6);
+}
+
+static void means_and_paired_differences_match_sql(void **state)
+{
+    json_t *rows = tirasim_table("compare", swept(), "--where", "load.sine.mean=2.2e4", "--where",
+                                 "policies.cpu.above=80");
+    assert_int_equal(json_array_size(rows), 3);
+    const char *point = LOAD " = 22000 AND " ABOVE_KEY " = 80";
+    size_t cpu = row_of(rows, "cpu"), twin = row_of(rows, "twin");
+    assert_interval(rows, cpu, "mean", "high",
+                    formatted("SELECT reward AS x FROM results WHERE policy = 'cpu' AND %s", point));
+    assert_interval(rows, cpu, "difference", "difference_high",
+                    formatted("SELECT sum(reward * iif(policy = 'cpu', 1, -1)) AS x FROM results "
+                              "WHERE policy <> 'twin' AND %s GROUP BY replication", point));
+    assert_true(row_number(rows, twin, "p") == 1 && row_number(rows, twin, "difference") == 0);
+    assert_true(row_number(rows, twin, "rank") == row_number(rows, row_of(rows, "fixed"), "rank"));
+    assert_non_null(row_text(rows, twin, "tied_with"));
+    assert_true(row_number(rows, cpu, "cost") > 0);
+}
+
+static void the_ranking_knows_which_way_is_better(void **state)
+{
+    json_t *rows = tirasim_table("compare", swept(), "--metric", "cost");
+    assert_true(row_number(rows, 0, "mean") < row_number(rows, 2, "mean"));
+    rows = tirasim_table("compare", swept(), "--metric", "served_ops");
+    assert_true(row_number(rows, 0, "mean") > row_number(rows, 2, "mean"));
+    rows = tirasim_table("compare", swept(), "--metric", "offered_ops");
+    assert_true(isnan(row_number(rows, 0, "rank")));
+}
+
+static void pooling_takes_each_replication_as_one_observation(void **state)
+{
+    json_t *rows = tirasim_table("compare", swept(), "--over", "load.sine.mean", "--over",
+                                 "policies.cpu.above", "--where", "policy=cpu");
+    assert_int_equal(json_array_size(rows), 1);
+    assert_interval(rows, 0, "mean", "high",
+                    "SELECT avg(reward) AS x FROM results WHERE policy = 'cpu' GROUP BY replication");
+}
+
+static void assert_picked(const json_t *rows, const char *picking, const char *reporting)
+{
+    double best = query_number(swept(), formatted("SELECT " ABOVE_KEY " FROM results WHERE policy = "
+                                                  "'cpu' AND %s GROUP BY 1 ORDER BY avg(reward) DESC",
+                                                  picking));
+    size_t cpu = row_of(rows, "cpu");
+    assert_int_equal(json_array_size(rows), 3);
+    assert_true(row_number(rows, cpu, "policies.cpu.above") == best);
+    assert_close(row_number(rows, cpu, "mean"),
+                 query_number(swept(), formatted("SELECT avg(reward) FROM results WHERE policy = "
+                                                 "'cpu' AND %s AND " ABOVE_KEY " = %f",
+                                                 reporting, best)),
+                 1e-9);
+}
+
+static void the_best_is_reported_on_runs_that_did_not_pick_it(void **state)
+{
+    assert_picked(tirasim_table("compare", swept(), "--best", "--over", "load.sine.mean"),
+                  "replication < 2", "replication >= 2");
+    assert_picked(tirasim_table("compare", swept(), "--best", "policies.cpu.above", "--pick-on",
+                                "load.sine.mean=14000"),
+                  LOAD " = 14000", LOAD " = 22000");
+}
+
+static void the_values_of_a_key_can_contend(void **state)
+{
+    json_t *rows = tirasim_table("compare", swept(), "--where", "policy=fixed", "--over",
+                                 "policies.cpu.above", "--between", "load.sine.mean", "-b", "22000");
+    assert_string_equal(row_text(rows, 0, "load.sine.mean"), "22000");
+    assert_close(row_number(rows, 1, "difference"),
+                 row_number(rows, 1, "mean") - row_number(rows, 0, "mean"), 1e-9);
+}
+
+/* The rewards are the exact optimum of ReadLoad, and that of its best fixed size. */
+static void the_score_runs_from_the_best_fixed_size_to_the_clairvoyant(void **state)
+{
+    const char *database =
+        run_study("replications: 2\nscenario: {name: ReadLoad, clock_offset: 1}\n"
+                  "train: {steps: 5000}\nevaluate: {steps: 2000}\nrecord: none\n"
+                  "policies: {fixed: {model: static}, seer: {model: clairvoyant}}\n"
+                  "sweep: {policies.fixed.vms: [3, 8]}\n");
+    json_t *rows = tirasim_table("compare", database, "--metric", "score");
+    assert_near(row_number(rows, 0, "mean"), 1, 1e-12);
+    assert_close(row_number(rows, 1, "mean"),
+                 (row_number(rows, 1, "reward") - 28310.96) / (55572.58 - 28310.96), 1e-4);
+    assert_near(row_number(rows, 3, "mean"), 0, 1e-12);
+    rows = tirasim_table("compare", database, "--metric", "regret");
+    assert_near(row_number(rows, 3, "mean"), 55572.58 - 28310.96, 0.02);
+    assert_contains(refusal_of(tirasim("compare", swept(), "--metric", "score")), "clairvoyant");
+}
+
+static void a_comparison_says_what_should_make_a_reader_wary(void **state)
+{
+    const char *study = write_file("wary.yaml", "replications: 2\nevaluate: {duration: 1h}\n"
+                                                "policies:\n  fixed: {model: static}\n"
+                                                "  broken: {model: external, command: ['false']}\n"
+                                                "sweep: {load.constant: [100, 900000]}\n");
+    assert_int_equal(tirasim("run", study, "--allow-code").status, 1);
+    const char *text = output_of(tirasim("compare", "wary.db"));
+    assert_contains(text, "broken: 4 of its runs failed");
+    assert_contains(text, "never needs scaling at 1 of 2 points");
+    assert_contains(text, "can never be served");
+    assert_contains(tirasim("compare", "wary.db", "--format", "csv").err, "runs failed");
+    output_of(tirasim("run", write_file("part.yaml", swept_study), "--shard", "0/2"));
+    assert_contains(output_of(tirasim("compare", "part.db")), "runs are missing");
+}
+
+static void every_format_has_the_same_rows(void **state)
+{
+    assert_contains(output_of(tirasim("compare", swept(), "--format", "latex")), "\\end{tabular}");
+    assert_contains(output_of(tirasim("compare", swept(), "--format", "markdown")), "| cpu | 4 |");
+    assert_contains(output_of(tirasim("compare", swept(), "--format", "csv")), ",cpu,4,");
+}
+
+static void a_wrong_question_is_refused_with_its_cause(void **state)
+{
+    static const char *const cases[][3] = {
+        {"--metric", "rewrd", "'reward'"},
+        {"--metric", "makespan_s", "does not apply"},
+        {"--baseline", "cpus", "'cpu'"},
+        {"--where", "load.sine.mean=5", "it is 14000, 22000"},
+        {"--where", "mean=5", "'load.sine.mean'"},
+        {"--where", "cpu", "KEY=VALUE"},
+        {"--over", "above", "'policies.cpu.above'"},
+        {"--revision", "7", "no revision 7"},
+        {"one", "two", "only --best"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(refusal_of(tirasim("compare", swept(), cases[i][0], cases[i][1])),
+                        cases[i][2]);
+    assert_contains(refusal_of(tirasim("compare", "absent.db")), "absent.db");
+}
+
+RUN_TESTS(TEST(means_and_paired_differences_match_sql), TEST(the_ranking_knows_which_way_is_better),
+          TEST(pooling_takes_each_replication_as_one_observation),
+          TEST(the_best_is_reported_on_runs_that_did_not_pick_it),
+          TEST(the_values_of_a_key_can_contend),
+          TEST(the_score_runs_from_the_best_fixed_size_to_the_clairvoyant),
+          TEST(a_comparison_says_what_should_make_a_reader_wary), TEST(every_format_has_the_same_rows),
+          TEST(a_wrong_question_is_refused_with_its_cause))
