@@ -143,7 +143,7 @@ static void a_comparison_says_what_should_make_a_reader_wary(void **state)
     assert_contains(text, "never needs scaling at 1 of 2 points");
     assert_contains(text, "can never be served");
     assert_contains(tirasim("compare", "wary.db", "--format", "csv").err, "runs failed");
-    output_of(tirasim("run", write_file("part.yaml", swept_study), "--shard", "0/2"));
+    output_of(tirasim("run", write_file("part.yaml", swept_study), "--shard", "0/2", "-o", "part.db"));
     assert_contains(output_of(tirasim("compare", "part.db")), "runs are missing");
 }
 

@@ -1,0 +1,195 @@
+/* `plot` and `report`, on studies whose names are meant to break out of their quoting. */
+#include "tests/support/support.h"
+
+#include <expat.h>
+#include <unistd.h>
+
+#define HOSTILE_POLICIES                                                                           \
+    "policies:\n"                                                                                  \
+    "  '<b id=\"mine\">]]>&#x1;': {model: static, vms: 6}\n"                                       \
+    "  '`touch ran`': {model: threshold}\n"                                                        \
+    "  \"it's_50%^2 {α} %s%n\\n\\\\U+0001 @ticks\": {model: hpa}\n"
+
+#define CLUSTER                                                                                    \
+    "replications: 2\n"                                                                            \
+    "load: {sine: {mean: 22000, amplitude: 12000, period: 2h}}\n"                                  \
+    "train: {duration: 1h}\n"                                                                      \
+    "evaluate: {duration: 2h}\n"
+
+static const char *hostile(void)
+{
+    static const char *database;
+    if (!database)
+        database = run_study(CLUSTER HOSTILE_POLICIES
+                             "sweep: {cluster.boot: [30s, 2m, 10m]}\n"
+                             "cases:\n  '`touch ran` %n': {}\n  \"'</svg>\": {load.peak: 20000}\n"
+                             "expect: [{mean: 15000, where: {cluster.boot: 120s}}]\n");
+    return database;
+}
+
+/* Takes the call that draws figure.svg, and returns that file, which must be well formed. */
+static const char *svg_of(Finished finished)
+{
+    output_of(finished);
+    const char *svg = read_file("figure.svg");
+    XML_Parser parser = XML_ParserCreate(NULL);
+    assert_int_equal(XML_Parse(parser, svg, (int)strlen(svg), true), XML_STATUS_OK);
+    XML_ParserFree(parser);
+    assert_int_not_equal(access("ran", F_OK), 0);
+    return svg;
+}
+
+#define drawn(...) svg_of(tirasim("plot", __VA_ARGS__, "-o", "figure.svg"))
+
+static void each_kind_names_the_policies_as_they_were_typed(void **state)
+{
+    static const char *const kinds[][2] = {
+        {"timeline", "latency (ms)"}, {"compare", "difference from"}, {"sweep", "cluster.boot"},
+        {"learning", "time (min)"},   {"latency", "percentile"},      {"tradeoff", "SLO violations"}};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const char *svg = drawn(hostile(), kinds[i][0]);
+        assert_contains(svg, kinds[i][1]);
+        assert_contains(svg, "`touch ran`");
+        assert_contains(svg, "it's_50%^2");
+    }
+    assert_contains(drawn(hostile(), "sweep", "--along", "case"), "`touch ran` %n");
+    assert_contains(drawn(hostile(), "sweep", "--over", "case"), ">10m<");
+}
+
+static void each_format_is_what_its_name_says(void **state)
+{
+    output_of(tirasim("plot", hostile(), "timeline", "-o", "figure.PNG"));
+    assert_memory_equal(read_file("figure.PNG"), "\x89PNG", 4);
+    output_of(tirasim("plot", hostile(), "sweep", "-o", "figure.pdf"));
+    assert_memory_equal(read_file("figure.pdf"), "%PDF", 4);
+}
+
+static void a_saved_script_draws_the_same_figure(void **state)
+{
+    const char *name = "|`touch ran`'\"@x\\.svg";
+    output_of(tirasim("plot", hostile(), "compare", "-o", name, "--script", "figure.gp"));
+    const char *first = read_file(name);
+    unlink(name);
+    output_of(run_program((const char *const[]){"gnuplot", "figure.gp", NULL}, NULL));
+    assert_string_equal(read_file(name), first);
+    assert_int_not_equal(access("ran", F_OK), 0);
+}
+
+static void many_policies_and_many_steps_are_thinned(void **state)
+{
+    Text study = {0};
+    text_add(&study, "replications: 1\nscenario: {name: ReadLoad}\nevaluate: {steps: 3000}\n"
+                     "policies:\n");
+    for (int vms = 1; vms <= 15; vms++)
+        text_printf(&study, "  size %d: {model: static, vms: %d}\n", vms, vms);
+    const char *database = run_study(text_string(&study));
+    text_free(&study);
+    Finished plot = tirasim("plot", database, "timeline", "-o", "figure.svg");
+    assert_contains(plot.out, "means over 10 steps");
+    assert_contains(svg_of(plot), "size 15");
+    plot = tirasim("plot", database, "timeline", "--from", "10", "--to", "90", "-o", "figure.svg");
+    assert_null(strstr(output_of(plot), "means over"));
+    assert_contains(drawn(database, "compare"), "size 15");
+    assert_contains(refusal_of(tirasim("plot", database, "latency", "-o", "x.svg")), "cluster");
+}
+
+/* Nothing varies, and there is no interval: every range is empty. */
+static void the_barest_study_can_be_drawn(void **state)
+{
+    const char *database = run_study("replications: 1\nload: {constant: 0}\ntrain: {duration: 5m}\n"
+                                     "evaluate: {duration: 5m}\ncontrol: {interval: 5m}\n"
+                                     "policies: {only: {model: static}}\n"
+                                     "sweep: {seed: [1, 2], train.epsilon: [0, 1]}\n");
+    Finished report = tirasim("report", database, "-o", "bare.html");
+    output_of(report);
+    assert_string_equal(report.err, "");
+    assert_contains(read_file("bare.html"), "The reward of only ranges from");
+}
+
+static void queues_are_drawn_and_tabled(void **state)
+{
+    output_of(tirasim("run", source_path("experiments/federation.yaml"), "-o", "federation.db",
+                      "--set", "replications=2"));
+    assert_contains(drawn("federation.db", "queues"), "guarantee");
+    output_of(tirasim("report", "federation.db", "-o", "federation.html"));
+    assert_contains(read_file("federation.html"), "<h2>Queues</h2>");
+    assert_contains(read_file("federation.html"), "<h2>Federation policies</h2>");
+}
+
+static void wrong_requests_are_refused_and_cost_no_results(void **state)
+{
+    const char *database = hostile();
+    assert_contains(refusal_of(tirasim("plot", database, "pie", "-o", "x.svg")), "timeline");
+    assert_contains(refusal_of(tirasim("plot", database, "sweep", "-o", "x.gif")), ".svg");
+    assert_contains(refusal_of(tirasim("plot", database, "queues", "-o", "x.svg")), "yarn");
+    assert_contains(
+        refusal_of(tirasim("plot", database, "timeline", "--replication", "1", "-o", "x.svg")),
+        "replay");
+    assert_contains(refusal_of(tirasim("report", database, "-o", database)), "is a database");
+    assert_true(query_number(database, "SELECT count(*) FROM results") == 36);
+    assert_int_not_equal(access("x.svg", F_OK), 0);
+}
+
+static size_t occurrences(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (const char *at = text; (at = strstr(at, part)); at++)
+        count++;
+    return count;
+}
+
+static void the_page_gives_the_verdict_first_and_needs_no_other_file(void **state)
+{
+    output_of(tirasim("report", hostile(), "-o", "page.html"));
+    const char *html = read_file("page.html"), *at = html;
+    static const char *const order[] = {"Verdict", "best reward", "Expectations are broken", "<table",
+                                        "<svg",    "tirasim run", "replications: 2"};
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        assert_contains(at, order[i]);
+        at = strstr(at, order[i]);
+    }
+    assert_int_equal(occurrences(html, "<svg"), 8);
+    assert_int_equal(occurrences(html, "</svg>"), 8);
+    assert_int_equal(occurrences(html, "<b ") + occurrences(html, "<script"), 0);
+    assert_int_equal(occurrences(html, "href="), occurrences(html, "href='#"));
+}
+
+static void a_browser_finds_the_figures_and_no_markup_of_a_user(void **state)
+{
+    output_of(tirasim("report", hostile(), "-o", "page.html"));
+    Finished browser = run_program(
+        (const char *const[]){"chromium", "--headless", "--disable-gpu", "--disable-quic",
+                              "--no-first-run", "--disable-background-networking",
+                              "--disable-component-update", "--disable-sync",
+                              "--user-data-dir=browser", "--dump-dom", "page.html",
+                              geteuid() == 0 ? "--no-sandbox" : NULL, NULL},
+        NULL);
+    if (browser.status == 127)
+        skip();
+    const char *dom = output_of(browser);
+    assert_int_equal(occurrences(dom, "</svg>\n\n<figcaption>"), 8);
+    assert_contains(dom, "<td class=\"text\">&lt;b id=\"mine\"&gt;]]&gt;&amp;#x1;</td>");
+    assert_null(strstr(dom, "<b "));
+}
+
+#define without_gnuplot(...)                                                                       \
+    run_program((const char *const[]){"env", "PATH=/nowhere", PROGRAM, __VA_ARGS__, NULL}, NULL)
+
+static void without_gnuplot_all_but_drawing_works(void **state)
+{
+    Finished plot = without_gnuplot("plot", hostile(), "compare", "-o", "x.svg", "--script", "x.gp");
+    assert_int_equal(plot.status, 1);
+    assert_contains(plot.err, "needs gnuplot");
+    assert_contains(read_file("x.gp"), "$rows");
+    output_of(without_gnuplot("report", hostile(), "-o", "plain.html"));
+    assert_contains(read_file("plain.html"), "Figures are left out");
+    assert_contains(read_file("plain.html"), "To repeat it");
+}
+
+RUN_TESTS(TEST(each_kind_names_the_policies_as_they_were_typed),
+          TEST(each_format_is_what_its_name_says), TEST(a_saved_script_draws_the_same_figure),
+          TEST(many_policies_and_many_steps_are_thinned), TEST(the_barest_study_can_be_drawn),
+          TEST(queues_are_drawn_and_tabled), TEST(wrong_requests_are_refused_and_cost_no_results),
+          TEST(the_page_gives_the_verdict_first_and_needs_no_other_file),
+          TEST(a_browser_finds_the_figures_and_no_markup_of_a_user),
+          TEST(without_gnuplot_all_but_drawing_works))
