@@ -9,7 +9,16 @@ set multiplot
 set xrange [first_time:last_time]
 set xtics tick_step(last_time - first_time, wide / 0.7)
 set ylabel 'GiB'
-set key at screen 0.5, screen 1 - 0.04 / height center top horizontal maxrows 1 samplen 2 Left reverse width -1
+
+key_y = 1 - 0.13 / height
+set label 2 'used' at screen 0.13, key_y point pt 5 ps 1.2 lc rgb 0x56B4E9 offset character 1, -0.2
+set label 3 'pending' at screen 0.25, key_y point pt 5 ps 1.2 lc rgb 0xF5D999 offset character 1, -0.2
+set label 4 'preemption' at screen 0.4, key_y point pt 11 ps 0.7 lc rgb 0xD55E00 offset character 1, -0.2
+set label 5 'guarantee' at screen 0.62, key_y
+set arrow 5 from screen 0.57, key_y to screen 0.61, key_y nohead dt 2
+set label 6 'maximum' at screen 0.81, key_y
+set arrow 6 from screen 0.76, key_y to screen 0.8, key_y nohead
+
 do for [q = 1:queues] {
     set yrange [*:*]
     set xrange [*:*]
@@ -24,11 +33,12 @@ do for [q = 1:queues] {
     set label 1 shortened(queue[q], wide) at graph 0.01, screen 1 - (top - 0.09) / height left
     set format x (q > queues - abreast ? '%.10g' : '')
     set xlabel (q > queues - abreast ? time_label : '')
-    plot $usage index q - 1 using 1:(smaller($2 + $3, peak)) with fillsteps fs solid 1 lc rgb 0xF5D999 title 'pending', \
-         '' index q - 1 using 1:2 with fillsteps fs solid 1 lc rgb 0x56B4E9 title 'used', \
-         '' index q - 1 using 1:4 with steps lc rgb 0x000000 dt 2 title 'guarantee', \
-         '' index q - 1 using 1:5 with steps lc rgb 0x000000 title 'maximum', \
-         '' index q - 1 using 1:($6 > 0 ? 0.95 * peak : NaN) with points pt 11 ps 0.7 lc rgb 0xD55E00 title 'preemption'
-    unset key
+    plot $usage index q - 1 using 1:(smaller($2 + $3, peak)) with fillsteps fs solid 1 lc rgb 0xF5D999, \
+         '' index q - 1 using 1:2 with fillsteps fs solid 1 lc rgb 0x56B4E9, \
+         '' index q - 1 using 1:4 with steps lc rgb 0x000000 dt 2, \
+         '' index q - 1 using 1:5 with steps lc rgb 0x000000, \
+         '' index q - 1 using 1:($6 > 0 ? 0.95 * peak : NaN) with points pt 11 ps 0.7 lc rgb 0xD55E00
+    unset label
+    unset arrow
 }
 unset multiplot

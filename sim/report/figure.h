@@ -3,13 +3,13 @@
 #pragma once
 
 #include "sim/report/gnuplot.h"
-#include "sim/results/comparison.h"
+#include "sim/results/recordings.h"
 
 typedef struct {
     Shown shown;
     Question question;
     const char *along;   /* for `sweep`: the key of the x axis, all others being pooled */
-    int replication;     /* of a recorded run; -1 for the first */
+    int replication;     /* of a recorded run, or RECORDED_FIRST */
     double from_s, to_s; /* of a figure over time; NAN for its usual span */
     const Warnings *warnings;
 } FigureRequest;

@@ -3,7 +3,6 @@
 
 #include "base/units.h"
 #include "sim/report/axis.h"
-#include "sim/results/recordings.h"
 
 enum { MOST_POLICIES = 30, MOST_OVERLAID = 4, MOST_QUEUES = 12 };
 

@@ -1,11 +1,12 @@
 /* The figure `sweep`: lines with bands along one key, or a heat map for each policy over two. */
 #include "sim/report/figure.h"
 
+#include "base/units.h"
 #include "sim/report/axis.h"
 #include "sim/results/reshape.h"
 
 /* More values than these along an axis share places, and are averaged. */
-enum { LINE_MOST_PLACES = 120, MOST_CATEGORIES = 60, MAP_MOST_PLACES = 30, MOST_POLICIES = 30 };
+enum { LINE_MOST_PLACES = 60, MAP_MOST_PLACES = 30, MOST_POLICIES = 30 };
 
 typedef struct {
     Axis axis;
@@ -25,21 +26,28 @@ static size_t place_of(const Scale *scale, const Point *point)
     return scale->axis.ranks[point->values[scale->key]] * scale->places / scale->axis.count;
 }
 
+/* A value as it was written, but a file by its name and a generated quantity to three digits. */
+static const char *tick_of(const Axis *axis, int value, bool rounded, Arena *arena)
+{
+    const char *text = axis->key->values.list.items[value], *slash = strrchr(text, '/');
+    if (!rounded)
+        return slash && text[0] != '{' ? slash + 1 : text;
+    double amount = scan_number(arena_printf(arena, "%.3g", axis->amounts[value]), &text);
+    return arena_printf(arena, "%g%s%s", amount, axis->unit ? " " : "", axis->unit ? axis->unit : "");
+}
+
 /* Sets NAME_label, and NAME_tick with the middle value of each place. */
 static void write_scale(Text *data, const char *name, const Scale *scale, bool with_unit)
 {
     const Axis *axis = &scale->axis;
+    bool rounded = false;
+    for (size_t i = 0; axis->amounts && i < axis->count; i++)
+        rounded |= strlen(axis->key->values.list.items[axis->values[i]]) > 6;
     Arena arena = {0};
     const char **ticks = ARENA_ARRAY(&arena, const char *, scale->places);
-    for (size_t place = 0; place < scale->places; place++) {
-        int value = axis->values[(2 * place + 1) * axis->count / (2 * scale->places)];
-        ticks[place] = axis->key->values.list.items[value];
-        if (axis->amounts && strlen(ticks[place]) > 8)
-            ticks[place] =
-                arena_printf(&arena, "%.3g%s", axis->amounts[value], axis->unit ? axis->unit : "");
-        else if (strrchr(ticks[place], '/') && ticks[place][0] != '{')
-            ticks[place] = strrchr(ticks[place], '/') + 1; /* a file, by its name */
-    }
+    for (size_t place = 0; place < scale->places; place++)
+        ticks[place] = tick_of(
+            axis, axis->values[(2 * place + 1) * axis->count / (2 * scale->places)], rounded, &arena);
     gnuplot_set_texts(data, arena_printf(&arena, "%s_tick", name), ticks, scale->places);
     gnuplot_set_text(data, arena_printf(&arena, "%s_label", name),
                      with_unit && axis->unit
@@ -82,10 +90,10 @@ static bool write_lines(const FigureRequest *request, Comparison *comparison, Ke
 {
     Samples *samples = &comparison->samples;
     Scale x = scale_of(samples, key, LINE_MOST_PLACES);
-    if (!x.axis.amounts && x.axis.count > MOST_CATEGORIES)
+    if (!x.axis.amounts && x.axis.count > LINE_MOST_PLACES)
         return fail(error,
                     "the %zu values of %s are more than the %d that fit an axis; use --where",
-                    x.axis.count, x.axis.key->name, MOST_CATEGORIES);
+                    x.axis.count, x.axis.key->name, LINE_MOST_PLACES);
     double *expected = figure_expected_means(request, comparison);
     Place *places = fill_places(comparison, &x, NULL, expected);
     Text *data = &figure->data;

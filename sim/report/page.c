@@ -42,8 +42,6 @@ static bool gather(Page *page, Error *error)
     if (!changing || samples->policy_count == 1)
         return true;
     Question question = pooled_question(page, &samples->arena);
-    if (page->by_point.jobs_alone && !question.between)
-        question.between = page->by_point.contender;
     return comparison_make(shown.store, shown.revision, &question, &page->overall, error);
 }
 
@@ -140,7 +138,7 @@ void page_add_figures(Page *page)
 {
     Gallery gallery = {page};
     Samples *samples = &page->by_point.samples;
-    FigureRequest usual = {page->shown, *page->question, .replication = -1, NAN, NAN};
+    FigureRequest usual = {page->shown, *page->question, .replication = RECORDED_FIRST, NAN, NAN};
     FigureRequest request = usual;
     bool fits = samples->point_count * samples->policy_count <= MOST_DRAWN_ROWS;
     if (!fits)

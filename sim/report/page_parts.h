@@ -25,6 +25,6 @@ static inline bool page_is_pooled(const Page *page)
 void page_add_verdict(Page *page);
 void page_add_figures(Page *page);
 
-/* What was learnt, the jobs, the queues and the federation, where a recorded run has them. */
+/* What was learnt, the jobs, the queues and the federation, where a run has them. */
 void page_add_records(Page *page);
 void page_add_recipe(Page *page);

@@ -110,7 +110,13 @@ static void add_yarn(Page *page, Recordings *recordings)
 void page_add_records(Page *page)
 {
     Recordings recordings;
-    if (recordings_find(page->shown, &page->question->where, -1, &recordings, &(Error){0})) {
+    const Words *where = &page->question->where;
+    bool found = recordings_find(page->shown, where, RECORDED_FIRST, &recordings, &(Error){0});
+    if (!found) {
+        recordings_free(&recordings);
+        found = recordings_find(page->shown, where, FINISHED_FIRST, &recordings, &(Error){0});
+    }
+    if (found) {
         add_explanations(page, &recordings);
         add_yarn(page, &recordings);
     }

@@ -109,7 +109,6 @@ static bool note_absent_runs(Store *store, Comparison *comparison, Error *error)
             (int64_t)(revision->point_count * revision->policy_count) * revision->replications &&
         !store_tally(store, &tally, error))
         return false;
-    comparison->failed = tally.failed;
     sqlite3_stmt *row = !tally.failed ? NULL
                                       : database_prepare(store_database(store),
                                                          "SELECT policy, count(*), message FROM "
@@ -224,8 +223,9 @@ static bool choose_contenders(const Question *question, Comparison *comparison, 
 {
     Samples *samples = &comparison->samples;
     const char *between = question->between;
-    if (!between && comparison->jobs_alone && !question->keep_keys && samples->varying)
-        between = samples->keys[__builtin_ctzll(samples->varying)].name;
+    KeySet changing = comparison->jobs_alone ? samples_changing_keys(samples) : 0;
+    if (!between && changing && !question->keep_keys)
+        between = samples->keys[__builtin_ctzll(changing)].name;
     if (!between)
         return true;
     int key = samples_key(samples, between, error);

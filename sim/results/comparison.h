@@ -42,7 +42,6 @@ typedef struct {
     size_t baseline;
     Standing *standings; /* by point, then from best to worst */
     Text method;         /* sentences on what was pooled and picked */
-    int64_t failed;      /* runs */
 } Comparison;
 
 /* Of the revision that the store shows. Whether or not this succeeds, free the comparison. */

@@ -14,16 +14,13 @@ static void list_policies(const Samples *samples, Text *list)
             text_printf(list, "%s%zu", list->length ? "," : "", i);
 }
 
-static const char recorded[] = "stored_slots CROSS JOIN stored_recordings USING (plan_id) "
-                               "WHERE revision_id = %lld AND policy IN (%s)";
-
 static Choice choose(Database *database, const Samples *samples, const char *runs, int replication)
 {
     sqlite3_stmt *row = database_prepare(
         database,
-        "SELECT point, replication, count(*) FROM %s AND replication < %d AND %d IN (-1, "
+        "SELECT point, replication, count(*) FROM %s AND replication < %d AND %d IN (%d, "
         "replication) GROUP BY point, replication ORDER BY point, replication",
-        runs, samples->revision->replications, replication);
+        runs, samples->revision->replications, replication, RECORDED_FIRST);
     Choice best = {0};
     const Point *point = samples->points, *end = point + samples->point_count;
     while (database_next(database, row)) {
@@ -67,11 +64,14 @@ bool recordings_find(Shown shown, const Words *where, int replication, Recording
         return false;
     Text policies = {0};
     list_policies(samples, &policies);
-    const char *runs = arena_printf(&samples->arena, recorded, (long long)shown.revision->id,
-                                    text_string(&policies));
+    const char *runs = arena_printf(
+        &samples->arena,
+        "stored_slots CROSS JOIN stored_%s USING (plan_id) WHERE revision_id = %lld AND policy IN (%s)",
+        replication == FINISHED_FIRST ? "results" : "recordings", (long long)shown.revision->id,
+        text_string(&policies));
     text_free(&policies);
     Database *database = store_database(shown.store);
-    Choice choice = choose(database, samples, runs, replication);
+    Choice choice = choose(database, samples, runs, replication == FINISHED_FIRST ? 0 : replication);
     if (choice.point)
         list_runs(database, runs, choice, recordings);
     return database_check(database, error) &&

@@ -16,8 +16,13 @@ typedef struct {
     Samples samples;   /* the points, without results */
 } Recordings;
 
-/* Of the points that `where` admits, takes the first with the most policies recorded. `replication`
- * may be -1 for any. Fails if none is recorded. Either way, free the recordings. */
+enum {
+    RECORDED_FIRST = -1, /* the first replication that is recorded */
+    FINISHED_FIRST = -2, /* replication 0, even if it has only the tables that every run fills */
+};
+
+/* Of the points that `where` admits, takes the first with the most policies recorded. Fails if none
+ * is. Either way, free the recordings. */
 bool recordings_find(Shown shown, const Words *where, int replication, Recordings *recordings,
                      Error *error);
 void recordings_free(Recordings *recordings);

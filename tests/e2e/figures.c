@@ -106,14 +106,27 @@ static void the_barest_study_can_be_drawn(void **state)
     assert_contains(read_file("bare.html"), "The reward of only ranges from");
 }
 
-static void queues_are_drawn_and_tabled(void **state)
+static void jobs_alone_get_queues_and_a_verdict_between_their_cases(void **state)
 {
-    output_of(tirasim("run", source_path("experiments/federation.yaml"), "-o", "federation.db",
-                      "--set", "replications=2"));
-    assert_contains(drawn("federation.db", "queues"), "guarantee");
-    output_of(tirasim("report", "federation.db", "-o", "federation.html"));
-    assert_contains(read_file("federation.html"), "<h2>Queues</h2>");
-    assert_contains(read_file("federation.html"), "<h2>Federation policies</h2>");
+    const char *study = write_file(
+        "jobs.yaml", "replications: 3\n"
+                     "yarn:\n"
+                     "  nodes: {count: 2}\n"
+                     "  federation:\n"
+                     "    subclusters: {east: {}, west: {}}\n"
+                     "    policies: {'*': {router: uniform_random, amrm: home}}\n"
+                     "  jobs: [{queue: default, duration: 10m, worker: {count: 3},\n"
+                     "          arrivals: {count: 40, gap: {distribution: exponential, mean: 30s}}}]\n"
+                     "cases: {small: {}, large: {yarn.nodes.count: 20}}\n");
+    assert_contains(output_of(tirasim("run", study)), "job_wait_s");
+    assert_contains(drawn("jobs.db", "queues"), "west: root.default");
+    output_of(tirasim("report", "jobs.db", "-o", "jobs.html"));
+    assert_contains(read_file("jobs.html"), "large has the best job_wait_s");
+    assert_contains(read_file("jobs.html"), "<h2>Queues</h2>");
+
+    output_of(tirasim("run", study, "-o", "unrecorded.db", "--set", "record=none"));
+    output_of(tirasim("report", "unrecorded.db", "-o", "jobs.html"));
+    assert_contains(read_file("jobs.html"), "<h2>Federation policies</h2>");
 }
 
 static void wrong_requests_are_refused_and_cost_no_results(void **state)
@@ -189,7 +202,7 @@ static void without_gnuplot_all_but_drawing_works(void **state)
 RUN_TESTS(TEST(each_kind_names_the_policies_as_they_were_typed),
           TEST(each_format_is_what_its_name_says), TEST(a_saved_script_draws_the_same_figure),
           TEST(many_policies_and_many_steps_are_thinned), TEST(the_barest_study_can_be_drawn),
-          TEST(queues_are_drawn_and_tabled), TEST(wrong_requests_are_refused_and_cost_no_results),
+          TEST(jobs_alone_get_queues_and_a_verdict_between_their_cases), TEST(wrong_requests_are_refused_and_cost_no_results),
           TEST(the_page_gives_the_verdict_first_and_needs_no_other_file),
           TEST(a_browser_finds_the_figures_and_no_markup_of_a_user),
           TEST(without_gnuplot_all_but_drawing_works))
