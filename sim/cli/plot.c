@@ -18,8 +18,9 @@ static bool read_time(Call *call, const char *option, double *seconds)
 
 static bool read_request(Call *call, FigureRequest *request, int *kind)
 {
-    *request = (FigureRequest){
-        .along = call_option(call, "along"), .replication = RECORDED_FIRST, .warnings = call->reader.warnings};
+    *request = (FigureRequest){.along = call_option(call, "along"),
+                               .replication = RECORDED_FIRST,
+                               .warnings = call->reader.warnings};
     const Node *name = node_scalar(call->reader.arena, call->operands[1], (Origin){"KIND"});
     return setting_read(&call->reader, &(Setting){"", &setting_choice, .choices = figure_names},
                         name, kind) &&

@@ -33,7 +33,8 @@ static const char *tick_of(const Axis *axis, int value, bool rounded, Arena *are
     if (!rounded)
         return slash && text[0] != '{' ? slash + 1 : text;
     double amount = scan_number(arena_printf(arena, "%.3g", axis->amounts[value]), &text);
-    return arena_printf(arena, "%g%s%s", amount, axis->unit ? " " : "", axis->unit ? axis->unit : "");
+    return arena_printf(arena, "%g%s%s", amount, axis->unit ? " " : "",
+                        axis->unit ? axis->unit : "");
 }
 
 /* Sets NAME_label, and NAME_tick with the middle value of each place. */
@@ -46,8 +47,9 @@ static void write_scale(Text *data, const char *name, const Scale *scale, bool w
     Arena arena = {0};
     const char **ticks = ARENA_ARRAY(&arena, const char *, scale->places);
     for (size_t place = 0; place < scale->places; place++)
-        ticks[place] = tick_of(
-            axis, axis->values[(2 * place + 1) * axis->count / (2 * scale->places)], rounded, &arena);
+        ticks[place] =
+            tick_of(axis, axis->values[(2 * place + 1) * axis->count / (2 * scale->places)],
+                    rounded, &arena);
     gnuplot_set_texts(data, arena_printf(&arena, "%s_tick", name), ticks, scale->places);
     gnuplot_set_text(data, arena_printf(&arena, "%s_label", name),
                      with_unit && axis->unit

@@ -6,15 +6,19 @@
 #include "sim/results/reshape.h"
 
 /* A high reward can hide a bad service, so these stand beside any metric, where they apply. */
-static const char *const companions[] = {"reward", "score",      "unserved",        "slo_violation",
-                                         "cost",   "job_wait_s", "jobs_unfinished", "preemptions"};
+static const char *const companions[] = {
+    "reward",     "score",       "unserved",        "slo_violation", "cost",
+    "job_wait_s", "jobs_failed", "jobs_unfinished", "preemptions"};
 
 /* Read after those, to tell whether the load puts policies to any test. */
 static const char *const load_facts[] = {"least_needed_vms", "most_needed_vms", "unservable"};
 
+/* Judges by the first runs, since to learn that a column is empty throughout means reading it. */
 static bool applies(Store *store, const char *column)
 {
-    return database_integer(store_database(store), "SELECT \"%w\" IS NOT NULL FROM results LIMIT 1",
+    return database_integer(store_database(store),
+                            "SELECT 1 FROM (SELECT \"%w\" AS value FROM results LIMIT 2000) "
+                            "WHERE value IS NOT NULL",
                             column);
 }
 

@@ -26,7 +26,7 @@ typedef struct {
     int policy;
     int rank; /* from 1, shared by equal means; 0 if there is none */
     int n;
-    bool near_best; /* it cannot be told apart from the first */
+    bool near_best;                       /* it cannot be told apart from the first */
     double mean, margin;                  /* the 95% interval is the mean, give or take that */
     double difference, difference_margin; /* from the baseline, paired by replication */
     double p;                             /* adjusted over all the differences in the comparison */

@@ -126,7 +126,8 @@ static bool may_hold_numbers(const char *key)
 static bool find_decimal_mark(Sheet *sheet)
 {
     const Row *doubtful = NULL;
-    for (const Row *row = sheet->rows.items + 1; row < sheet->rows.items + sheet->rows.count; row++) {
+    for (const Row *row = sheet->rows.items + 1; row < sheet->rows.items + sheet->rows.count;
+         row++) {
         for (size_t i = 0; i < row->count; i++) {
             double number = 0;
             if (!may_hold_numbers(key_at(sheet, i)))
@@ -139,8 +140,9 @@ static bool find_decimal_mark(Sheet *sheet)
             doubtful = !doubtful && point && strchr(row->cells[i], ',') ? row : doubtful;
         }
     }
-    return !doubtful || fail_at(sheet->reader->error, doubtful->origin,
-                                "a comma here could mark decimals or thousands; use a decimal point");
+    return !doubtful ||
+           fail_at(sheet->reader->error, doubtful->origin,
+                   "a comma here could mark decimals or thousands; use a decimal point");
 }
 
 static const Node *node_from(Arena *arena, NodeKind kind, const Members *members, Origin origin)

@@ -98,8 +98,9 @@ static Verdict verdict_of_test(const Finding *finding, double alpha)
         return finding->p <= alpha ? VERDICT_FAILED : VERDICT_UNDECIDED;
     double allowed =
         fmin(finding->expected - finding->at_least, finding->at_most - finding->expected);
-    return finding->margin > allowed && finding_is_beyond(finding, finding->margin) ? VERDICT_UNDECIDED
-                                                                            : VERDICT_OK;
+    return finding->margin > allowed && finding_is_beyond(finding, finding->margin)
+               ? VERDICT_UNDECIDED
+               : VERDICT_OK;
 }
 
 void findings_settle(Findings *findings)

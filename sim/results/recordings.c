@@ -64,14 +64,15 @@ bool recordings_find(Shown shown, const Words *where, int replication, Recording
         return false;
     Text policies = {0};
     list_policies(samples, &policies);
-    const char *runs = arena_printf(
-        &samples->arena,
-        "stored_slots CROSS JOIN stored_%s USING (plan_id) WHERE revision_id = %lld AND policy IN (%s)",
-        replication == FINISHED_FIRST ? "results" : "recordings", (long long)shown.revision->id,
-        text_string(&policies));
+    const char *runs = arena_printf(&samples->arena,
+                                    "stored_slots CROSS JOIN stored_%s USING (plan_id) WHERE "
+                                    "revision_id = %lld AND policy IN (%s)",
+                                    replication == FINISHED_FIRST ? "results" : "recordings",
+                                    (long long)shown.revision->id, text_string(&policies));
     text_free(&policies);
     Database *database = store_database(shown.store);
-    Choice choice = choose(database, samples, runs, replication == FINISHED_FIRST ? 0 : replication);
+    Choice choice =
+        choose(database, samples, runs, replication == FINISHED_FIRST ? 0 : replication);
     if (choice.point)
         list_runs(database, runs, choice, recordings);
     return database_check(database, error) &&

@@ -77,8 +77,9 @@ static void one_replication_is_too_few_to_tell(void **state)
     const char *database = run_with("policies.good.vms=4");
     output_of(tirasim("run", "guard.yaml", "-o", database, "--set", "policies.good.vms=4", "--set",
                       "replications=1"));
-    assert_contains(output_of(tirasim("check", database, "--against", baseline(), "--junit", "j.xml")),
-                    "too few replications");
+    assert_contains(
+        output_of(tirasim("check", database, "--against", baseline(), "--junit", "j.xml")),
+        "too few replications");
     assert_contains(read_file("j.xml"), "failures=\"0\" errors=\"0\" skipped=\"2\"");
 }
 

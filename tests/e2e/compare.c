@@ -37,8 +37,9 @@ static void assert_interval(const json_t *rows, size_t row, const char *mean, co
                             const char *values)
 {
     double centre = query_number(swept(), formatted("SELECT avg(x) FROM (%s)", values));
-    double squares = query_number(
-        swept(), formatted("SELECT sum((x - %.17g) * (x - %.17g)) FROM (%s)", centre, centre, values));
+    double squares =
+        query_number(swept(), formatted("SELECT sum((x - %.17g) * (x - %.17g)) FROM (%s)", centre,
+                                        centre, values));
     assert_close(row_number(rows, row, mean), centre, 1e-9);
     assert_close(row_number(rows, row, high) - centre, 3.182446 * sqrt(squares / 3 / 4), 1e-6);
 }
@@ -50,11 +51,13 @@ static void means_and_paired_differences_match_sql(void **state)
     assert_int_equal(json_array_size(rows), 3);
     const char *point = LOAD " = 22000 AND " ABOVE_KEY " = 80";
     size_t cpu = row_of(rows, "cpu"), twin = row_of(rows, "twin");
-    assert_interval(rows, cpu, "mean", "high",
-                    formatted("SELECT reward AS x FROM results WHERE policy = 'cpu' AND %s", point));
+    assert_interval(
+        rows, cpu, "mean", "high",
+        formatted("SELECT reward AS x FROM results WHERE policy = 'cpu' AND %s", point));
     assert_interval(rows, cpu, "difference", "difference_high",
                     formatted("SELECT sum(reward * iif(policy = 'cpu', 1, -1)) AS x FROM results "
-                              "WHERE policy <> 'twin' AND %s GROUP BY replication", point));
+                              "WHERE policy <> 'twin' AND %s GROUP BY replication",
+                              point));
     assert_true(row_number(rows, twin, "p") == 1 && row_number(rows, twin, "difference") == 0);
     assert_true(row_number(rows, twin, "rank") == row_number(rows, row_of(rows, "fixed"), "rank"));
     assert_non_null(row_text(rows, twin, "tied_with"));
@@ -76,15 +79,17 @@ static void pooling_takes_each_replication_as_one_observation(void **state)
     json_t *rows = tirasim_table("compare", swept(), "--over", "load.sine.mean", "--over",
                                  "policies.cpu.above", "--where", "policy=cpu");
     assert_int_equal(json_array_size(rows), 1);
-    assert_interval(rows, 0, "mean", "high",
-                    "SELECT avg(reward) AS x FROM results WHERE policy = 'cpu' GROUP BY replication");
+    assert_interval(
+        rows, 0, "mean", "high",
+        "SELECT avg(reward) AS x FROM results WHERE policy = 'cpu' GROUP BY replication");
 }
 
 static void assert_picked(const json_t *rows, const char *picking, const char *reporting)
 {
-    double best = query_number(swept(), formatted("SELECT " ABOVE_KEY " FROM results WHERE policy = "
-                                                  "'cpu' AND %s GROUP BY 1 ORDER BY avg(reward) DESC",
-                                                  picking));
+    double best =
+        query_number(swept(), formatted("SELECT " ABOVE_KEY " FROM results WHERE policy = "
+                                        "'cpu' AND %s GROUP BY 1 ORDER BY avg(reward) DESC",
+                                        picking));
     size_t cpu = row_of(rows, "cpu");
     assert_int_equal(json_array_size(rows), 3);
     assert_true(row_number(rows, cpu, "policies.cpu.above") == best);
@@ -106,8 +111,9 @@ static void the_best_is_reported_on_runs_that_did_not_pick_it(void **state)
 
 static void the_values_of_a_key_can_contend(void **state)
 {
-    json_t *rows = tirasim_table("compare", swept(), "--where", "policy=fixed", "--over",
-                                 "policies.cpu.above", "--between", "load.sine.mean", "-b", "22000");
+    json_t *rows =
+        tirasim_table("compare", swept(), "--where", "policy=fixed", "--over", "policies.cpu.above",
+                      "--between", "load.sine.mean", "-b", "22000");
     assert_string_equal(row_text(rows, 0, "load.sine.mean"), "22000");
     assert_close(row_number(rows, 1, "difference"),
                  row_number(rows, 1, "mean") - row_number(rows, 0, "mean"), 1e-9);
@@ -143,7 +149,8 @@ static void a_comparison_says_what_should_make_a_reader_wary(void **state)
     assert_contains(text, "never needs scaling at 1 of 2 points");
     assert_contains(text, "can never be served");
     assert_contains(tirasim("compare", "wary.db", "--format", "csv").err, "runs failed");
-    output_of(tirasim("run", write_file("part.yaml", swept_study), "--shard", "0/2", "-o", "part.db"));
+    output_of(
+        tirasim("run", write_file("part.yaml", swept_study), "--shard", "0/2", "-o", "part.db"));
     assert_contains(output_of(tirasim("compare", "part.db")), "runs are missing");
 }
 
@@ -178,5 +185,5 @@ RUN_TESTS(TEST(means_and_paired_differences_match_sql), TEST(the_ranking_knows_w
           TEST(the_best_is_reported_on_runs_that_did_not_pick_it),
           TEST(the_values_of_a_key_can_contend),
           TEST(the_score_runs_from_the_best_fixed_size_to_the_clairvoyant),
-          TEST(a_comparison_says_what_should_make_a_reader_wary), TEST(every_format_has_the_same_rows),
-          TEST(a_wrong_question_is_refused_with_its_cause))
+          TEST(a_comparison_says_what_should_make_a_reader_wary),
+          TEST(every_format_has_the_same_rows), TEST(a_wrong_question_is_refused_with_its_cause))

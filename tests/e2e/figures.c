@@ -44,8 +44,9 @@ static const char *svg_of(Finished finished)
 static void each_kind_names_the_policies_as_they_were_typed(void **state)
 {
     static const char *const kinds[][2] = {
-        {"timeline", "latency (ms)"}, {"compare", "difference from"}, {"sweep", "cluster.boot"},
-        {"learning", "time (min)"},   {"latency", "percentile"},      {"tradeoff", "SLO violations"}};
+        {"timeline", "latency (ms)"}, {"compare", "difference from"},
+        {"sweep", "cluster.boot"},    {"learning", "time (min)"},
+        {"latency", "percentile"},    {"tradeoff", "SLO violations"}};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         const char *svg = drawn(hostile(), kinds[i][0]);
         assert_contains(svg, kinds[i][1]);
@@ -109,15 +110,16 @@ static void the_barest_study_can_be_drawn(void **state)
 static void jobs_alone_get_queues_and_a_verdict_between_their_cases(void **state)
 {
     const char *study = write_file(
-        "jobs.yaml", "replications: 3\n"
-                     "yarn:\n"
-                     "  nodes: {count: 2}\n"
-                     "  federation:\n"
-                     "    subclusters: {east: {}, west: {}}\n"
-                     "    policies: {'*': {router: uniform_random, amrm: home}}\n"
-                     "  jobs: [{queue: default, duration: 10m, worker: {count: 3},\n"
-                     "          arrivals: {count: 40, gap: {distribution: exponential, mean: 30s}}}]\n"
-                     "cases: {small: {}, large: {yarn.nodes.count: 20}}\n");
+        "jobs.yaml",
+        "replications: 3\n"
+        "yarn:\n"
+        "  nodes: {count: 2}\n"
+        "  federation:\n"
+        "    subclusters: {east: {}, west: {}}\n"
+        "    policies: {'*': {router: uniform_random, amrm: home}}\n"
+        "  jobs: [{queue: default, duration: 10m, worker: {count: 3},\n"
+        "          arrivals: {count: 40, gap: {distribution: exponential, mean: 30s}}}]\n"
+        "cases: {small: {}, large: {yarn.nodes.count: 20}}\n");
     assert_contains(output_of(tirasim("run", study)), "job_wait_s");
     assert_contains(drawn("jobs.db", "queues"), "west: root.default");
     output_of(tirasim("report", "jobs.db", "-o", "jobs.html"));
@@ -155,8 +157,9 @@ static void the_page_gives_the_verdict_first_and_needs_no_other_file(void **stat
 {
     output_of(tirasim("report", hostile(), "-o", "page.html"));
     const char *html = read_file("page.html"), *at = html;
-    static const char *const order[] = {"Verdict", "best reward", "Expectations are broken", "<table",
-                                        "<svg",    "tirasim run", "replications: 2"};
+    static const char *const order[] = {"Verdict",        "best reward", "Expectations are broken",
+                                        "<table",         "<svg",        "tirasim run",
+                                        "replications: 2"};
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         assert_contains(at, order[i]);
         at = strstr(at, order[i]);
@@ -190,7 +193,8 @@ static void a_browser_finds_the_figures_and_no_markup_of_a_user(void **state)
 
 static void without_gnuplot_all_but_drawing_works(void **state)
 {
-    Finished plot = without_gnuplot("plot", hostile(), "compare", "-o", "x.svg", "--script", "x.gp");
+    Finished plot =
+        without_gnuplot("plot", hostile(), "compare", "-o", "x.svg", "--script", "x.gp");
     assert_int_equal(plot.status, 1);
     assert_contains(plot.err, "needs gnuplot");
     assert_contains(read_file("x.gp"), "$rows");
@@ -202,7 +206,8 @@ static void without_gnuplot_all_but_drawing_works(void **state)
 RUN_TESTS(TEST(each_kind_names_the_policies_as_they_were_typed),
           TEST(each_format_is_what_its_name_says), TEST(a_saved_script_draws_the_same_figure),
           TEST(many_policies_and_many_steps_are_thinned), TEST(the_barest_study_can_be_drawn),
-          TEST(jobs_alone_get_queues_and_a_verdict_between_their_cases), TEST(wrong_requests_are_refused_and_cost_no_results),
+          TEST(jobs_alone_get_queues_and_a_verdict_between_their_cases),
+          TEST(wrong_requests_are_refused_and_cost_no_results),
           TEST(the_page_gives_the_verdict_first_and_needs_no_other_file),
           TEST(a_browser_finds_the_figures_and_no_markup_of_a_user),
           TEST(without_gnuplot_all_but_drawing_works))

@@ -81,4 +81,5 @@ static void a_bad_table_is_refused_at_its_line(void **state)
 }
 
 RUN_TESTS(TEST(mistakes_are_refused_with_their_cause),
-          TEST(a_table_reads_the_same_however_it_was_saved), TEST(a_bad_table_is_refused_at_its_line))
+          TEST(a_table_reads_the_same_however_it_was_saved),
+          TEST(a_bad_table_is_refused_at_its_line))

@@ -52,7 +52,8 @@ static void false_alarms_stay_under_one_percent_of_studies(void **state)
 {
     assert_in_range(1e4 * rate_of(VERDICT_FAILED, (Trial){1, 30, 0.1}, 8000), 20, 100);
     assert_in_range(1e4 * rate_of(VERDICT_FAILED, (Trial){20, 10, 0.1}, 3000), 10, 100);
-    assert_in_range(1e4 * rate_of(VERDICT_FAILED, (Trial){5, 10, 0.1, .skewed = true}, 4000), 0, 100);
+    assert_in_range(1e4 * rate_of(VERDICT_FAILED, (Trial){5, 10, 0.1, .skewed = true}, 4000), 0,
+                    100);
     assert_in_range(1e4 * rate_of(VERDICT_FAILED, (Trial){5, 3, 0.1}, 3000), 0, 100);
 }
 

@@ -64,7 +64,8 @@ static void exact_formats_read_back_to_the_same_bits(void **state)
 static void json_has_null_for_what_is_missing_or_infinite(void **state)
 {
     assert_contains(one_row(NULL, INFINITY, FORMAT_JSON), "{\"name\": null, \"value\": null}");
-    assert_string_equal(row_text(parse_json(one_row("\"\\\n", 1, FORMAT_JSON)), 0, "name"), "\"\\\n");
+    assert_string_equal(row_text(parse_json(one_row("\"\\\n", 1, FORMAT_JSON)), 0, "name"),
+                        "\"\\\n");
     assert_int_equal(json_array_size(parse_json(printed(&(Table){columns}, FORMAT_JSON))), 0);
 }
 
@@ -107,7 +108,8 @@ static void empty_columns_can_be_dropped(void **state)
     assert_string_equal(printed(&table, FORMAT_CSV), "value\n2\n");
 }
 
-RUN_TESTS(TEST(text_is_aligned_by_characters), TEST(rounding_never_gives_a_needless_exponent_or_sign),
+RUN_TESTS(TEST(text_is_aligned_by_characters),
+          TEST(rounding_never_gives_a_needless_exponent_or_sign),
           TEST(exact_formats_read_back_to_the_same_bits),
           TEST(json_has_null_for_what_is_missing_or_infinite), TEST(a_name_never_becomes_a_formula),
           TEST(markup_in_a_name_stays_text), TEST(gnuplot_gets_one_closed_literal),
