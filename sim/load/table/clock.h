@@ -33,8 +33,8 @@ typedef struct {
     bool went_back;
 } Clock;
 
-/* `column` is -1 if the table has no times. `order` is the user's DateOrder or INT_UNSET. */
-Clock clock_of(const Layout *layout, int column, int order);
+/* `index` is -1 if the table has no times. `order` is the user's DateOrder or INT_UNSET. */
+Clock clock_of(const Layout *layout, int index, int order);
 void clock_free(Clock *clock);
 
 /* The time of the current row. Without a column, rows count as seconds. */

@@ -34,8 +34,9 @@ static bool add_row(Job *job, Time time)
     if (count == SERIES_MOST_INTERVALS)
         return fail_at(job->error, rows_origin(job->rows), "more than the limit of %d rows",
                        SERIES_MOST_INTERVALS);
-    const Interval *above = count ? &samples->intervals.items[count - 1] : NULL;
-    if (above && above->end == time && above->rate != value && !job->first_clash.line)
+    const Interval *items = samples->intervals.items;
+    if (count && items[count - 1].end == time && items[count - 1].rate != value &&
+        !job->first_clash.line)
         job->first_clash = rows_origin(job->rows);
     if (job->clock.month_first.count == 0)
         job->open_from = count + 1;
@@ -131,6 +132,17 @@ static bool find_step(Job *job)
                    column_name(layout, job->choice.time).text);
 }
 
+/* To three digits in the largest unit that fits, such as "3.44d". */
+static DurationText roughly(Time time)
+{
+    static const Time units[] = {DAY, HOUR, MINUTE};
+    DurationText result = duration_text(time);
+    for (size_t i = COUNT_OF(units); i-- > 0 && time >= units[i];)
+        snprintf(result.text, sizeof result.text, time < 1000 * DAY ? "%.3g%c" : "%.0f%c",
+                 (double)time / (double)units[i], "dhm"[i]);
+    return result;
+}
+
 static bool make_series(Job *job)
 {
     Gaps gaps = {0};
@@ -139,8 +151,8 @@ static bool make_series(Job *job)
     if (gaps.count)
         warn_at(job->warnings, job->file,
                 "%zu gap%s, %s in all, the longest %s from %s after the start; %s%s", gaps.count,
-                gaps.count > 1 ? "s" : "", duration_text(gaps.total).text,
-                duration_text(gaps.longest).text, duration_text(gaps.longest_at).text,
+                gaps.count > 1 ? "s" : "", roughly(gaps.total).text, roughly(gaps.longest).text,
+                roughly(gaps.longest_at).text,
                 job->choice.per ? "the last rate holds there" : "there is no load there",
                 job->choice.unit_assumed ? " (if these are counts, set 'unit' to per_step)" : "");
     return true;
