@@ -84,15 +84,24 @@ static void admit_cut_short(Fluid *fluid, Worker *worker, Sojourns sojourns, dou
     }
 }
 
-/* Returns how many requests are dropped. */
-static double serve_open(Fluid *fluid, Worker *worker, double rate, double seconds)
+/* Where an overloaded queue settles. From above, only chance takes it there, as in build_queue().
+ */
+static double overload_wait_s(const Fluid *fluid, Wait wait, double backlog_s, double seconds)
+{
+    double room_s = greater(0, fluid->timeout_s - backlog_s);
+    return greater(wait.mean_s, fluid->timeout_s - sqrt(room_s * room_s + wait.unit_s * seconds));
+}
+
+/* Returns how many requests are dropped. */ static double serve_open(Fluid *fluid, Worker *worker,
+                                                                      double rate, double seconds)
 {
     double service_s = worker->service_s, each_s = service_s / worker->cpus, load = rate * each_s;
     Station station = {worker->cpus, service_s, fluid->variability};
     Wait wait = station_wait(&station, load, fluid->timeout_s);
 
     /* In overload the wait stands just short of the timeout, and the backlog is all of it. */
-    double settled_s = load > 1 ? wait.mean_s : 0, backlog_s = worker->backlog * each_s;
+    double backlog_s = worker->backlog * each_s;
+    double settled_s = load > 1 ? overload_wait_s(fluid, wait, backlog_s, seconds) : 0;
     double random_s = load > 1 ? lesser(wait.unit_s / (load - 1), wait.mean_s) : wait.mean_s;
     random_s = build_queue(worker, random_s, wait.unit_s, seconds);
     double dropped = 0;
@@ -119,7 +128,8 @@ static double serve_open(Fluid *fluid, Worker *worker, double rate, double secon
     double lost = rate * seconds * wait.drop_share;
     Sojourns rest = {rate * seconds - lost, settled_s, wait.chance, load > 1 ? 0 : random_s,
                      service_s};
-    if (fabs(1 - load) * fluid->timeout_s < CUT_SHORT * wait.unit_s && rest.count > 0)
+    if (fabs(1 - load) * fluid->timeout_s < CUT_SHORT * wait.unit_s && rest.count > 0 &&
+        settled_s <= wait.mean_s)
         admit_cut_short(fluid, worker, rest, (1 - load) * fluid->timeout_s / wait.unit_s);
     else
         admit(fluid, worker, rest);

@@ -137,7 +137,7 @@ static Flow serve(void *solver, double rate, double seconds)
     }
     if (!dispatch->threads && queues->count)
         dispatch->latencies[0] -= (uint64_t)flow.dropped;
-    for (size_t i = 0; i < dispatch->thread_count; i++) {
+    for (size_t i = 0; dispatch->threads && i < dispatch->thread_count; i++) {
         uint64_t entry = dispatch->threads[i];
         dispatch->threads[i] = thread_entry(greater(0, thread_free(entry) - seconds), entry);
     }

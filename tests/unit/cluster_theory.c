@@ -73,6 +73,24 @@ static void impatient_requests_follow_erlang_and_barrer(void **state)
     }
 }
 
+/* At full load nothing pulls a queue anywhere: it stays long if it was, and else grows as a root.
+ */
+static void a_queue_at_full_load_remembers_its_past(void **state)
+{
+    for (size_t i = 0; i < COUNT_OF(fidelities); i++) {
+        Rig *rig =
+            rig_start(formatted("profile: ideal, fidelity: %s, vms: {initial: 50}", fidelities[i]),
+                      0, (VmSource){0});
+        /* The mean of reflected Brownian motion, with a variance of 2 ms a second, over a minute.
+         */
+        assert_close(mean_latency_s(rig_offer(rig, 50000, MINUTE)),
+                     sqrt(2 * 2e-3 * 60 / M_PI) * 2 / 3, 0.2);
+        rig_offer(rig, 100000, 30 * SECOND);
+        assert_close(mean_latency_s(rig_offer(rig, 50001, MINUTE)), 9.8, 0.02);
+        rig_stop(rig);
+    }
+}
+
 /* Exact mean value analysis (Reiser and Lavenberg, 1980) of equal nodes that serve 1 a millisecond.
  */
 static double exact_throughput(int threads, int nodes, double delay_ms)
@@ -180,5 +198,5 @@ RUN_TESTS(TEST(exponential_queues_follow_erlang),
           TEST(impatient_requests_follow_erlang_and_barrer),
           TEST(closed_loops_follow_mean_value_analysis),
           TEST(the_fidelities_agree_from_light_load_to_overload),
-          TEST(the_hottest_key_loads_one_node), TEST(a_cold_node_holds_up_hbase),
-          TEST(the_steady_state_is_what_runs_give_on_average))
+          TEST(a_queue_at_full_load_remembers_its_past), TEST(the_hottest_key_loads_one_node),
+          TEST(a_cold_node_holds_up_hbase), TEST(the_steady_state_is_what_runs_give_on_average))
