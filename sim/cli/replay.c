@@ -1,6 +1,7 @@
 #include "sim/cli/replay.h"
 
-#include <errno.h>
+#include "sim/report/save.h"
+
 #include <inttypes.h>
 #include <sys/stat.h>
 
@@ -35,19 +36,18 @@ Status replay_and_verify(Call *call, Store *store, Replay *replay, Text *experie
 }
 
 /* A training file may be a controller's only record of what it has learnt. */
-static bool check_is_new(const char *path, Error *error)
+static bool save_experiences(const char *path, const Text *experiences, Error *error)
 {
-    struct stat file;
-    return stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0 ||
-           fail_at(error, (Origin){path}, "already exists; remove it, or choose another name");
-}
-
-static bool save(const char *path, const Text *content, Error *error)
-{
-    FILE *file = fopen(path, "we");
-    bool written = file && fputs(text_string(content), file) >= 0;
-    return (file && fclose(file) == 0 && written) ||
-           fail_at(error, (Origin){path}, "%s", strerror(errno));
+    struct stat found;
+    if (stat(path, &found) != 0 || !S_ISREG(found.st_mode) || found.st_size == 0)
+        return save_file(path, experiences, error);
+    Inputs *inputs = inputs_create();
+    const Input *file = inputs_file(inputs, path, error);
+    bool same =
+        file && digest_equal(file->digest, digest_of(experiences->bytes, experiences->length));
+    inputs_destroy(inputs);
+    return same || fail_at(error, (Origin){path},
+                           "already exists with other contents; remove it, or choose another name");
 }
 
 static void print_verdict(const Call *call, const Replay *replay)
@@ -77,14 +77,13 @@ static Status replay_one(Call *call, Store *store, Replay *replay)
 {
     Reader *reader = &call->reader;
     const char *path = call_option(call, "experiences");
-    if (path && !check_is_new(path, reader->error))
-        return STATUS_BAD_INPUT;
     Text experiences = {0};
     Status status = replay_and_verify(call, store, replay, path ? &experiences : NULL);
+    if (status == STATUS_OK && path && !save_experiences(path, &experiences, reader->error))
+        status = STATUS_BAD_INPUT;
     if (status == STATUS_OK) {
         print_verdict(call, replay);
-        if ((path && !save(path, &experiences, reader->error)) ||
-            !replay_keep_steps(replay, call->operands[0], reader->warnings, reader->error))
+        if (!replay_keep_steps(replay, call->operands[0], reader->warnings, reader->error))
             status = STATUS_FAILED;
     }
     text_free(&experiences);

@@ -92,6 +92,20 @@ static void a_study_killed_at_any_moment_ends_with_the_same_rows(void **state)
     assert_string_equal(view_digest("killed.db", "results"), expected);
 }
 
+static void a_plugin_that_crashes_leaves_the_runs_that_had_finished(void **state)
+{
+    write_file("crash.c", "#include <stdlib.h>\n"
+                          "__attribute__((constructor)) static void crash(void) { abort(); }\n");
+    output_of(run_program(
+        (const char *const[]){"cc", "-shared", "-fPIC", "crash.c", "-o", "crash.so", NULL}, NULL));
+    Finished crashed = tirasim("run", write_file("many.yaml", many_runs), "-o", "crashed.db",
+                               "--allow-code", "-j1", "--set=replications=5",
+                               "--set=policies.bad={model: plugin, library: crash.so}");
+    assert_int_equal(crashed.status, 128 + SIGABRT);
+    assert_sound("crashed.db");
+    assert_int_equal(count_rows("crashed.db", "results"), 5);
+}
+
 static void a_full_disk_loses_nothing(void **state)
 {
     const char *expected = undisturbed_rows();
@@ -182,6 +196,7 @@ static void a_file_of_the_first_format_is_read_merged_and_extended(void **state)
 
 RUN_TESTS(TEST(a_stopped_study_keeps_its_finished_runs_and_fails_none),
           TEST(a_study_killed_at_any_moment_ends_with_the_same_rows),
+          TEST(a_plugin_that_crashes_leaves_the_runs_that_had_finished),
           TEST(a_full_disk_loses_nothing), TEST(several_writers_share_a_file),
           TEST(a_writer_waits_for_a_slow_reader), TEST(a_file_that_is_not_ours_is_left_alone),
           TEST(a_file_of_the_first_format_is_read_merged_and_extended))

@@ -70,6 +70,7 @@ static void experiences_go_to_a_new_training_file(void **state)
     const char *database = database_alone();
     output_of(tirasim("replay", database, "tree", "--experiences", "seen.txt"));
     const char *seen = read_file("seen.txt");
+    output_of(tirasim("replay", database, "tree", "--experiences", "seen.txt"));
     assert_contains(seen, "\"add_VMs\"");
     assert_contains(refusal_of(tirasim("replay", database, "fixed", "--experiences", "seen.txt")),
                     "already exists");

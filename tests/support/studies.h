@@ -27,6 +27,6 @@ void write_engine(const char *action, int amount);
 int count_rows(const char *database, const char *source);
 
 /* A hash of every cell of a view, in its own order. */
-const char *view_digest(const char *database, const char *view);
+const char *view_digest(const char *path, const char *view);
 
-void execute_sql(const char *database, const char *sql);
+void execute_sql(const char *path, const char *sql);
