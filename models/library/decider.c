@@ -82,6 +82,17 @@ void decider_destroy(Decider *decider)
     free(decider);
 }
 
+/* The rules keep cooldowns and windows by the clock, and would stall on such a time. */
+static bool check_time(const Decider *decider, double time_s, Error *error)
+{
+    if (decider->agent.type->learn)
+        return true;
+    if (time_s > to_seconds(TIME_LIMIT))
+        return fail(error, "'time_s' is over 50 years; count from the start, not from 1970");
+    return !(decider->observed && time_s < decider->time_s) ||
+           fail(error, "'time_s' goes back from %g to %g", decider->time_s, time_s);
+}
+
 bool decider_prepare(Decider *decider, const Message *message, Step *step, Error *error)
 {
     step->message = message;
@@ -92,6 +103,8 @@ bool decider_prepare(Decider *decider, const Message *message, Step *step, Error
         return fail(error, "there is no observation yet; give 'measurements' alone first");
     if (message->measurements.length == 0)
         return true;
+    if (!check_time(decider, message->time_s, error))
+        return false;
     bool by_formula = message->has_action && isnan(message->reward) && decider->agent.type->learn;
     if (!measurements_read(&decider->set, decider->required, DERIVE_IF_MISSING,
                            message->measurements, step->metrics, error))
@@ -126,6 +139,7 @@ bool decider_apply(Decider *decider, const Step *step, Error *error)
               : agent_observe(agent, &observation, error)))
         return false;
     decider->observed = true;
+    decider->time_s = observation.time_s;
     decider->next_time_s = fmax(0, observation.time_s + decider->setup.interval_s);
     decider->phase = message->phase >= 0 ? message->phase : decider->phase;
     decider->experiences += message->has_action && !observation_is_recalled(&observation);

@@ -25,9 +25,9 @@ typedef struct {
     MetricSet set;
     int required; /* the first of the set; the rest serve only the default reward */
     Evaluator *reward;
-    double next_time_s;
-    int phase;           /* the last one stated, or -1 */
-    int64_t experiences; /* other than those recalled */
+    double time_s, next_time_s; /* of the current observation; of a next one that states none */
+    int phase;                  /* the last one stated, or -1 */
+    int64_t experiences;        /* other than those recalled */
 } Decider;
 
 /* Starts the engine, and teaches it the model's own `training_file`. `setup` may be absent. */

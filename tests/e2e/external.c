@@ -197,7 +197,19 @@ static void a_plugin_is_checked_and_can_fail_its_run(void **state)
         "not a shared library");
 }
 
-RUN_TESTS(TEST(an_engine_outside_gives_the_results_that_it_gives_inside),
+static void a_plugin_that_crashes_loses_no_finished_run(void **state)
+{
+    compiled(write_file("crash.c", "#include <stdlib.h>\n"
+                                   "__attribute__((constructor)) void crash(void) { abort(); }"),
+             "crash.so");
+    write_file("crash.yaml",
+               BRIEF_WORLD "policies: {a: {model: static}, b: {model: plugin, library: crash.so}}");
+    assert_int_equal(tirasim("run", "crash.yaml", "-j1", "--allow-code").status, 128 + SIGABRT);
+    assert_string_equal(query_text("crash.db", "SELECT group_concat(policy) FROM results"), "a");
+}
+
+RUN_TESTS(TEST(a_plugin_that_crashes_loses_no_finished_run),
+          TEST(an_engine_outside_gives_the_results_that_it_gives_inside),
           TEST(the_first_line_has_the_setup_and_the_last_says_done),
           TEST(a_misbehaving_engine_fails_only_its_own_run),
           TEST(no_process_outlives_its_run_or_the_simulator),

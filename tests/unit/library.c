@@ -23,6 +23,7 @@ static const char *const models[] = {
     "{model: MDP-DT, allow_splitting: false, " TREE "}",
     "{model: Q-DT, learning_rate: 0.3, " TREE "}",
     "{model: hpa}",
+    "{model: planner}",
 };
 
 static tirasim_engine *open_with(tirasim_options options)
@@ -241,6 +242,17 @@ static void a_refused_line_changes_nothing(void **state)
     tirasim_close(vexed);
 }
 
+static void a_rule_refuses_a_clock_that_would_stall_it(void **state)
+{
+    tirasim_engine *engine = open_model("model: threshold", NULL);
+    const char *const cases[][2] = {{"1.8e9", "1970"}, {"600", "legal"}, {"0", "goes back"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(answer(engine, formatted("{\"time_s\": %s, \"measurements\": %s}",
+                                                 cases[i][0], measurements(1))),
+                        cases[i][1]);
+    tirasim_close(engine);
+}
+
 static void a_full_disk_refuses_the_line_whole(void **state)
 {
     const char *line =
@@ -327,6 +339,7 @@ RUN_TESTS(TEST(a_restart_at_any_line_loses_nothing),
           TEST(tiramolas_file_is_learnt_and_continued),
           TEST(a_line_torn_anywhere_is_dropped_and_can_be_sent_again),
           TEST(a_wrong_file_is_refused_and_left_alone), TEST(a_refused_line_changes_nothing),
+          TEST(a_rule_refuses_a_clock_that_would_stall_it),
           TEST(a_full_disk_refuses_the_line_whole),
           TEST(calls_work_alike_under_a_locale_with_decimal_commas),
           TEST(a_p_value_that_underflows_does_not_abort_the_host))
