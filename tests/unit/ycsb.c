@@ -120,7 +120,15 @@ static void status_lines_are_found_after_any_amount_of_noise(void **state)
     text_free(&log);
 }
 
-RUN_TESTS(TEST(the_mix_follows_the_intervals), TEST(each_run_takes_the_mix_of_its_own_summary),
+static void a_no_break_space_is_a_space(void **state)
+{
+    assert_string_equal(
+        pieces_of(log_of("10\u00A0sec: 100 operations;\n20 sec: 300 operations;\n")),
+        "10 until 10, 20 until 20");
+}
+
+RUN_TESTS(TEST(a_no_break_space_is_a_space), TEST(the_mix_follows_the_intervals),
+          TEST(each_run_takes_the_mix_of_its_own_summary),
           TEST(summaries_keep_their_groups_whichever_comes_first),
           TEST(tiramolas_fork_gives_the_offered_load), TEST(every_style_of_go_ycsb_reads_the_same),
           TEST(raw_rows_count_from_the_earliest), TEST(clients_add_up_where_their_dates_put_them),

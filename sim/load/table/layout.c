@@ -38,8 +38,15 @@ typedef struct {
 
 bool is_remark(const char *line)
 {
+    static const char *const spreadsheet_errors[] = {"N/A",   "DIV/0!", "VALUE!", "REF!",
+                                                     "NAME?", "NUM!",   "NULL!"};
     line = after_spaces(line);
-    return (line[0] == '#' && strncmp(line, "#N/A", 4) != 0) || (line[0] == '`' && line[1] == '`');
+    if (!take_character(&line, '#'))
+        return take_text(&line, "```");
+    for (size_t i = 0; i < COUNT_OF(spreadsheet_errors); i++)
+        if (take_text(&line, spreadsheet_errors[i]))
+            return false;
+    return true;
 }
 
 static Holding holding_at(const Row *row, size_t column)
@@ -130,10 +137,11 @@ static bool is_data(const Trial *trial, const Row *row)
     return row->values >= 2 || (row->values == 1 && row->width >= trial->valued_width);
 }
 
-/* The words of a comment or a title are headings only if there is one for each column. */
+/* The words of a comment or a title are headings only if there is one for each column, and a
+ * row that is commented out is none. */
 static bool can_be_headings(const Trial *trial, const Row *row)
 {
-    if (row->texts == 0)
+    if (row->texts == 0 || (row->is_remark && is_digit(*row->cells[0])))
         return false;
     if (row->is_remark || trial->dialect.separator == ' ')
         return row->width == trial->rows.items[trial->first].width ||

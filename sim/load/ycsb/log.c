@@ -53,6 +53,18 @@ static bool take_other_line(Log *log, Line line, Error *error)
     return ok;
 }
 
+/* A log copied from a web page may have no-break spaces. */
+static void plain_spaces(Line *line)
+{
+    char *kept = memchr(line->text, '\xC2', line->length);
+    if (!kept)
+        return;
+    for (const char *at = kept; *at;)
+        *kept++ = (char)(take_text(&at, "\u00A0") ? ' ' : *at++);
+    *kept = '\0';
+    line->length = (size_t)(kept - line->text);
+}
+
 static bool take_line(Log *log, Line line, Error *error)
 {
     RawRow row;
@@ -60,6 +72,7 @@ static bool take_line(Log *log, Line line, Error *error)
     const char *at = line.text;
     if (raw_match(line.text, &row))
         return raw_take(&log->raw, row, error);
+    plain_spaces(&line);
     if (status_match(line.text, &status))
         return status_take(&log->status, line, &status, error);
     if (go_match(&log->go, line.text))
