@@ -277,6 +277,14 @@ static bool check_script(Reader *reader, const Node *block, List script)
     return true;
 }
 
+static void warn_of_idle_timeout(Reader *reader, const Node *block, const Clients *clients)
+{
+    const Node *timeout = node_get(node_get(block, "clients"), "timeout");
+    if (timeout && clients->threads > 0)
+        warn_at(reader->warnings, timeout->origin,
+                "cluster.clients.timeout has no effect in a closed loop; 'threads: 0' opens it");
+}
+
 /* At the middle of the range of sizes. */
 static double busiest_cpu(const ClusterSettings *settings)
 {
@@ -298,6 +306,7 @@ static bool read_cluster(Reader *reader, const Setting *setting, const Node *nod
         !check_model(reader, merged, &settings->model) ||
         !check_script(reader, merged, settings->faults.script))
         return false;
+    warn_of_idle_timeout(reader, node, &settings->model.clients);
     settings->busiest_cpu = busiest_cpu(settings);
     return true;
 }

@@ -47,6 +47,12 @@ static void a_profile_file_may_build_on_another(void **state)
     assert_true(settings->vms.min == 3 && settings->vms.max == 50);
 }
 
+static void a_timeout_in_a_closed_loop_gets_a_warning(void **state)
+{
+    cluster("clients: {timeout: 1s}");
+    assert_contains(warnings_given(), "no effect in a closed loop");
+}
+
 static Digest identity(const char *text)
 {
     Reader *reader = test_reader();
@@ -91,5 +97,6 @@ static void refusals_name_the_place_and_the_cause(void **state)
 
 RUN_TESTS(TEST(keys_change_a_profiles_distribution), TEST(a_shape_replaces_a_profiles_distribution),
           TEST(a_profiles_sizes_give_way_to_the_users), TEST(a_profile_file_may_build_on_another),
+          TEST(a_timeout_in_a_closed_loop_gets_a_warning),
           TEST(runs_are_keyed_by_what_a_profile_supplies),
           TEST(refusals_name_the_place_and_the_cause))
