@@ -30,6 +30,14 @@ void figure_free(Figure *figure)
     text_free(&figure->caption);
 }
 
+bool figure_fits_policies(size_t count, Error *error)
+{
+    enum { MOST_POLICIES = 30 };
+    return count <= MOST_POLICIES ||
+           fail(error, "%zu policies are more than the %d that fit; use --where policy=NAME", count,
+                MOST_POLICIES);
+}
+
 void figure_set_policies(Figure *figure, const Revision *revision, const char *const *names,
                          size_t count)
 {

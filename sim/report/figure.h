@@ -39,6 +39,9 @@ void figure_free(Figure *figure);
 
 /* For the makers. */
 
+/* Whether a legend, or a row of panels for each, has room for so many. */
+bool figure_fits_policies(size_t count, Error *error);
+
 /* Sets `count`, `name` and `look`: a policy has the same look in every figure of its study. */
 void figure_set_policies(Figure *figure, const Revision *revision, const char *const *names,
                          size_t count);

@@ -167,7 +167,8 @@ bool figure_tradeoff(const FigureRequest *request, Figure *figure, Error *error)
     Question question = request->question;
     question.metric = question.metric ? question.metric : "cost";
     Comparison comparison;
-    bool ok = figure_comparison(request, &question, figure, &comparison, error);
+    bool ok = figure_comparison(request, &question, figure, &comparison, error) &&
+              figure_fits_policies(comparison.samples.policy_count, error);
     Marks marks = ok ? marks_of(&comparison) : (Marks){0};
     if (ok && !marks.count)
         ok = fail(error, "no run has both %s and slo_violation", question.metric);

@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "sim/report/axis.h"
 
-enum { MOST_POLICIES = 30, MOST_OVERLAID = 4, MOST_QUEUES = 12 };
+enum { MOST_OVERLAID = 4, MOST_QUEUES = 12 };
 
 typedef struct {
     const FigureRequest *request;
@@ -116,7 +116,8 @@ static Span span_of_steps(Drawing *drawing, const char *condition, double most_b
     if (span.most_rows > most_bins)
         span.bin_s = round_bin(&span, most_bins);
     set_clock(drawing, &span);
-    gnuplot_set_number(&drawing->figure->data, "crowding", span.bin_s ? span.bin_s / step_s : 1);
+    gnuplot_set_number(&drawing->figure->data, "crowding",
+                       span.bin_s > 0 ? span.bin_s / step_s : 1);
     return span;
 }
 
@@ -124,10 +125,11 @@ static Span span_of_steps(Drawing *drawing, const char *condition, double most_b
 static void write_steps(Drawing *drawing, const Span *span, const char *columns)
 {
     text_printf(&drawing->figure->data, "# For each policy: time, %s\n$steps << END\n", columns);
-    const char *bin = span->bin_s ? arena_printf(drawing->arena,
-                                                 "CAST((time_s - %.17g) / %.17g - 1e-9 AS INTEGER)",
-                                                 span->first_s, span->bin_s)
-                                  : "time_s";
+    const char *bin =
+        span->bin_s > 0
+            ? arena_printf(drawing->arena, "CAST((time_s - %.17g) / %.17g - 1e-9 AS INTEGER)",
+                           span->first_s, span->bin_s)
+            : "time_s";
     for (size_t i = 0; i < drawing->recordings.runs.count; i++)
         write_block(drawing,
                     database_prepare(drawing->database,
@@ -144,7 +146,7 @@ static void caption_bins(Drawing *drawing, const Span *span, const char *rest)
         span->in_steps
             ? arena_printf(drawing->arena, "%.0f steps", span->bin_s)
             : arena_printf(drawing->arena, "%s", duration_text(from_seconds(span->bin_s)).text);
-    if (span->bin_s)
+    if (span->bin_s > 0)
         text_printf(&drawing->figure->caption, " Lines are means over %s%s.", width, rest);
 }
 
@@ -271,9 +273,7 @@ static bool draw_recordings(const FigureRequest *request, Figure *figure, Error 
     drawing.arena = &drawing.recordings.samples.arena;
     bool ok = recordings_find(request->shown, &request->question.where, request->replication,
                               &drawing.recordings, error);
-    if (ok && draw != draw_queues && drawing.recordings.runs.count > MOST_POLICIES)
-        ok = fail(error, "%zu policies are more than the %d that fit; use --where policy=NAME",
-                  drawing.recordings.runs.count, MOST_POLICIES);
+    ok = ok && (draw == draw_queues || figure_fits_policies(drawing.recordings.runs.count, error));
     ok = ok && draw(&drawing);
     recordings_free(&drawing.recordings);
     return database_check(drawing.database, error) && ok;

@@ -6,7 +6,7 @@
 #include "sim/results/reshape.h"
 
 /* More values than these along an axis share places, and are averaged. */
-enum { LINE_MOST_PLACES = 60, MAP_MOST_PLACES = 30, MOST_POLICIES = 30 };
+enum { LINE_MOST_PLACES = 60, MAP_MOST_PLACES = 30 };
 
 typedef struct {
     Axis axis;
@@ -140,7 +140,7 @@ static void write_maps(Comparison *comparison, KeySet keys, Figure *figure)
     text_add(data, "# policy, x, y, mean\n$cells << END\n");
     for (size_t i = 0; i < samples->policy_count * y.places * x.places; i++) {
         size_t row = i / x.places, policy = row / y.places;
-        if (places[i].count)
+        if (places[i].count > 0)
             GNUPLOT_ROW(data, (double)policy + 1, (double)(i % x.places) + 1,
                         (double)(row % y.places) + 1, places[i].mean / places[i].count);
     }
@@ -159,9 +159,8 @@ static bool write_sweep(const FigureRequest *request, Comparison *comparison, Fi
     Samples *samples = &comparison->samples;
     if (request->along && samples_key(samples, request->along, error) < 0)
         return false;
-    if (samples->policy_count > MOST_POLICIES)
-        return fail(error, "%zu policies are more than the %d that fit; use --where policy=NAME",
-                    samples->policy_count, MOST_POLICIES);
+    if (!figure_fits_policies(samples->policy_count, error))
+        return false;
     KeySet keys = samples_changing_keys(samples);
     int count = __builtin_popcountll(keys);
     if (count == 0)

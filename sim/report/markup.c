@@ -4,10 +4,17 @@
 
 void markup_add(Text *out, const char *text)
 {
+    bool ascii = true;
+    for (const char *at = text; *at; at++)
+        ascii &= (unsigned char)*at < 0x80;
+    /* The message of a failed run may quote any bytes of another program. */
+    bool garbled = !ascii && !utf8_check(text, strlen(text), NULL, &(Error){0});
     for (const char *at = text; *at; at++) {
         bool forbidden = (unsigned char)*at < ' ' && !strchr("\t\n\r", *at); /* by XML */
         if (strchr("<>&\"'", *at))
             text_printf(out, "&#%d;", *at);
+        else if (garbled && (unsigned char)*at >= 0x80)
+            text_add(out, "?");
         else
             text_append(out, forbidden ? " " : at, 1);
     }

@@ -48,7 +48,7 @@ static void hold(Findings *findings, const Samples *samples, const Expectation *
 {
     Finding *finding = findings_add(findings, samples, point, policy, metric);
     finding->label = expectation->label;
-    if (finding->n == 0) {
+    if (!point || finding->n == 0) {
         finding->verdict = VERDICT_MISSING;
         finding->cause = point ? "no run has this result" : "the sweep has no such point";
         return;

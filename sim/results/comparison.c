@@ -2,7 +2,7 @@
 #include "sim/results/comparison.h"
 
 #include "base/yaml.h"
-#include "sim/results/regret.h"
+#include "sim/results/metrics.h"
 #include "sim/results/reshape.h"
 
 /* A high reward can hide a bad service, so these stand beside any metric, where they apply. */
@@ -42,9 +42,10 @@ static bool load(Store *store, const Revision *revision, const char *name, Compa
     size_t count = 1;
     for (size_t i = 0; i < COUNT_OF(companions); i++) {
         const Column *metric = metric_find(companions[i], error);
-        if (metric != metrics[0] &&
-            (follows_reward(metric) ? metric_offered(revision, metric, &(Error){0})
-                                    : applies(store, metric->name)))
+        bool present = follows_reward(metric) ? metric_offered(metric, revision->policies,
+                                                               revision->policy_count, &(Error){0})
+                                              : applies(store, metric->name);
+        if (present && metric != metrics[0])
             metrics[count++] = metric;
     }
     comparison->shown = count;
@@ -237,9 +238,12 @@ static bool choose_contenders(const Question *question, Comparison *comparison, 
         return false;
     if (!key_in(samples->varying, key))
         return fail(error, "%s is pooled or picked, so its values cannot contend", between);
-    if (samples->policy_count == 1)
-        comparison->contender = samples->keys[key].name;
-    samples_pivot(samples, key);
+    const char *contender = samples->policy_count == 1 ? samples->keys[key].name : "policy";
+    if (samples_pivot(samples, key))
+        comparison->contender = contender;
+    else if (question->between)
+        return fail(error, "the values of %s were not run at the same values of the other keys",
+                    between);
     return true;
 }
 

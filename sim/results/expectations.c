@@ -120,6 +120,9 @@ static bool collect_one(Collector *collector, const Node *node)
         !check_policy(collector, node_get(node, "policy")) ||
         !check_policy(collector, node_get(node, "not_worse_than")))
         return false;
+    const ExpectScope *scope = collector->scope;
+    if (!metric_offered(expectation.metric, scope->policies, scope->policy_count, reader->error))
+        return reader_blame(reader, node);
     array_push(&collector->list, expectation);
     return true;
 }

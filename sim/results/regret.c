@@ -2,25 +2,6 @@
 
 #include <fnmatch.h>
 
-static bool has_model(const Revision *revision, const char *model)
-{
-    for (size_t i = 0; i < revision->policy_count; i++)
-        if (same_text(revision->policies[i].model, model))
-            return true;
-    return false;
-}
-
-bool metric_offered(const Revision *revision, const Column *metric, Error *error)
-{
-    const char *lacking = NULL;
-    if (follows_reward(metric) && !has_model(revision, "clairvoyant"))
-        lacking = "clairvoyant";
-    else if (metric == &score_metric && !has_model(revision, "static"))
-        lacking = "static";
-    return !lacking || fail(error, "%s needs a policy {model: %s}, and the study '%s' has none",
-                            metric->name, lacking, revision->study);
-}
-
 /* The rewards of the best policy of a model, copied because they are about to be replaced. */
 typedef struct {
     ARRAY(double) rewards;

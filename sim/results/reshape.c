@@ -266,14 +266,20 @@ static Point pivot_group(Samples *samples, Group group, void *context)
     return joined;
 }
 
-void samples_pivot(Samples *samples, size_t key)
+bool samples_pivot(Samples *samples, size_t key)
 {
     const Names *values = &samples->keys[key].values;
-    Pivot pivot = {key, NEW_ARRAY(int, values->list.count)};
+    Pivot pivot = {key, ARENA_ARRAY(&samples->arena, int, values->list.count)};
     for (size_t i = 0; i < samples->point_count; i++) {
         int *place = &pivot.places[samples->points[i].values[key]];
         *place = *place ? *place : (int)++pivot.count;
     }
+    Groups groups = samples_group(samples, (KeySet)1 << key);
+    bool crossed = groups.count * pivot.count <= 2 * samples->point_count;
+    groups_free(&groups);
+    if (!crossed)
+        return false;
+
     size_t count = samples->policy_count * pivot.count;
     StoredPolicy *contenders = ARENA_ARRAY(&samples->arena, StoredPolicy, count);
     for (size_t value = 0; value < values->list.count; value++) {
@@ -289,5 +295,5 @@ void samples_pivot(Samples *samples, size_t key)
     join_groups(samples, (KeySet)1 << key, pivot_group, &pivot);
     samples->policies = contenders;
     samples->policy_count = count;
-    free(pivot.places);
+    return true;
 }

@@ -32,5 +32,6 @@ void samples_pool(Samples *samples, KeySet keys);
  * first half of the replications, or if `picking` has conditions, on the points that it admits. */
 bool samples_pick_best(Samples *samples, KeySet keys, const Filter *picking, Error *error);
 
-/* Makes the values of a key contend with one another, as policies do. */
-void samples_pivot(Samples *samples, size_t key);
+/* Makes the values of a key contend with one another, as policies do. False, changing nothing,
+ * if the points mostly have values of their own, as in a random sample. */
+bool samples_pivot(Samples *samples, size_t key);

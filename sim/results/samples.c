@@ -114,7 +114,7 @@ bool samples_load(Store *store, const Revision *revision, const Column *const *m
         return fail(error, "results with %d or more swept keys cannot be compared",
                     SAMPLES_MOST_KEYS);
     for (size_t i = 0; i < metric_count; i++)
-        if (!metric_offered(revision, metrics[i], error))
+        if (!metric_offered(metrics[i], revision->policies, revision->policy_count, error))
             return false;
 
     Arena *arena = &samples->arena;

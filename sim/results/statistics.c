@@ -38,8 +38,10 @@ Estimate estimate_mean(Series series)
 Estimate estimate_paired(Series a, Series b)
 {
     Moments moments = {0};
-    for (int i = 0; i < a.count && i < b.count; i++)
-        moments_add(&moments, a.values[i] - b.values[i]);
+    for (int i = 0; i < a.count && i < b.count; i++) {
+        double difference = a.values[i] - b.values[i];
+        moments_add(&moments, fabs(difference) < 1e-12 * fabs(b.values[i]) ? 0 : difference);
+    }
     return estimate_from(moments);
 }
 
@@ -100,14 +102,14 @@ void holm_adjust(double *p, size_t count)
 
 /* Adds each replication's pull on the part's mean, scaled so that the pulls' squares sum to the
  * mean's variance: the usual estimator for clustered observations. */
-static double add_pulls(Series part, double *pulls, int count)
+static Estimate add_pulls(Series part, double *pulls, int count)
 {
     Estimate estimate = estimate_mean(part);
     double scale = 1 / sqrt((double)estimate.n * fmax(estimate.n - 1, 1));
     for (int i = 0; i < part.count && i < count; i++)
         if (!isnan(part.values[i]))
             pulls[i] = (isnan(pulls[i]) ? 0 : pulls[i]) + (part.values[i] - estimate.mean) * scale;
-    return estimate.mean;
+    return estimate;
 }
 
 void series_pool(const Series *parts, size_t part_count, double *pooled, int count)
@@ -115,9 +117,16 @@ void series_pool(const Series *parts, size_t part_count, double *pooled, int cou
     for (int i = 0; i < count; i++)
         pooled[i] = NAN;
     double sum = 0;
-    for (size_t part = 0; part < part_count; part++)
-        sum += add_pulls(parts[part], pooled, count);
+    bool spread_known = true;
+    for (size_t part = 0; part < part_count; part++) {
+        Estimate estimate = add_pulls(parts[part], pooled, count);
+        sum += estimate.mean;
+        spread_known &= estimate.n > 1;
+    }
     double n = estimate_mean((Series){pooled, count}).n;
-    for (int i = 0; i < count; i++)
-        pooled[i] = (sum + pooled[i] * sqrt(n * fmax(n - 1, 1))) / (double)part_count;
+    for (int i = 0; i < count; i++) {
+        double lone_pull = i == 0 ? 0 : NAN;
+        pooled[i] =
+            (sum + (spread_known ? pooled[i] * sqrt(n * (n - 1)) : lone_pull)) / (double)part_count;
+    }
 }

@@ -23,7 +23,7 @@ typedef struct {
 
 Estimate estimate_mean(Series series);
 
-/* The mean of a - b over the replications that both have. */
+/* The mean of a - b over the replications that both have. Rounding noise is no difference. */
 Estimate estimate_paired(Series a, Series b);
 
 /* a - b for independent samples whose spreads may differ (Welch, 1947). */
@@ -45,5 +45,5 @@ void holm_adjust(double *p, size_t count);
 /* Fills `pooled` with `count` values whose mean is the mean of the parts' means, and whose spread
  * gives its error. Parts that share a replication share its random streams, so they count as one
  * observation: with none missing, each value is simply that replication's mean over the parts.
- * If any part is empty, so is the result. */
+ * If any part is empty, so is the result, and if any has a lone value, so has the result. */
 void series_pool(const Series *parts, size_t part_count, double *pooled, int count);

@@ -117,6 +117,13 @@ static void the_values_of_a_key_can_contend(void **state)
     assert_string_equal(row_text(rows, 0, "load.sine.mean"), "22000");
     assert_close(row_number(rows, 1, "difference"),
                  row_number(rows, 1, "mean") - row_number(rows, 0, "mean"), 1e-9);
+
+    const char *sampled =
+        run_study("scenario: {name: ReadLoad}\nevaluate: {steps: 5}\n"
+                  "policies: {fixed: {model: static}}\nsample: {points: 9}\n"
+                  "sweep: {seed: {from: 1, to: 99, step: 1}, train.epsilon: {from: 0, to: 1}}\n");
+    assert_contains(refusal_of(tirasim("compare", sampled, "--between", "seed")),
+                    "not run at the same");
 }
 
 /* The rewards are the exact optimum of ReadLoad, and that of its best fixed size. */

@@ -32,6 +32,7 @@ static void mistakes_are_refused_with_their_cause(void **state)
         {"[{mean: 1, where: 5}]", "{KEY: VALUE}"},
         {"[{metric: states, not_worse_than: grid}]", "give a bound"},
         {"[{policy: grid, not_worse_than: grid}]", "itself"},
+        {"[{metric: score, at_least: 0}]", "{model: clairvoyant}"},
         {"absent.csv", "absent.csv"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -44,8 +45,8 @@ static void a_table_reads_the_same_however_it_was_saved(void **state)
         "policy,train.epsilon,mean,sd\ntree,0.5,52107.34,547.3\n",
         "\uFEFFpolicy,train.epsilon,mean,sd\r\ntree,0.5,52107.34,547.3\r\n,,,\r\n",
         "Policy;where.train.epsilon;Mean;SD\ntree;0,5;52.107,34;547,3",
-        "Published, 2017\n\n# a remark\npolicy\ttrain.epsilon\tmean\tsd\tnotes\n"
-        " tree \t0.5\t\"52,107.34\"\t547.3\t\"two\nlines\"\n",
+        ("Published, 2017\n\n# a remark\npolicy\ttrain.epsilon\tmean\tsd\tnotes\n"
+         " tree \t0.5\t\"52,107.34\"\t547.3\t\"two\nlines\"\n"),
         "policy,where,mean,sd,case\ntree,{train.epsilon: 0.5},52107.34,547.3,\n",
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++) {

@@ -87,6 +87,10 @@ static void markup_in_a_name_stays_text(void **state)
     markup_element(&html, "p class=\"x\"", "<i a='1'>\"&\001");
     assert_string_equal(text_string(&html),
                         "<p class=\"x\">&#60;i a=&#39;1&#39;&#62;&#34;&#38; </p>\n");
+    text_clear(&html);
+    markup_add(&html, "α");
+    markup_add(&html, "caf\xE9");
+    assert_string_equal(text_string(&html), "αcaf?");
     text_free(&html);
 }
 

@@ -62,6 +62,8 @@ static void holm_steps_down_and_skips_missing_tests(void **state)
 static void constant_and_lone_values_are_told_apart(void **state)
 {
     static const double tenth[] = {0.1, 0.1, 0.1}, third[] = {0.3, 0.3, 0.3}, lone[] = {NAN, 5};
+    static const double summed[] = {0.1 + 0.2, 0.1 + 0.2, 0.1 + 0.2};
+    assert_true(estimate_p(estimate_paired(SERIES(summed), SERIES(third))) == 1);
     assert_true(estimate_margin(estimate_mean(SERIES(tenth))) == 0);
     assert_true(estimate_p(estimate_paired(SERIES(tenth), SERIES(tenth))) == 1);
     assert_true(estimate_p(estimate_paired(SERIES(tenth), SERIES(third))) == 0);
@@ -81,6 +83,7 @@ static void pooling_weighs_each_part_the_same(void **state)
         assert_near(pooled[i], (a[i] + b[i]) / 2, 1e-12);
     series_pool((Series[]){SERIES(a), SERIES(few)}, 2, pooled, 3);
     assert_near(estimate_mean(SERIES(pooled)).mean, 51.5, 1e-12);
+    assert_true(isnan(estimate_mean(SERIES(pooled)).error));
     series_pool((Series[]){SERIES(a), SERIES(none)}, 2, pooled, 3);
     assert_int_equal(estimate_mean(SERIES(pooled)).n, 0);
 }
