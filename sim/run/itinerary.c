@@ -28,8 +28,8 @@ static Way better(Way held, Way other)
     return other.value > held.value ? other : held;
 }
 
-/* The best way into each size. Staying wins a tie. Growth is weighed from the size that was best
- * for the last, which is exact when the cost of a VM does not depend on the size. */
+/* The best way into each size. Staying wins a tie. VMs join one at a time, so growth pays
+ * for each size that it passes through. */
 static void find_ways(const Problem *problem, int sizes, const double *values, const Terms *terms,
                       Way *ways)
 {
@@ -39,13 +39,12 @@ static void find_ways(const Problem *problem, int sizes, const double *values, c
         ways[size] = better(stayed, shrunk);
         shrunk = problem->single_steps ? stayed : ways[size];
     }
-    for (int size = 1, from = 0; size < sizes; size++) {
-        const Terms *own = &terms[size];
-        double head_start = own->cost_per_vm * (size - 1 - from);
-        if (problem->single_steps || values[size - 1] >= values[from] - head_start)
-            from = size - 1;
-        double value = values[from] - own->entry_cost - own->cost_per_vm * (size - from);
-        ways[size] = better(ways[size], (Way){value, from});
+    Way grown = {-INFINITY};
+    for (int size = 1; size < sizes; size++) {
+        Way smaller = {values[size - 1], size - 1};
+        grown = problem->single_steps ? smaller : better(smaller, grown);
+        grown.value -= terms[size].entry_cost + terms[size].cost_per_vm;
+        ways[size] = better(ways[size], grown);
     }
 }
 
