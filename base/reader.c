@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+enum { MOST_IDENTITY_BYTES = 1 << 16 }; /* held before they are folded into their digest */
+
 void reader_enter(Reader *reader, const char *key)
 {
     assert(reader->depth < READER_MOST_DEPTH);
@@ -92,6 +94,10 @@ static void append_identity(Reader *reader, const void *bytes, size_t size)
 
 void reader_identify(Reader *reader, const void *bytes, size_t size)
 {
+    if (reader->identity_size > MOST_IDENTITY_BYTES) {
+        Digest so_far = reader_take_identity(reader);
+        append_identity(reader, &so_far, sizeof so_far);
+    }
     uint32_t length = (uint32_t)size; /* keeps neighbouring values apart */
     append_identity(reader, &length, sizeof length);
     append_identity(reader, bytes, size);

@@ -83,12 +83,15 @@ static void *parse_fallback(void *text, Arena *arena, Error *error)
     return (void *)yaml_parse(arena, text, strlen(text), "default", error);
 }
 
-static const Node *fallback_node(Reader *reader, const char *text, Origin origin)
+/* `scalar` is the default as a plain value. Only other types may keep the node that they read. */
+static const Node *fallback_node(Reader *reader, const Setting *setting, const Node *scalar)
 {
+    const char *text = setting->fallback;
     if (text[0] == '{' || text[0] == '[')
         return inputs_derive(reader->inputs, text, parse_fallback, (void *)text, reader->error);
-    Node node = {NODE_SCALAR, .origin = origin, .text = text};
-    return arena_copy(reader->arena, &node, sizeof node);
+    return setting->type->keying == KEYED_BY_VALUE
+               ? scalar
+               : arena_copy(reader->arena, scalar, sizeof *scalar);
 }
 
 static void leave_unset(Reader *reader, const SettingType *type, void *field)
@@ -113,8 +116,9 @@ static bool fill_one(Reader *reader, const Setting *setting, const Node *map, vo
         leave_unset(reader, setting->type, field);
         return true;
     }
-    if (!node && setting->fallback &&
-        !(node = fallback_node(reader, setting->fallback, map ? map->origin : (Origin){0})))
+    Node scalar = {NODE_SCALAR, .origin = map ? map->origin : (Origin){0},
+                   .text = setting->fallback};
+    if (!node && setting->fallback && !(node = fallback_node(reader, setting, &scalar)))
         return false;
     reader_enter(reader, setting->name);
     bool ok = setting_read(reader, setting, node, field);
