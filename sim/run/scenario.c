@@ -20,12 +20,13 @@ typedef struct {
     double slow_load, fast_load, read_share, io;
 } Waves;
 
-enum { TABLED_TICKS = 1 << 15 };
+enum { MOST_TABLED_TICKS = 1 << 17 };
 
 struct Scenario {
     ScenarioName name;
     int clock_offset;
     const Waves *table;
+    int tabled_ticks;
 };
 
 static const char *const scenario_names[] = {"ReadLoad", "Complex", NULL};
@@ -48,19 +49,29 @@ static Waves waves_at(int64_t tick)
                    0.75 + 0.25 * sin(2 * M_PI * k / 340), 0.6 + 0.4 * sin(2 * M_PI * k / 195)};
 }
 
-static void *tabulate_waves(void *context, Arena *arena, Error *error)
+static void *tabulate_waves(void *ticks, Arena *arena, Error *error)
 {
-    Waves *table = ARENA_ARRAY(arena, Waves, TABLED_TICKS);
-    for (int tick = 0; tick < TABLED_TICKS; tick++)
+    int count = *(const int *)ticks;
+    Waves *table = ARENA_ARRAY(arena, Waves, count);
+    for (int tick = 0; tick < count; tick++)
         table[tick] = waves_at(tick);
     return table;
+}
+
+void scenario_tabulate(Scenario *scenario, Reader *reader, int64_t steps)
+{
+    int ticks = 64; /* a power of two, so that a sweep over the steps makes few tables */
+    while (ticks <= steps && ticks < MOST_TABLED_TICKS)
+        ticks *= 2;
+    const char *name = arena_printf(reader->arena, "waves %d", ticks);
+    scenario->table = inputs_derive(reader->inputs, name, tabulate_waves, &ticks, reader->error);
+    scenario->tabled_ticks = ticks;
 }
 
 static bool read_scenario(Reader *reader, const Setting *setting, const Node *node, void *field)
 {
     Scenario *scenario = ARENA_NEW(reader->arena, Scenario);
-    *(const Scenario **)field = scenario;
-    scenario->table = inputs_derive(reader->inputs, "scenario waves", tabulate_waves, NULL, NULL);
+    *(Scenario **)field = scenario;
     if (node->kind == NODE_SCALAR)
         node = node_with(reader->arena, NULL, "name", node);
     return settings_read(reader, members, node, scenario);
@@ -85,7 +96,7 @@ static double io_penalty(double io)
 Conditions scenario_conditions(const Scenario *scenario, int64_t step, int64_t training_steps)
 {
     int64_t tick = step < 0 ? 0 : step + scenario->clock_offset;
-    Waves waves = tick < TABLED_TICKS ? scenario->table[tick] : waves_at(tick);
+    Waves waves = tick < scenario->tabled_ticks ? scenario->table[tick] : waves_at(tick);
     Conditions conditions = {
         .load = tick <= training_steps ? waves.slow_load : waves.fast_load,
         .read_share = waves.read_share,
@@ -101,6 +112,12 @@ Conditions scenario_conditions(const Scenario *scenario, int64_t step, int64_t t
         conditions.vm_cost = 2;
     }
     return conditions;
+}
+
+double scenario_served(const Conditions *conditions, int vms)
+{
+    double capacity = conditions->vm_capacity * vms;
+    return capacity < conditions->load ? capacity : conditions->load;
 }
 
 static double between(double low, double high, uint64_t bits)

@@ -10,8 +10,11 @@ enum { SCENARIO_METRIC_COUNT = 10 };
 
 typedef struct Scenario Scenario;
 
-/* A `const Scenario *`. */
+/* A `Scenario *`. */
 extern const SettingType setting_scenario;
+
+/* Makes the first `steps` steps quicker, through a table that all of a study's runs share. */
+void scenario_tabulate(Scenario *scenario, Reader *reader, int64_t steps);
 
 void scenario_list_metrics(Vocabulary *metrics);
 
@@ -24,11 +27,7 @@ typedef struct {
 /* The conditions that follow the action of a step. Step -1 gives those before the first. */
 Conditions scenario_conditions(const Scenario *scenario, int64_t step, int64_t training_steps);
 
-static inline double scenario_served(const Conditions *conditions, int vms)
-{
-    double capacity = conditions->vm_capacity * vms;
-    return capacity < conditions->load ? capacity : conditions->load;
-}
+double scenario_served(const Conditions *conditions, int vms);
 
 static inline double scenario_reward(const Conditions *conditions, int vms)
 {

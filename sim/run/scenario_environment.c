@@ -52,7 +52,7 @@ static void act(ScenarioRun *run, Action action)
     vms = vms < SCENARIO_LEAST_VMS ? SCENARIO_LEAST_VMS : vms;
     vms = vms > SCENARIO_MOST_VMS ? SCENARIO_MOST_VMS : vms;
     run->step++;
-    run->actions += vms != run->vms && run->step >= run->training_steps;
+    run->actions += (vms != run->vms) & (run->step >= run->training_steps);
     run->vms = (int)vms;
 }
 

@@ -207,8 +207,12 @@ static bool read_cluster_world(Reader *reader, const Node *study, World *world)
         return reader_fail(reader, node_blame(study, "control"),
                            "control.interval gives more than the limit of %d windows in a run",
                            2 * WORLD_MOST_STEPS);
-    Flavor flavor = cluster_facts(world->cluster).flavor;
-    return check_yarn(reader, study, world, &(Resource){flavor.ram_mb, flavor.cpus});
+    ClusterFacts facts = cluster_facts(world->cluster);
+    for (const Flavor *flavor = facts.flavors; flavor < facts.flavors + facts.flavor_count;
+         flavor++)
+        if (!check_yarn(reader, study, world, &(Resource){flavor->ram_mb, flavor->cpus}))
+            return false;
+    return true;
 }
 
 static bool read_jobs_world(Reader *reader, const Node *study, World *world)
@@ -233,6 +237,7 @@ static bool read_scenario_world(Reader *reader, const Node *study, World *world)
         return reader_fail(
             reader, node_get(train, "duration") ? train : evaluate,
             "a scenario has no clock: give evaluate.steps, and train.steps to train");
+    scenario_tabulate(world->scenario, reader, world_end(world) / SECOND);
     scenario_list_metrics(&world->metrics);
     return true;
 }

@@ -42,7 +42,7 @@ struct World {
     const ClusterSettings *cluster;
     MonitorSettings monitor;
     const YarnSettings *yarn;
-    const Scenario *scenario;
+    Scenario *scenario;
     Control control;
     TrainingPhase train;
     EvaluationPhase evaluate;
