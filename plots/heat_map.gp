@@ -4,7 +4,7 @@ rows = (count + abreast - 1) / abreast
 nx = |x_tick|
 ny = |y_tick|
 left = 0.5 + character * y_tick_width
-wide = (width - left - 1.15 - 0.15 * (abreast - 1)) / abreast
+wide = (width - left - 1.25 - 0.15 * (abreast - 1)) / abreast
 tall = larger(smaller(0.75 * wide, 3), smaller(ny, 12) * 0.15)
 slanted = character * (x_tick_width + 1) > wide / nx
 below = 0.5 + (slanted ? character * x_tick_width - 0.1 : 0)
@@ -27,7 +27,7 @@ set style fill solid 1 noborder
 set xrange [0.5:nx + 0.5]
 set yrange [0.5:ny + 0.5]
 if (slanted) { set xtics rotate by 90 right }
-set cblabel metric_label
+set cblabel metric_label offset 1, 0
 do for [i = 1:count] {
     across = (i - 1) % abreast
     top = 0.28 + (i - 1) / abreast * (tall + 0.3)
@@ -36,7 +36,7 @@ do for [i = 1:count] {
     set xlabel (i > count - abreast ? x_label : '')
     set ylabel (across == 0 ? y_label : '')
     if (i == 1) {
-        set colorbox user origin screen 1 - 1.05 / width, screen 1 - (top + tall) / height \
+        set colorbox user origin screen 1 - 1.15 / width, screen 1 - (top + tall) / height \
             size screen 0.13 / width, screen tall / height noborder
     } else {
         unset colorbox

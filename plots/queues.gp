@@ -17,7 +17,7 @@ set label 4 'preemption' at screen 0.4, key_y point pt 11 ps 0.7 lc rgb 0xD55E00
 set label 5 'guarantee' at screen 0.62, key_y
 set arrow 5 from screen 0.57, key_y to screen 0.61, key_y nohead dt 2
 set label 6 'maximum' at screen 0.81, key_y
-set arrow 6 from screen 0.76, key_y to screen 0.8, key_y nohead
+set arrow 6 from screen 0.76, key_y to screen 0.8, key_y nohead lt 1 lc rgb 0x000000 dt solid
 
 do for [q = 1:queues] {
     set yrange [*:*]

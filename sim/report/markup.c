@@ -2,6 +2,8 @@
 
 #include "sim/report/format.h"
 
+enum { MOST_UNWRAPPED_BYTES = 24 };
+
 void markup_add(Text *out, const char *text)
 {
     bool ascii = true;
@@ -29,7 +31,10 @@ void markup_element(Text *out, const char *tag, const char *text)
 
 static void add_cell(Text *out, const Cell *cell, const Column *column)
 {
-    text_add(out, column->kind == CELL_TEXT ? "<td class=\"text\">" : "<td>");
+    if (cell->kind == CELL_TEXT && strlen(cell->text) > MOST_UNWRAPPED_BYTES)
+        text_add(out, "<td class=\"text long\">");
+    else
+        text_add(out, column->kind == CELL_TEXT ? "<td class=\"text\">" : "<td>");
     if (cell->kind == CELL_TEXT)
         markup_add(out, cell->text);
     else if (cell->kind == CELL_INTEGER)
@@ -42,7 +47,7 @@ static void add_cell(Text *out, const Cell *cell, const Column *column)
 void markup_table(Text *out, const Table *table, size_t most_rows)
 {
     size_t width = columns_count(table->columns), rows = table_row_count(table);
-    text_add(out, "<div class=\"table\"><table>\n<thead><tr>\n");
+    text_add(out, "<table>\n<thead><tr>\n");
     for (const Column *column = table->columns; column->name; column++)
         markup_element(out, column->kind == CELL_TEXT ? "th class=\"text\"" : "th", column->name);
     text_add(out, "</tr></thead>\n<tbody>\n");
@@ -52,7 +57,7 @@ void markup_table(Text *out, const Table *table, size_t most_rows)
             add_cell(out, &table->cells.items[row * width + column], &table->columns[column]);
         text_add(out, "</tr>\n");
     }
-    text_add(out, "</tbody>\n</table></div>\n");
+    text_add(out, "</tbody>\n</table>\n");
     if (rows > most_rows)
         text_printf(out, "<p class=\"aside\">The first %zu of %zu rows.</p>\n", most_rows, rows);
 }

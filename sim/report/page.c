@@ -134,7 +134,7 @@ static void add_figure(Gallery *gallery, FigureMaker *make, const FigureRequest 
     text_free(&svg);
 }
 
-void page_add_figures(Page *page)
+static void add_figures(Page *page)
 {
     Gallery gallery = {page};
     Samples *samples = &page->by_point.samples;
@@ -188,7 +188,7 @@ bool page_write(Shown shown, const Question *question, const Warnings *warnings,
         add_head(&page);
         page_add_verdict(&page);
         add_tables(&page);
-        page_add_figures(&page);
+        add_figures(&page);
         page_add_records(&page);
         page_add_recipe(&page);
         text_add(html, "</body>\n</html>\n");

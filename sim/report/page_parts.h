@@ -1,4 +1,4 @@
-/* The parts of a page, in their order. */
+/* What the files that write a page share. */
 #pragma once
 
 #include "sim/results/findings.h"
@@ -23,7 +23,6 @@ static inline bool page_is_pooled(const Page *page)
 }
 
 void page_add_verdict(Page *page);
-void page_add_figures(Page *page);
 
 /* What was learnt, the jobs, the queues and the federation, where a run has them. */
 void page_add_records(Page *page);

@@ -31,62 +31,67 @@ static void add_companions(Text *words, const Comparison *comparison, size_t poi
     text_add(words, added ? "." : "");
 }
 
-/* Returns whether any cannot be told apart from the first. */
-static bool add_rivals(Text *words, const Comparison *comparison)
+/* The `count` standings behind the leader. Returns whether any cannot be told apart from it. */
+static bool add_rivals(Text *words, const Samples *samples, const Standing *rivals, size_t count)
 {
-    const Samples *samples = &comparison->samples;
-    const Standing *standings = comparison->standings;
-    size_t tied = 0, ranked = 1;
-    for (; ranked < samples->policy_count && standings[ranked].rank; ranked++) {
-        if (!standings[ranked].near_best || tied++ >= MOST_NAMED)
-            continue;
-        text_printf(words, "%s%s", tied > 1 ? ", " : " It cannot be told apart from ",
-                    samples->policies[standings[ranked].policy].name);
-    }
+    size_t tied = 0;
+    for (size_t i = 0; i < count; i++)
+        if (rivals[i].near_best && tied++ < MOST_NAMED)
+            text_printf(words, "%s%s", tied > 1 ? ", " : " It cannot be told apart from ",
+                        samples->policies[rivals[i].policy].name);
     if (tied > MOST_NAMED)
         text_printf(words, " and %zu more", tied - MOST_NAMED);
     if (tied)
         text_add(words, ".");
-    else if (ranked > 1 && ranked <= COMPARISON_MOST_TIED)
+    else if (count && samples->policy_count <= COMPARISON_MOST_TIED)
         text_printf(words, " It is significantly ahead of %s%s.",
-                    samples->policies[standings[1].policy].name, ranked > 2 ? " and the rest" : "");
+                    samples->policies[rivals[0].policy].name, count > 1 ? " and the rest" : "");
     return tied;
 }
 
 static void add_leads(Text *words, const Comparison *by_point, int policy)
 {
-    size_t leads = 0, width = by_point->samples.policy_count,
-           points = by_point->samples.point_count;
-    for (size_t i = 0; i < points * width; i++)
-        leads += by_point->standings[i].policy == policy && by_point->standings[i].rank == 1;
-    text_printf(words, " It ranks first at %zu of the %zu points.", leads, points);
+    const Samples *samples = &by_point->samples;
+    size_t leads = 0;
+    for (size_t point = 0; point < samples->point_count; point++) {
+        const Standing *standings = standings_at(by_point, point);
+        int best = standings[standings_leader(samples, standings)].rank;
+        for (size_t i = 0; i < samples->policy_count; i++)
+            leads += standings[i].policy == policy && best && standings[i].rank == best;
+    }
+    text_printf(words, " It leads, alone or not, at %zu of the %zu points.", leads,
+                samples->point_count);
 }
 
-/* Of the contenders at one point. */
+/* Of the contenders at one point. The clairvoyant is a reference, and wins nothing. */
 static void judge_contest(const Page *page, const Comparison *comparison, Text *claim, Text *detail)
 {
     const Samples *samples = &comparison->samples;
-    const Standing *first = comparison->standings;
+    size_t place = standings_leader(samples, comparison->standings), rivals = 0;
+    const Standing *leader = &comparison->standings[place];
     const char *metric = samples->metrics[0]->name;
-    if (!first->n) {
+    if (!leader->n) {
         text_printf(claim, "There is no %s to judge by.", metric);
         return;
     }
-    if (!first->rank && samples->policy_count > 1) {
+    if (!leader->rank && samples->policy_count > 1) {
         text_printf(claim, "Neither more nor less of %s is better, so there is no ranking.",
                     metric);
         return;
     }
-    bool shared = first->rank && first[1].rank == 1;
+    while (place + rivals + 1 < samples->policy_count && leader[rivals + 1].rank)
+        rivals++;
+    bool shared = rivals && leader[1].rank == leader->rank;
     const char *verb = shared ? "shares the best" : "has the best";
-    text_printf(claim, "%s %s %s%s: ", samples->policies[first->policy].name,
-                first->rank ? verb : "has a mean", metric, page_is_pooled(page) ? " overall" : "");
-    add_mean(claim, first);
-    bool doubtful = first->rank && add_rivals(detail, comparison) && !shared;
+    text_printf(claim, "%s %s %s%s%s: ", samples->policies[leader->policy].name,
+                leader->rank ? verb : "has a mean", metric, page_is_pooled(page) ? " overall" : "",
+                place ? " after the clairvoyant" : "");
+    add_mean(claim, leader);
+    bool doubtful = add_rivals(detail, samples, leader + 1, rivals) && !shared;
     text_add(claim, doubtful ? ", but its lead is not significant." : ".");
     if (page_is_pooled(page))
-        add_leads(detail, &page->by_point, first->policy);
-    add_companions(detail, comparison, 0, first->policy);
+        add_leads(detail, &page->by_point, leader->policy);
+    add_companions(detail, comparison, 0, leader->policy);
 }
 
 /* Of one policy at several points. */

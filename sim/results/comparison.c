@@ -105,9 +105,8 @@ bool samples_narrow(Samples *samples, const Words *where, Error *error)
     return ok && (samples->point_count || fail(error, "no point meets every --where"));
 }
 
-static bool note_absent_runs(Store *store, Comparison *comparison, Error *error)
+static bool note_absent_runs(Store *store, Samples *samples, Error *error)
 {
-    Samples *samples = &comparison->samples;
     const Revision *revision = samples->revision;
     Tally tally = {0};
     if (samples->finished <
@@ -282,7 +281,7 @@ bool comparison_make(Store *store, const Revision *revision, const Question *que
 {
     *comparison = (Comparison){.contender = "policy", .jobs_alone = of_jobs_alone(store)};
     if (!load(store, revision, question->metric, comparison, error) ||
-        !note_absent_runs(store, comparison, error) ||
+        !note_absent_runs(store, &comparison->samples, error) ||
         !samples_narrow(&comparison->samples, &question->where, error))
         return false;
     note_load(comparison);

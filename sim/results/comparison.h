@@ -26,7 +26,7 @@ typedef struct {
     int policy;
     int rank; /* from 1, shared by equal means; 0 if there is none */
     int n;
-    bool near_best;                       /* it cannot be told apart from the first */
+    bool near_best;                       /* it cannot be told apart from the leader */
     double mean, margin;                  /* the 95% interval is the mean, give or take that */
     double difference, difference_margin; /* from the baseline, paired by replication */
     double p;                             /* adjusted over all the differences in the comparison */
@@ -53,6 +53,9 @@ static inline const Standing *standings_at(const Comparison *comparison, size_t 
 {
     return &comparison->standings[point * comparison->samples.policy_count];
 }
+
+/* The position among a point's standings of the best policy that cannot see the future. */
+size_t standings_leader(const Samples *samples, const Standing *standings);
 
 /* The reward, or for a study of YARN jobs alone, their wait. */
 const Column *metric_usual(Store *store);

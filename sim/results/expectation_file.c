@@ -83,7 +83,11 @@ static bool split(Sheet *sheet, const Input *file, char separator)
 
 static bool is_note(const char *heading)
 {
-    return strncasecmp(heading, "note", strlen("note")) == 0;
+    static const char *const words[] = {"note", "remark", "comment", "source"};
+    size_t i = 0;
+    while (i < COUNT_OF(words) && strncasecmp(heading, words[i], strlen(words[i])) != 0)
+        i++;
+    return i < COUNT_OF(words);
 }
 
 /* Puts keys in the place of the headings, and NULL for the columns to leave out. */

@@ -74,8 +74,16 @@ static size_t pair_of(size_t i, size_t j)
     return i > j ? i * (i - 1) / 2 + j : j * (j - 1) / 2 + i;
 }
 
+size_t standings_leader(const Samples *samples, const Standing *standings)
+{
+    for (size_t i = 0; i < samples->policy_count && standings[i].rank; i++)
+        if (!same_text(samples->policies[standings[i].policy].model, "clairvoyant"))
+            return i;
+    return 0;
+}
+
 /* Tests every two at a point, as one family. Those that cannot be tested are not told apart. */
-static void find_ties(const Point *point, Standing *standings, size_t count, Arena *arena)
+static void find_ties(Samples *samples, const Point *point, Standing *standings, size_t count)
 {
     double *p = NEW_ARRAY(double, pair_of(count, 0));
     for (size_t i = 0; i < count; i++)
@@ -84,6 +92,7 @@ static void find_ties(const Point *point, Standing *standings, size_t count, Are
                 estimate_p(estimate_paired(runs_series(&point->runs[standings[i].policy], 0),
                                            runs_series(&point->runs[standings[j].policy], 0)));
     holm_adjust(p, pair_of(count, 0));
+    size_t leader = standings_leader(samples, standings);
     Text text = {0};
     for (size_t i = 0; i < count; i++) {
         int ranks[COMPARISON_MOST_TIED];
@@ -92,10 +101,11 @@ static void find_ties(const Point *point, Standing *standings, size_t count, Are
             if (j != i && !(p[pair_of(i, j)] < significance) &&
                 (!tied || ranks[tied - 1] != standings[j].rank))
                 ranks[tied++] = standings[j].rank;
-        standings[i].near_best = i == 0 || !(p[pair_of(i, 0)] < significance);
+        standings[i].near_best = i == leader || !(p[pair_of(i, leader)] < significance);
         text_clear(&text);
         add_ranks(ranks, tied, &text);
-        standings[i].tied_with = tied ? arena_string(arena, text.bytes, text.length) : NULL;
+        standings[i].tied_with =
+            tied ? arena_string(&samples->arena, text.bytes, text.length) : NULL;
     }
     text_free(&text);
     free(p);
@@ -108,7 +118,7 @@ static void rank_point(Samples *samples, const Point *point, Standing *standings
         samples_note(samples, "With more than %d contenders, ties are not sought.",
                      COMPARISON_MOST_TIED);
     else if (ranked > 1)
-        find_ties(point, standings, ranked, &samples->arena);
+        find_ties(samples, point, standings, ranked);
 }
 
 void comparison_rank(Comparison *comparison)

@@ -139,6 +139,9 @@ static void the_score_runs_from_the_best_fixed_size_to_the_clairvoyant(void **st
     assert_close(row_number(rows, 1, "mean"),
                  (row_number(rows, 1, "reward") - 28310.96) / (55572.58 - 28310.96), 1e-4);
     assert_near(row_number(rows, 3, "mean"), 0, 1e-12);
+    output_of(tirasim("report", database, "-o", "page.html"));
+    assert_contains(read_file("page.html"),
+                    "fixed has the best reward overall after the clairvoyant");
     rows = tirasim_table("compare", database, "--metric", "regret");
     assert_near(row_number(rows, 3, "mean"), 55572.58 - 28310.96, 0.02);
     assert_contains(refusal_of(tirasim("compare", swept(), "--metric", "score")), "clairvoyant");

@@ -131,6 +131,17 @@ static void jobs_alone_get_queues_and_a_verdict_between_their_cases(void **state
     assert_contains(read_file("jobs.html"), "<h2>Federation policies</h2>");
 }
 
+static void a_study_whose_runs_all_failed_has_a_page_that_says_so(void **state)
+{
+    const char *study = write_file("failed.yaml", CLUSTER
+                                   "sweep: {seed: [1, 2]}\n"
+                                   "policies: {broken: {model: external, command: ['false']}}\n");
+    assert_int_equal(tirasim("run", study, "--allow-code").status, 1);
+    output_of(tirasim("report", "failed.db", "-o", "failed.html"));
+    assert_contains(read_file("failed.html"), "There is no reward to judge by");
+    assert_contains(read_file("failed.html"), "4 of its runs failed");
+}
+
 static void wrong_requests_are_refused_and_cost_no_results(void **state)
 {
     const char *database = hostile();
@@ -207,6 +218,7 @@ RUN_TESTS(TEST(each_kind_names_the_policies_as_they_were_typed),
           TEST(each_format_is_what_its_name_says), TEST(a_saved_script_draws_the_same_figure),
           TEST(many_policies_and_many_steps_are_thinned), TEST(the_barest_study_can_be_drawn),
           TEST(jobs_alone_get_queues_and_a_verdict_between_their_cases),
+          TEST(a_study_whose_runs_all_failed_has_a_page_that_says_so),
           TEST(wrong_requests_are_refused_and_cost_no_results),
           TEST(the_page_gives_the_verdict_first_and_needs_no_other_file),
           TEST(a_browser_finds_the_figures_and_no_markup_of_a_user),
