@@ -9,6 +9,10 @@ static inline int optional_metric(Reader *reader, const char *name)
     return vocabulary_find(reader->metrics, name) < 0 ? -1 : vocabulary_use(reader->metrics, name);
 }
 
+#define SERVING_METRIC_MEANING                                                                     \
+    "The metric that counts the VMs in service. By default serving_VMs; where that is not "        \
+    "reported, every VM is taken to serve."
+
 #define LOAD_METRIC_MEANING                                                                        \
     "The metric that reports the load. By default total_load where there is one, else "            \
     "incoming_load."

@@ -8,8 +8,7 @@ const Setting fleet_settings[] = {
      .meaning = "VMs that count in number_of_VMs and serve nothing. By default the profile's; "
                 "outside the simulator, none."},
     {"serving_metric", &setting_metric, offsetof(FleetSettings, serving_metric),
-     .meaning = "The metric that counts the VMs in service. By default serving_VMs; where that is "
-                "not reported, every VM is taken to serve."},
+     .meaning = SERVING_METRIC_MEANING},
     {0},
 };
 

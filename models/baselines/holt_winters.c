@@ -124,10 +124,12 @@ static void start_smoothing(HoltWinters *self)
         smooth(self, loads[t]);
 }
 
+/* At most a season ahead. */
 static double forecast(const HoltWinters *self, size_t steps)
 {
     double base = self->level + (double)steps * self->trend;
-    double seasonal = self->seasonal[(self->next + steps - 1) % self->period];
+    size_t place = self->next + steps - 1;
+    double seasonal = self->seasonal[place < self->period ? place : place - self->period];
     return self->additive ? base + seasonal : base * seasonal;
 }
 

@@ -8,11 +8,11 @@
 #include "models/training.h"
 
 typedef struct {
-    int load_metric, throughput_metric;
+    int load_metric, throughput_metric, serving_metric;
     List parameters; /* of int */
     int max_step;
     Time season, long_season;
-    int vms_metric, serving_metric;
+    int vms_metric;
 } PlannerSettings;
 
 typedef struct {
@@ -30,6 +30,8 @@ static const Setting planner_settings[] = {
     {"throughput_metric", &setting_metric, offsetof(PlannerSettings, throughput_metric),
      .meaning = "The metric that reports the load served. By default total_throughput; where there "
                 "is none, it is inferred from the reward."},
+    {"serving_metric", &setting_metric, offsetof(PlannerSettings, serving_metric),
+     .meaning = SERVING_METRIC_MEANING},
     {"parameters", &setting_list, offsetof(PlannerSettings, parameters), .element = &setting_metric,
      .meaning = "The metrics that the cluster's capacity may depend on, besides its size. By "
                 "default any; outside the simulator, those that the reward names."},
@@ -49,13 +51,13 @@ static bool choose_parameters(Reader *reader, const Node *map, PlannerSettings *
         return own->parameters.count <= VOCABULARY_MOST_METRICS ||
                reader_fail(reader, node_blame(map, "parameters"), "more than %d parameters",
                            VOCABULARY_MOST_METRICS);
-    vocabulary_use_all(reader->metrics);
-    int *all = ARENA_ARRAY(reader->arena, int, reader->metrics->count);
+    Vocabulary *metrics = reader->metrics;
+    int *all = ARENA_ARRAY(reader->arena, int, metrics->count);
     size_t count = 0;
-    for (int metric = 0; metric < reader->metrics->count; metric++)
+    for (int metric = 0; metric < metrics->count; metric++)
         if (metric != own->load_metric && metric != own->throughput_metric &&
-            metric != own->vms_metric && metric != own->serving_metric)
-            all[count++] = metric;
+            !strstr(metrics->names[metric], "_VMs"))
+            all[count++] = vocabulary_use(metrics, metrics->names[metric]);
     own->parameters = (List){all, count};
     return true;
 }
@@ -67,7 +69,9 @@ static bool planner_prepare(Reader *reader, const Node *map, void *settings)
         return false;
     if (own->throughput_metric == INT_UNSET)
         own->throughput_metric = optional_metric(reader, "total_throughput");
-    own->serving_metric = optional_metric(reader, "serving_VMs");
+    /* Read but not required, because Tiramola's training files lack it. */
+    if (own->serving_metric == INT_UNSET)
+        own->serving_metric = vocabulary_find(reader->metrics, "serving_VMs");
     return (own->vms_metric = reader_metric(reader, map, "number_of_VMs")) >= 0 &&
            choose_parameters(reader, map, own);
 }
@@ -116,8 +120,9 @@ static void read_window(Planner *self, const Observation *observation, Window *w
     window->steps = elapsed_s > 0 ? within(elapsed_s / self->interval_s, 0) : 1;
     window->timed = elapsed_s > 0 && !observation_is_recalled(observation);
     window->vms = (int)lrint(fmax(1, fmin(metrics[own->vms_metric], 1e8)));
-    window->settled =
-        own->serving_metric < 0 || metrics[own->serving_metric] == metrics[own->vms_metric];
+    double serving = own->serving_metric < 0 ? NAN : metrics[own->serving_metric];
+    window->settled = isnan(serving) || observation_is_recalled(observation) ||
+                      serving == metrics[own->vms_metric];
     window->load = within(metrics[own->load_metric], 0);
     window->served = own->throughput_metric < 0 ? NAN : within(metrics[own->throughput_metric], 0);
     const int *parameters = own->parameters.items;

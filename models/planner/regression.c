@@ -1,5 +1,6 @@
 #include "models/planner/regression.h"
 
+#include <assert.h>
 #include <math.h>
 
 static int row_start(int term)
@@ -51,7 +52,9 @@ void regression_solve(const Regression *self, double ridge, double *coefficients
 {
     double factor[sizeof self->lower / sizeof *self->lower];
     double inverse[REGRESSION_MOST_TERMS]; /* of the factor's diagonal; 0 drops the term */
-    for (int i = 0; i < self->terms; i++) {
+    int terms = self->terms;
+    assert(terms > 0 && terms <= REGRESSION_MOST_TERMS);
+    for (int i = 0; i < terms; i++) {
         const double *sums = self->lower + row_start(i);
         double *row = factor + row_start(i);
         for (int j = 0; j < i; j++)
@@ -60,7 +63,7 @@ void regression_solve(const Regression *self, double ridge, double *coefficients
         inverse[i] = pivot > 1e-10 * sums[i] && pivot > 1e-200 ? 1 / sqrt(pivot) : 0;
         coefficients[i] = (self->right[i] - dot(row, coefficients, i)) * inverse[i];
     }
-    for (int i = self->terms - 1; i >= 0; i--) {
+    for (int i = terms - 1; i >= 0; i--) {
         coefficients[i] *= inverse[i];
         for (int j = 0; j < i; j++)
             coefficients[j] -= factor[row_start(i) + j] * coefficients[i];

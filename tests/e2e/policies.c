@@ -110,6 +110,23 @@ static void planner_steers_from_outside(void **state)
     assert_contains(reply, "{\"action\": [\"add_VMs\"");
 }
 
+static void planner_starts_from_a_file_without_the_simulators_own_metrics(void **state)
+{
+    Text lines = {0};
+    for (int i = 0; i < 60; i++) {
+        const char *seen =
+            formatted("{\"number_of_VMs\": %d, \"incoming_load\": 30000, \"total_throughput\": %g}",
+                      4 + i % 12, fmin(30000, 6000 * pow(4 + i % 12, 0.7)));
+        text_printf(&lines, "[%s, [\"no_op\", 0], %s]\n", seen, seen);
+    }
+    write_file("tiramola.txt", lines.bytes);
+    text_free(&lines);
+    const char *database =
+        run_study("replications: 1\nload: {constant: 30000}\nevaluate: {duration: 5m}\npolicies:\n"
+                  "  planner: {model: planner, training_file: tiramola.txt, parameters: []}");
+    assert_near(number_after(explanation(database), "to the power "), 0.7, 0.02);
+}
+
 static void planner_keeps_to_its_bounds_on_absurd_reports(void **state)
 {
     static const char *const values[] = {"0", "-5", "1e300", "3", "1e-300", "40000", "7"};
@@ -179,6 +196,7 @@ RUN_TESTS(TEST(planner_nears_the_optimum_of_read_load),
           TEST(planner_sees_through_the_hidden_load_of_complex),
           TEST(planner_learns_the_cluster_that_it_is_given),
           TEST(planner_beats_the_rules_in_varied_worlds), TEST(planner_steers_from_outside),
+          TEST(planner_starts_from_a_file_without_the_simulators_own_metrics),
           TEST(planner_keeps_to_its_bounds_on_absurd_reports),
           TEST(each_rule_follows_a_daily_cycle_on_each_profile),
           TEST(schedule_is_on_time_whatever_the_interval), TEST(the_leaderboard_is_a_valid_study))
