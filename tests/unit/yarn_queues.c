@@ -186,8 +186,7 @@ static void a_study_overrides_the_file_in_any_spelling(void **state)
         "{root: {a: {capacity: 3w}}}",
         "{yarn.scheduler.capacity.root.a.capacity: 3w}",
         "{root.a.capacity: 9w, yarn: {scheduler: {capacity: {root.a: {capacity: 3w}}}}}",
-        "{root.a.capacity: [memory=7680, vcores=1], root.b.capacity: [memory=1], root.queues: [a, "
-        "b]}",
+        "{root: {queues: [a, b], a.capacity: [memory=7680, vcores=1], b.capacity: [memory=1]}}",
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
         assert_near(share_of_a(xml("1w", ""), spellings[i]), 0.75, 0);

@@ -27,8 +27,10 @@ static inline int next_subcluster(SubclusterSet set, int after)
     return first_subcluster(set & ~(only_subcluster(after) * 2 - 1));
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared here. */
 #define EACH_SUBCLUSTER(i, set)                                                                    \
     for (int i = first_subcluster(set); (i) >= 0; (i) = next_subcluster(set, i))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
     SubclusterSet listed;

@@ -41,6 +41,7 @@ static bool parse_json_weights(const PolicySource *source, Origin origin, const 
         const char *id = json_string_value(json_object_get(json_object_get(entry, "key"), "id"));
         if (!id)
             return fail_at(source->reader->error, origin, form);
+        id = word_trimmed(source->reader->arena, id, strlen(id));
         if (!set_weight(source, origin, id, json_lenient_number(entry, "value", NAN), weights))
             return false;
     }

@@ -21,37 +21,48 @@ static bool place(const Partition *partition, Ask *ask, Choice *choice)
     return choice->host >= 0;
 }
 
-static bool offer_to_leaf(Queue *leaf, Allowance allowance, Resource *withheld, Choice *choice)
+typedef enum { OFFER_TAKEN, OFFER_DECLINED, OFFER_TOO_SMALL } Answer;
+
+static Answer offer_to_asks(Queue *leaf, Resource room, Choice *choice)
 {
     const Partition *partition = leaf->partition;
     const Calculator *calculator = &partition->calculator;
-    Resource headroom = excess(allowance.limit, leaf->used);
     int64_t scan = ++partition->scheduler->scans;
     int full_users = 0;
     for (size_t i = 0; i < leaf->ready.count && full_users < leaf->active_users; i++) {
         Ask *ask = lineup_at(&leaf->ready, i);
         Tenant *tenant = ask->tenant;
-        if (tenant->refused_in == scan)
-            continue;
         if (exceeds(calculator, tenant->used, tenant_limit(leaf, tenant))) {
+            full_users += tenant->refused_in != scan;
             tenant->refused_in = scan;
-            full_users++;
-        } else if (!fits(calculator, ask->size, each_min(headroom, allowance.below_maxima))) {
-            *withheld = plus(*withheld, headroom); /* or small containers would starve this one */
-            return false;
-        } else if (place(partition, ask, choice)) {
-            return true;
+            continue;
         }
+        if (is_nothing(leaf->next_size))
+            leaf->next_size = ask->size;
+        if (!fits(calculator, ask->size, room))
+            return OFFER_TOO_SMALL;
+        if (place(partition, ask, choice))
+            return OFFER_TAKEN;
     }
     if (full_users == leaf->active_users)
         leaf_stall(leaf);
-    return false;
+    return OFFER_DECLINED;
 }
 
-static bool offer(Queue *queue, Allowance allowance, Resource *withheld, Choice *choice)
+static bool offer_to_leaf(Queue *leaf, Allowance allowance, Resource *withheld, Choice *choice)
 {
-    if (queue->spec->leaf)
-        return offer_to_leaf(queue, allowance, withheld, choice);
+    Resource headroom = excess(allowance.limit, leaf->used);
+    Resource room = each_min(headroom, allowance.below_maxima);
+    Answer answer = OFFER_TOO_SMALL;
+    if (is_nothing(leaf->next_size) || fits(&leaf->partition->calculator, leaf->next_size, room))
+        answer = offer_to_asks(leaf, room, choice);
+    if (answer == OFFER_TOO_SMALL) /* or small containers elsewhere would starve this one */
+        *withheld = plus(*withheld, headroom);
+    return answer == OFFER_TAKEN;
+}
+
+static bool offer_to_parent(Queue *queue, Allowance allowance, Resource *withheld, Choice *choice)
+{
     const Calculator *calculator = &queue->partition->calculator;
     Resource kept = {0}; /* for the children that came earlier */
     for (size_t i = 0; i < queue->ready.count;) {
@@ -62,10 +73,14 @@ static bool offer(Queue *queue, Allowance allowance, Resource *withheld, Choice 
         Allowance own = {
             child_limit(child, limit),
             each_min(allowance.below_maxima, minus(child->share->maximum, child->used))};
-        if (exceeds(calculator, own.limit, child->used) && offer(child, own, &kept, choice))
+        bool is_leaf = child->spec->leaf;
+        if (!exceeds(calculator, own.limit, child->used)) {
+            if (is_leaf && !exceeds(calculator, child->share->maximum, child->used))
+                leaf_stall(child);
+        } else if (is_leaf ? offer_to_leaf(child, own, &kept, choice)
+                           : offer_to_parent(child, own, &kept, choice)) {
             return true;
-        if (child->spec->leaf && !exceeds(calculator, child->share->maximum, child->used))
-            leaf_stall(child);
+        }
         i += child->listed; /* one that has stalled has left the line */
     }
     *withheld = plus(*withheld, kept);
@@ -104,7 +119,8 @@ static bool step(Partition *partition)
     Resource total = partition->calculator.total;
     Choice choice = {0};
     if (is_nothing(partition->room[1]) ||
-        !offer(root, (Allowance){total, minus(total, root->used)}, &(Resource){0}, &choice))
+        !offer_to_parent(root, (Allowance){total, minus(total, root->used)}, &(Resource){0},
+                         &choice))
         return false;
     (choice.reserved ? container_reserve : container_grant)(choice.ask, choice.host);
     return true;

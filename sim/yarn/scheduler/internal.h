@@ -49,7 +49,21 @@ static inline Resource child_limit(const Queue *child, Resource limit)
 }
 
 Resource queue_limit(const Queue *queue);
-Resource tenant_limit(Queue *leaf, const Tenant *tenant);
+
+/* For a user of weight 1. */
+Resource leaf_user_limit(const Queue *leaf);
+
+static inline Resource tenant_limit(Queue *leaf, const Tenant *tenant)
+{
+    if (!leaf->knows_user_limit) {
+        leaf->user_limit = leaf_user_limit(leaf);
+        leaf->knows_user_limit = true;
+    }
+    if (tenant->weight == 1)
+        return leaf->user_limit;
+    return round_down(&leaf->partition->calculator, scaled(leaf->user_limit, tenant->weight));
+}
+
 Resource leaf_master_limit(const Queue *leaf);
 Resource tenant_master_limit(const Queue *leaf, const Tenant *tenant, Resource leaf_limit);
 

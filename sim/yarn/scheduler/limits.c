@@ -31,7 +31,7 @@ static Resource divided_up(Resource amount, double divisor)
                       whole_amount(ceil(ratio_of((double)amount.vcores, divisor)))};
 }
 
-static Resource unweighted_user_limit(const Queue *leaf)
+Resource leaf_user_limit(const Queue *leaf)
 {
     const Calculator *calculator = &leaf->partition->calculator;
     Resource step = calculator->step;
@@ -43,16 +43,6 @@ static Resource unweighted_user_limit(const Queue *leaf)
     Resource ceiling = queue_user_ceiling(calculator, leaf->spec, leaf->share);
     return round_up(calculator,
                     lesser(calculator, greater(calculator, even_share, least_share), ceiling));
-}
-
-Resource tenant_limit(Queue *leaf, const Tenant *tenant)
-{
-    if (!leaf->knows_user_limit)
-        leaf->user_limit = unweighted_user_limit(leaf);
-    leaf->knows_user_limit = true;
-    if (tenant->weight == 1)
-        return leaf->user_limit;
-    return round_down(&leaf->partition->calculator, scaled(leaf->user_limit, tenant->weight));
 }
 
 Resource app_headroom(const App *app, int label)

@@ -34,6 +34,7 @@ static void relist(Queue *queue)
 void leaf_changed(Queue *leaf)
 {
     leaf->stalled = leaf->knows_user_limit = false;
+    leaf->next_size = (Resource){0};
     relist(leaf);
     leaf->partition->awake = true;
     const SchedulerHooks *hooks = &leaf->partition->scheduler->hooks;

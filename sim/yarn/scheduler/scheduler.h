@@ -75,11 +75,14 @@ struct Queue {
     bool listed;   /* in its parent's `ready` */
     Rank rank;
 
+    /* What is known of a leaf until anything in it changes. */
+    bool stalled; /* it is at its maximum, or every active user at its limit */
+    bool knows_user_limit;
+    Resource user_limit; /* for a weight of 1 */
+    Resource next_size;  /* of the first ask whose user is within its limit, or nothing */
+
     /* Only in a leaf. */
     Resource pending;
-    bool stalled;          /* every active user is at its limit */
-    bool knows_user_limit; /* until anything in the leaf changes */
-    Resource user_limit;   /* for a weight of 1 */
     int active_users;
     double active_weight;
     Resource active_use;
