@@ -34,7 +34,8 @@ static const Setting planner_settings[] = {
      .meaning = SERVING_METRIC_MEANING},
     {"parameters", &setting_list, offsetof(PlannerSettings, parameters), .element = &setting_metric,
      .meaning = "The metrics that the cluster's capacity may depend on, besides its size. By "
-                "default any; outside the simulator, those that the reward names."},
+                "default the share of reads and the VMs' flavour, or any metric if none reports "
+                "throughput. Outside the simulator, list them."},
     {"max_step", &setting_integer, offsetof(PlannerSettings, max_step), AT_LEAST(1), .unit = "VMs",
      .meaning = "The most to add or remove at once. By default a quarter of the range of sizes."},
     {"season", &setting_duration, offsetof(PlannerSettings, season), "1d",
@@ -44,6 +45,19 @@ static const Setting planner_settings[] = {
      .meaning = "A second, longer period."},
     {0},
 };
+
+/* Beside a measured throughput come a monitor's readings, which answer to the work and are dear to
+ * gather. There only the metrics that describe the load or the VMs are worth a trial. */
+static bool may_set_capacity(const PlannerSettings *own, const Vocabulary *metrics, int metric)
+{
+    static const char *const descriptive[] = {"%_read_load", "RAM_size", "number_of_CPUs",
+                                              "storage_capacity"};
+    for (size_t i = 0; i < COUNT_OF(descriptive); i++)
+        if (same_text(metrics->names[metric], descriptive[i]))
+            return true;
+    return own->throughput_metric < 0 && metric != own->load_metric && metric != own->vms_metric &&
+           metric != own->serving_metric;
+}
 
 static bool choose_parameters(Reader *reader, const Node *map, PlannerSettings *own)
 {
@@ -55,8 +69,7 @@ static bool choose_parameters(Reader *reader, const Node *map, PlannerSettings *
     int *all = ARENA_ARRAY(reader->arena, int, metrics->count);
     size_t count = 0;
     for (int metric = 0; metric < metrics->count; metric++)
-        if (metric != own->load_metric && metric != own->throughput_metric &&
-            !strstr(metrics->names[metric], "_VMs"))
+        if (may_set_capacity(own, metrics, metric))
             all[count++] = vocabulary_use(metrics, metrics->names[metric]);
     own->parameters = (List){all, count};
     return true;

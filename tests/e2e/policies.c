@@ -58,7 +58,8 @@ static void planner_learns_the_cluster_that_it_is_given(void **state)
         "cluster: {profile: ideal, cpus: 1, service: 0.5ms, boot: 7m, join: 1m, leave: 2m,\n"
         "          vms: {initial: 10, min: 2, max: 24}}\n"
         "control: {reward: 2 * total_throughput - 700 * number_of_VMs}\n"
-        "policies: {planner: {model: planner}}"));
+        "policies: {planner: {model: planner, parameters: [read_throughput, bytes_in, load_five, "
+        "'%_CPU_usage', mem_free]}}"));
     assert_close(number_after(learnt, "Capacity is now "), 2000 * number_after(learnt, " at "),
                  0.05);
     assert_near(number_after(learnt, "to the power "), 1, 0.06);
