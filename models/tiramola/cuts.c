@@ -15,6 +15,7 @@ typedef struct {
     StatTest test;
     Criterion criterion;
     size_t count, least;
+    int columns;
     double untied_share; /* for Mann-Whitney */
     double widest;       /* max_point's greatest difference so far */
     Split split;         /* and where it was */
@@ -52,7 +53,7 @@ static double sort_weights(const Search *search)
 {
     const Splitter *splitter = search->splitter;
     size_t width = splitter->rows.width;
-    size_t columns = splitter->settings->columns.splittable;
+    size_t columns = search->columns;
     double squares = 0;
     for (size_t i = 0; i < search->count; i++) {
         const int32_t *ranks = &search->sample->ranks.items[i * width];
@@ -74,7 +75,7 @@ VECTORISED static void screen_cuts(const Search *search, Spans *spans)
     Hurdle *hurdles = splitter->hurdles;
     for (size_t cut = least; cut <= most; cut++)
         hurdles[cut] = hurdle_at(search, cut, total_squares);
-    for (int column = 0; column < splitter->settings->columns.splittable; column += LANES) {
+    for (int column = 0; column < search->columns; column += LANES) {
         const double *weights = &splitter->sorted_weights[column];
         Lanes sum = {0};
         Lanes squares = {0};
@@ -109,7 +110,7 @@ static void find_spans(Search *search, const Sums *all, Spans *spans)
     if (test_uses_ranks(search->test))
         splitter_sort_scores(splitter, search->count);
     if (search->test == TEST_KOLMOGOROV_SMIRNOV) {
-        for (int column = 0; column < splitter->settings->columns.splittable; column++) {
+        for (int column = 0; column < search->columns; column++) {
             spans->first[column] = (int32_t)search->least;
             spans->last[column] = (int32_t)(search->count - search->least);
         }
@@ -228,7 +229,8 @@ bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
                      settings->stat_test,
                      settings->criterion,
                      sample->rows.count,
-                     settings->min_measurements};
+                     settings->min_measurements,
+                     settings->columns.splittable};
     if (search.least < 2 && !test_uses_ranks(search.test))
         search.least = 2; /* a t-test needs two on each side */
     if (search.count < 2 * search.least)
@@ -243,7 +245,7 @@ bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
     contest_open(&splitter->contest);
     Spans spans;
     find_spans(&search, &all, &spans);
-    for (int column = 0; column < settings->columns.splittable; column++)
+    for (int column = 0; column < search.columns; column++)
         if (spans.first[column] <= spans.last[column])
             test_column(&search, column, spans.first[column], spans.last[column]);
     if (search.criterion != CRITERION_MAX_POINT)

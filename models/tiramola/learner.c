@@ -82,6 +82,8 @@ void learner_do_scheduled_work(Learner *learner, Operate *operate)
 
 void learner_note_recalled(Learner *learner, Operate *operate)
 {
+    Strategy strategy = learner->settings->strategy;
+    learner->splitting |= strategy == STRATEGY_START || strategy == STRATEGY_START_CHAIN;
     if (++learner->recalled % RECALLED_PER_ITERATION == 0)
         do_work(learner, operate, WORK_ITERATE);
 }

@@ -58,7 +58,6 @@ static int *cut_every_leaf(Tree *tree, int *leaves, const Axis *axis)
 
 void tree_plant(Tree *tree, const Columns *columns, const Grid *initial)
 {
-    tree_free(tree);
     *tree = (Tree){columns, .root = ~0};
     array_push(&tree->places, -1);
     int *leaves = NEW(int);

@@ -42,7 +42,7 @@ typedef struct {
     int64_t splits_by_metric[VOCABULARY_MOST_METRICS];
 } Tree;
 
-/* Makes a zeroed or grown tree the one that the axes of `initial` cut out of a single leaf. */
+/* Makes the tree that the axes of `initial` cut out of a single leaf. */
 void tree_plant(Tree *tree, const Columns *columns, const Grid *initial);
 void tree_free(Tree *tree);
 

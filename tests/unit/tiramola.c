@@ -118,7 +118,7 @@ static void an_illegal_action_teaches_nothing_but_moves_on(void **state)
 {
     for (int i = 0; i < 3; i++) {
         Agent agent = started(every_engine[i], 0), fresh = started(every_engine[i], 0);
-        Action legal[ENGINE_MOST_ACTIONS];
+        Action legal[ENGINE_MOST_ACTIONS] = {0};
         observe(&agent, 1, 5);
         assert_int_equal(agent_legal(&agent, legal), 2);
         learn(&agent, removal, 100, 4, 5);
@@ -224,6 +224,19 @@ static void lines_of_a_training_file_are_no_steps_and_have_their_own_iteration(v
             operate(&by_hand, "v");
     }
     assert_alike_and_stop(&itself, &by_hand);
+}
+
+static void a_training_file_splits_only_if_splitting_starts_at_once(void **state)
+{
+    for (int late = 0; late < 2; late++) {
+        Agent agent =
+            started(formatted(TREE "model: MDP-DT, strategy: %s", late ? "half" : "start"), 100);
+        observe(&agent, 1, 1);
+        for (int step = -300; step < 0; step++)
+            learn_step(&agent, step, step);
+        assert_int_equal(agent_measure(&agent).splits == 0, late);
+        agent_stop(&agent);
+    }
 }
 
 /* Rewards depend a little on the measurements, so that leaves grow large before they split. */
@@ -368,6 +381,7 @@ RUN_TESTS(TEST(a_measurement_off_the_grid_is_in_the_nearest_bin),
           TEST(a_constant_metric_draws_no_split),
           TEST(strategies_are_their_operations_at_their_steps),
           TEST(lines_of_a_training_file_are_no_steps_and_have_their_own_iteration),
+          TEST(a_training_file_splits_only_if_splitting_starts_at_once),
           TEST(watching_large_samples_changes_no_decision), TEST(priorities_agree_with_a_scan),
           TEST(bad_settings_are_refused_with_their_cause),
           TEST(a_tree_is_explained_as_ranges_and_names_stay_text),
