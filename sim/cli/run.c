@@ -137,15 +137,15 @@ static Status run_and_compare(Job *job)
     job->options.cancel = signals_catch_stop();
     if (job->survey->runs_code)
         signals_delay_crash();
-    Ledger *ledger = ledger_open(job->database, &job->survey->draft.revision.build,
+    Writer *writer = writer_open(job->database, &job->survey->draft.revision.build,
                                  reader->warnings, job->options.cancel, reader->error);
-    if (!ledger)
+    if (!writer)
         return STATUS_BAD_INPUT;
     job->bar = progress_bar_start();
     Progress progress;
-    bool stored = runner_run(job->survey, ledger, &job->options, &progress, reader->error);
-    int revision = ledger_revision(ledger);
-    ledger_close(ledger);
+    bool stored = runner_run(job->survey, writer, &job->options, &progress, reader->error);
+    int revision = writer_revision(writer);
+    writer_close(writer);
     release_heap();
     progress_bar_erase(&job->bar);
     print_summary(job, &progress);

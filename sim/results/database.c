@@ -164,7 +164,8 @@ void database_set_cache(Database *database, bool large)
 
 void database_begin(Database *database)
 {
-    database_run(database, "BEGIN IMMEDIATE");
+    if (!database->failed && sqlite3_get_autocommit(database->handle))
+        database_run(database, "BEGIN IMMEDIATE");
 }
 
 bool database_commit(Database *database, Error *error)

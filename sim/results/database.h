@@ -45,7 +45,7 @@ bool database_next(Database *database, sqlite3_stmt *statement);
 /* While `large`, the cache holds the index of a million plans, which are added in no order. */
 void database_set_cache(Database *database, bool large);
 
-/* A transaction that writes. The commit rolls back if anything has failed. */
+/* A transaction that writes, unless one is open. The commit rolls back if anything has failed. */
 void database_begin(Database *database);
 bool database_commit(Database *database, Error *error);
 

@@ -197,7 +197,8 @@ bool merge_databases(const char *output, const char *const *sources, size_t sour
                      const Warnings *warnings, Error *error)
 {
     Database database = {.path = output, .warnings = warnings};
-    bool ok = schema_open_for_writing(&database, error);
+    schema_open_for_writing(&database);
+    bool ok = database_commit(&database, error);
     database_set_cache(&database, true);
     for (size_t i = 0; ok && i < source_count; i++)
         ok = same_file(output, sources[i]) || merge_one(&database, sources[i], error);

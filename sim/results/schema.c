@@ -210,7 +210,7 @@ static void complete_view(Database *database, int index)
     names_free(&columns);
 }
 
-bool schema_open_for_writing(Database *database, Error *error)
+void schema_open_for_writing(Database *database)
 {
     database_open(database, true);
     database_begin(database);
@@ -219,7 +219,6 @@ bool schema_open_for_writing(Database *database, Error *error)
                      schema_files[0].bytes, APPLICATION_ID, FORMAT);
     for (int i = 0; i < VIEW_COUNT; i++)
         complete_view(database, i);
-    return database_commit(database, error);
 }
 
 /* What an older file lacks is shown as empty. */

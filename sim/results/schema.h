@@ -14,8 +14,9 @@
 /* Whether the file has Tirasim's tables. Fails if it has others, or ours in a newer format. */
 bool schema_recognise(Database *database);
 
-/* As database_open(), creating the file or adding whatever tables and columns it lacks. */
-bool schema_open_for_writing(Database *database, Error *error);
+/* As database_open(), creating the file or adding whatever tables and columns it lacks. Leaves the
+ * transaction open. */
+void schema_open_for_writing(Database *database);
 
 /* Makes the views show one revision, on this connection alone and without changing the file. */
 void schema_show(Database *database, int64_t revision_id);

@@ -1,5 +1,5 @@
 /* Reading a database of results, one revision of one study at a time. Nothing here creates a file
- * or changes what it holds; ledger.h writes. docs/database.md describes the views. */
+ * or changes what it holds; writer.h writes. docs/database.md describes the views. */
 #pragma once
 
 #include "base/reader.h"

@@ -56,12 +56,12 @@ static void strike_off(void *context, RunLabel stored)
     }
 }
 
-bool agenda_consult(Agenda *agenda, Ledger *ledger, int64_t *plan_ids, Error *error)
+bool agenda_consult(Agenda *agenda, Writer *writer, int64_t *plan_ids, Error *error)
 {
     const Draft *draft = &agenda->survey->draft;
-    return ledger_enter(ledger, draft, false, plan_ids, error) &&
-           ledger_list(ledger, draft, plan_ids, strike_off, agenda, error) &&
-           (!agenda->has_stale || ledger_enter(ledger, draft, true, plan_ids, error));
+    return writer_enter(writer, draft, false, plan_ids, error) &&
+           writer_list(writer, draft, plan_ids, strike_off, agenda, error) &&
+           (!agenda->has_stale || writer_enter(writer, draft, true, plan_ids, error));
 }
 
 bool agenda_take(Agenda *agenda, Task *task)

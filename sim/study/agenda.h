@@ -1,7 +1,7 @@
 /* The runs of a study that remain to be performed. Not safe to share between threads. */
 #pragma once
 
-#include "sim/results/ledger.h"
+#include "sim/results/writer.h"
 #include "sim/study/survey.h"
 
 /* One of `count` equal parts of a study's runs, from 0. */
@@ -30,8 +30,9 @@ typedef struct {
 Agenda agenda_create(const Survey *survey, Shard shard);
 void agenda_free(Agenda *agenda);
 
-/* Enters the study in the ledger, fills in `plan_ids`, and strikes off the runs that are stored. */
-bool agenda_consult(Agenda *agenda, Ledger *ledger, int64_t *plan_ids, Error *error);
+/* Enters the study in the database, fills in `plan_ids`, and strikes off the runs that are stored.
+ */
+bool agenda_consult(Agenda *agenda, Writer *writer, int64_t *plan_ids, Error *error);
 
 /* False if none is left. */
 bool agenda_take(Agenda *agenda, Task *task);

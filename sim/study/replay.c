@@ -1,6 +1,6 @@
 #include "sim/study/replay.h"
 
-#include "sim/results/ledger.h"
+#include "sim/results/writer.h"
 #include "sim/study/identity.h"
 
 #include <inttypes.h>
@@ -50,15 +50,15 @@ bool replay_keep_steps(const Replay *replay, const char *database, const Warning
 {
     if (replay->verdict != REPLAY_SAME || replay->run.recorded)
         return true;
-    Ledger *ledger = ledger_open(database, &replay->build, warnings, NULL, error);
-    if (!ledger)
+    Writer *writer = writer_open(database, &replay->build, warnings, NULL, error);
+    if (!writer)
         return false;
     Machine machine = this_machine();
     RunLabel label = {0, replay->run.replication, true};
     Parcel parcel = parcel_of_outcome(label, &machine, &replay->outcome);
-    bool ok = ledger_add(ledger, &parcel, 1, &replay->run.plan_id, error);
+    bool ok = writer_add(writer, &parcel, 1, &replay->run.plan_id, error);
     text_free(&parcel);
-    ledger_close(ledger);
+    writer_close(writer);
     return ok;
 }
 

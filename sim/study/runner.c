@@ -108,16 +108,16 @@ static void account_for(const Runner *runner, const Parcel *parcel, Progress *pr
 }
 
 /* After a failure it goes on collecting, so that no supplier is left waiting for room. */
-static bool commit_until_done(Runner *runner, Ledger *ledger, const int64_t *plan_ids,
+static bool commit_until_done(Runner *runner, Writer *writer, const int64_t *plan_ids,
                               Progress *progress, Error *error)
 {
-    bool ok = true;
     struct timespec due = next_commit_time();
+    bool ok = writer_commit(writer, error); /* the study itself, while its first runs go on */
     for (bool more = true; more;) {
         Parcels batch;
         more = collect(runner, &due, &batch);
         due = next_commit_time();
-        ok = ok && (!batch.count || ledger_add(ledger, batch.items, batch.count, plan_ids, error));
+        ok = ok && (!batch.count || writer_add(writer, batch.items, batch.count, plan_ids, error));
         for (size_t i = 0; i < batch.count; i++) {
             if (ok)
                 account_for(runner, &batch.items[i], progress);
@@ -131,7 +131,7 @@ static bool commit_until_done(Runner *runner, Ledger *ledger, const int64_t *pla
     return ok;
 }
 
-static bool supervise(Runner *runner, Ledger *ledger, const int64_t *plan_ids, Progress *progress,
+static bool supervise(Runner *runner, Writer *writer, const int64_t *plan_ids, Progress *progress,
                       Error *error)
 {
     void *(*const suppliers[])(void *) = {run_crew, run_relay};
@@ -144,14 +144,14 @@ static bool supervise(Runner *runner, Ledger *ledger, const int64_t *plan_ids, P
     runner->suppliers = started;
     pthread_mutex_unlock(&runner->lock);
 
-    bool ok = started > 0 ? commit_until_done(runner, ledger, plan_ids, progress, error)
+    bool ok = started > 0 ? commit_until_done(runner, writer, plan_ids, progress, error)
                           : fail(error, "cannot start a thread: %s", strerror(status));
     while (started > 0)
         pthread_join(threads[--started], NULL);
     return ok;
 }
 
-bool runner_run(const Survey *survey, Ledger *ledger, const RunnerOptions *options,
+bool runner_run(const Survey *survey, Writer *writer, const RunnerOptions *options,
                 Progress *progress, Error *error)
 {
     Runner runner = {options,
@@ -162,11 +162,13 @@ bool runner_run(const Survey *survey, Ledger *ledger, const RunnerOptions *optio
                      .agenda = agenda_create(survey, options->shard)};
     Agenda *agenda = &runner.agenda;
     int64_t *plan_ids = NEW_ARRAY(int64_t, survey->draft.plan_count);
-    bool ok = agenda_consult(agenda, ledger, plan_ids, error);
+    bool ok = agenda_consult(agenda, writer, plan_ids, error);
     *progress = (Progress){agenda->total, agenda->total - agenda->pending};
     runner.threads =
         agenda->pending < (size_t)options->threads ? (int)agenda->pending : options->threads;
-    ok = ok && (agenda->pending == 0 || supervise(&runner, ledger, plan_ids, progress, error));
+    if (ok)
+        ok = agenda->pending ? supervise(&runner, writer, plan_ids, progress, error)
+                             : writer_commit(writer, error);
     free(plan_ids);
     agenda_free(agenda);
     return ok;

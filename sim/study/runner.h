@@ -27,5 +27,5 @@ typedef struct {
 } RunnerOptions;
 
 /* Fails only if the database does. */
-bool runner_run(const Survey *survey, Ledger *ledger, const RunnerOptions *options,
+bool runner_run(const Survey *survey, Writer *writer, const RunnerOptions *options,
                 Progress *progress, Error *error);

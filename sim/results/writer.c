@@ -1,8 +1,8 @@
-#include "sim/results/ledger.h"
+#include "sim/results/writer.h"
 
 #include "sim/results/schema.h"
 
-struct Ledger {
+struct Writer {
     Database database;
     const Build *build;
     int revision;
@@ -43,60 +43,59 @@ static sqlite3_stmt *prepare_record(Database *database, const RecordType *type)
     return insert;
 }
 
-static void prepare_statements(Ledger *ledger)
+static void prepare_statements(Writer *writer)
 {
-    Database *database = &ledger->database;
-    ledger->add_result = prepare_result(database);
-    ledger->add_recording = database_prepare(
+    Database *database = &writer->database;
+    writer->add_result = prepare_result(database);
+    writer->add_recording = database_prepare(
         database, "INSERT OR IGNORE INTO stored_recordings SELECT plan_id, replication FROM "
                   "stored_results WHERE plan_id = ? AND replication = ? AND fingerprint = ?");
-    ledger->add_failure = database_prepare(
+    writer->add_failure = database_prepare(
         database, "INSERT INTO stored_failures SELECT ?1, ?2, ifnull(max(attempt), 0) + 1, ?3 "
                   "FROM stored_failures WHERE plan_id = ?1 AND replication = ?2");
     for (int kind = 0; kind < RECORD_COUNT; kind++)
-        ledger->add_record[kind] = prepare_record(database, &record_types[kind]);
+        writer->add_record[kind] = prepare_record(database, &record_types[kind]);
 }
 
-Ledger *ledger_open(const char *path, const Build *build, const Warnings *warnings,
+Writer *writer_open(const char *path, const Build *build, const Warnings *warnings,
                     const atomic_bool *cancel, Error *error)
 {
-    Ledger *ledger = NEW(Ledger);
-    *ledger = (Ledger){{.path = path, .warnings = warnings, .cancel = cancel}, build};
-    schema_open_for_writing(&ledger->database, error);
-    prepare_statements(ledger);
-    if (database_check(&ledger->database, error))
-        return ledger;
-    ledger_close(ledger);
+    Writer *writer = NEW(Writer);
+    *writer = (Writer){{.path = path, .warnings = warnings, .cancel = cancel}, build};
+    schema_open_for_writing(&writer->database);
+    prepare_statements(writer);
+    if (database_check(&writer->database, error))
+        return writer;
+    writer_close(writer);
     return NULL;
 }
 
-void ledger_close(Ledger *ledger)
+void writer_close(Writer *writer)
 {
-    if (ledger)
-        database_close(&ledger->database);
-    free(ledger);
+    if (writer)
+        database_close(&writer->database);
+    free(writer);
 }
 
-bool ledger_enter(Ledger *ledger, const Draft *draft, bool afresh, int64_t *plan_ids, Error *error)
+bool writer_enter(Writer *writer, const Draft *draft, bool afresh, int64_t *plan_ids, Error *error)
 {
-    Database *database = &ledger->database;
+    Database *database = &writer->database;
     database_set_cache(database, true);
     database_begin(database);
-    ledger->revision = draft_store(draft, afresh, database, plan_ids);
+    writer->revision = draft_store(draft, afresh, database, plan_ids);
     database_set_cache(database, false);
-    return database_commit(database, error);
+    return database_check(database, error);
 }
 
-int ledger_revision(const Ledger *ledger)
+int writer_revision(const Writer *writer)
 {
-    return ledger->revision;
+    return writer->revision;
 }
 
-bool ledger_list(Ledger *ledger, const Draft *draft, const int64_t *plan_ids, RunVisitor *visit,
+bool writer_list(Writer *writer, const Draft *draft, const int64_t *plan_ids, RunVisitor *visit,
                  void *context, Error *error)
 {
-    Database *database = &ledger->database;
-    database_run(database, "BEGIN");
+    Database *database = &writer->database;
     sqlite3_stmt *row = database_prepare(
         database,
         "SELECT replication, recording.plan_id NOT NULL FROM stored_results AS run LEFT JOIN "
@@ -110,31 +109,36 @@ bool ledger_list(Ledger *ledger, const Draft *draft, const int64_t *plan_ids, Ru
                   (RunLabel){plan, sqlite3_column_int(row, 0), sqlite3_column_int(row, 1)});
     }
     sqlite3_finalize(row);
-    return database_commit(database, error);
+    return database_check(database, error);
 }
 
-static int64_t build_id_on(Ledger *ledger, const Machine *machine)
+bool writer_commit(Writer *writer, Error *error)
 {
-    if (!ledger->build_id || memcmp(&ledger->machine, machine, sizeof *machine) != 0) {
-        Build build = *ledger->build;
+    return database_commit(&writer->database, error);
+}
+
+static int64_t build_id_on(Writer *writer, const Machine *machine)
+{
+    if (!writer->build_id || memcmp(&writer->machine, machine, sizeof *machine) != 0) {
+        Build build = *writer->build;
         build.libm = machine->libm;
         build.cpu = machine->cpu;
-        ledger->build_id = build_store(&build, &ledger->database);
-        ledger->machine = *machine;
+        writer->build_id = build_store(&build, &writer->database);
+        writer->machine = *machine;
     }
-    return ledger->build_id;
+    return writer->build_id;
 }
 
 /* Every insertion begins with the plan and the replication. Returns whether it added a row. */
-static bool insert(Ledger *ledger, sqlite3_stmt *statement, int64_t plan_id, const Parcel *parcel)
+static bool insert(Writer *writer, sqlite3_stmt *statement, int64_t plan_id, const Parcel *parcel)
 {
     sqlite3_bind_int64(statement, 1, plan_id);
     sqlite3_bind_int(statement, 2, parcel_head(parcel)->label.replication);
-    database_step(&ledger->database, statement);
-    return sqlite3_changes(ledger->database.handle) > 0;
+    database_step(&writer->database, statement);
+    return sqlite3_changes(writer->database.handle) > 0;
 }
 
-static void add_records(Ledger *ledger, int64_t plan_id, const Parcel *parcel, bool new_run,
+static void add_records(Writer *writer, int64_t plan_id, const Parcel *parcel, bool new_run,
                         bool new_recording)
 {
     ParcelCursor cursor = parcel_records(parcel);
@@ -142,42 +146,42 @@ static void add_records(Ledger *ledger, int64_t plan_id, const Parcel *parcel, b
         const RecordType *type = &record_types[kind];
         for (size_t rows = parcel_next_count(&cursor); rows > 0; rows--) {
             for (int i = 0; type->columns[i].name; i++)
-                bind_cell(ledger->add_record[kind], 3 + i, parcel_next_cell(&cursor));
+                bind_cell(writer->add_record[kind], 3 + i, parcel_next_cell(&cursor));
             if (type->always ? new_run : new_recording)
-                insert(ledger, ledger->add_record[kind], plan_id, parcel);
+                insert(writer, writer->add_record[kind], plan_id, parcel);
         }
     }
 }
 
-static void add_run(Ledger *ledger, int64_t plan_id, const Parcel *parcel)
+static void add_run(Writer *writer, int64_t plan_id, const Parcel *parcel)
 {
     const ParcelHead *head = parcel_head(parcel);
     const double *scores = parcel_scores(parcel);
-    sqlite3_bind_int64(ledger->add_result, 3, build_id_on(ledger, &head->machine));
-    sqlite3_bind_int64(ledger->add_result, 4, (int64_t)head->fingerprint);
+    sqlite3_bind_int64(writer->add_result, 3, build_id_on(writer, &head->machine));
+    sqlite3_bind_int64(writer->add_result, 4, (int64_t)head->fingerprint);
     for (int i = 0, count = (int)score_count(); i < count; i++)
-        sqlite3_bind_double(ledger->add_result, 5 + i, scores[i]); /* NAN becomes NULL */
-    bool new_run = insert(ledger, ledger->add_result, plan_id, parcel);
+        sqlite3_bind_double(writer->add_result, 5 + i, scores[i]); /* NAN becomes NULL */
+    bool new_run = insert(writer, writer->add_result, plan_id, parcel);
 
-    sqlite3_bind_int64(ledger->add_recording, 3, (int64_t)head->fingerprint);
+    sqlite3_bind_int64(writer->add_recording, 3, (int64_t)head->fingerprint);
     bool new_recording =
-        head->label.record && insert(ledger, ledger->add_recording, plan_id, parcel);
-    add_records(ledger, plan_id, parcel, new_run, new_recording);
+        head->label.record && insert(writer, writer->add_recording, plan_id, parcel);
+    add_records(writer, plan_id, parcel, new_run, new_recording);
 }
 
-static void add_failure(Ledger *ledger, int64_t plan_id, const Parcel *parcel)
+static void add_failure(Writer *writer, int64_t plan_id, const Parcel *parcel)
 {
-    bind_cell(ledger->add_failure, 3, (Cell){CELL_TEXT, .text = parcel_message(parcel)});
-    insert(ledger, ledger->add_failure, plan_id, parcel);
+    bind_cell(writer->add_failure, 3, (Cell){CELL_TEXT, .text = parcel_message(parcel)});
+    insert(writer, writer->add_failure, plan_id, parcel);
 }
 
-bool ledger_add(Ledger *ledger, const Parcel *parcels, size_t count, const int64_t *plan_ids,
+bool writer_add(Writer *writer, const Parcel *parcels, size_t count, const int64_t *plan_ids,
                 Error *error)
 {
-    database_begin(&ledger->database);
-    for (size_t i = 0; i < count && !ledger->database.failed; i++) {
+    database_begin(&writer->database);
+    for (size_t i = 0; i < count && !writer->database.failed; i++) {
         const ParcelHead *head = parcel_head(&parcels[i]);
-        (head->failed ? add_failure : add_run)(ledger, plan_ids[head->label.plan], &parcels[i]);
+        (head->failed ? add_failure : add_run)(writer, plan_ids[head->label.plan], &parcels[i]);
     }
-    return database_commit(&ledger->database, error);
+    return database_commit(&writer->database, error);
 }
