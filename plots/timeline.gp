@@ -56,7 +56,7 @@ if (overlaid) {
         top = 0.25 + 0.68 * (first - 1) + 0.21
         do for [p = 1:panels] {
             eval panel(0.75 + (p - 1) * (wide + 0.55), top, wide, 0.45)
-            eval scale(p, 3)
+            eval scale(p, 2)
             if (first == 1) { set label 1 titles[p] at graph 0.5, screen 1 - 0.12 / height center }
             if (p == 1) { set label 2 name[first] at graph 0.01, screen 1 - (top - 0.08) / height left }
             set format x (first == count ? '%.10g' : '')

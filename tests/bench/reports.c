@@ -26,11 +26,6 @@ void bench_reports(void)
     time_command("check --against, a million runs", NULL, "check", database, "--against", database);
     remove(database);
 
-    database = run_study(TINY_RUNS "replications: 1\n" LOADS(500000));
-    time_command("compare, a million runs in a million rows", "under 5 s", "compare", database);
-    time_command("the same as CSV", NULL, "compare", database, "--format", "csv");
-    remove(database);
-
     database = run_study(TINY_RUNS "replications: 10\n" LOADS(5000));
     time_command("report, 100,000 runs", NULL, "report", database, "-o", "bench.html");
 
@@ -38,4 +33,10 @@ void bench_reports(void)
                          "policies: {small: {model: static, vms: 4}, large: {model: static}}\n");
     time_command("plot timeline, 2 x 105,120 steps", NULL, "plot", database, "timeline", "-o",
                  "bench.svg");
+
+    /* Last, since holding this much output would count in the memory of what follows. */
+    database = run_study(TINY_RUNS "replications: 1\n" LOADS(500000));
+    time_command("compare, a million runs in a million rows", "under 5 s", "compare", database);
+    time_command("the same as CSV", NULL, "compare", database, "--format", "csv");
+    remove(database);
 }
