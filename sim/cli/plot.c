@@ -31,24 +31,14 @@ static bool read_request(Call *call, FigureRequest *request, int *kind)
            call_open_results(call, &request->shown);
 }
 
-static const char *format_of(const char *path)
-{
-    static const char *const formats[] = {"svg", "png", "pdf"};
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; dot && i < COUNT_OF(formats); i++)
-        if (strcasecmp(dot + 1, formats[i]) == 0)
-            return formats[i];
-    return NULL;
-}
-
 /* The script is saved first, so that a machine without gnuplot still gives it. */
 static Status draw(Call *call, const Figure *figure, const char *output)
 {
     Error *error = call->reader.error;
     const char *script_path = call_option(call, "script");
     Text saved = {0}, script = {0}, image = {0};
-    figure_script(figure, format_of(output), output, &saved);
-    figure_script(figure, format_of(output), NULL, &script);
+    figure_script(figure, figure_format(output), output, &saved);
+    figure_script(figure, figure_format(output), NULL, &script);
     Status status = STATUS_BAD_INPUT;
     if (!script_path || save_file(script_path, &saved, error)) {
         if (!gnuplot_run(&script, &image, error))
@@ -65,7 +55,7 @@ static Status draw(Call *call, const Figure *figure, const char *output)
 static Status plot(Call *call)
 {
     const char *output = call_option(call, "output");
-    if (!format_of(output)) {
+    if (!figure_format(output)) {
         error_set(call->reader.error, (Origin){0}, "-o must name a .svg, .png or .pdf file");
         return STATUS_BAD_INPUT;
     }

@@ -12,6 +12,16 @@ FigureMaker *const figure_makers[] = {figure_timeline, figure_compare, figure_sw
                                       figure_learning, figure_latency, figure_tradeoff,
                                       figure_queues};
 
+const char *figure_format(const char *path)
+{
+    static const char *const formats[] = {"svg", "png", "pdf"};
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; dot && i < COUNT_OF(formats); i++)
+        if (strcasecmp(dot + 1, formats[i]) == 0)
+            return formats[i];
+    return NULL;
+}
+
 void figure_script(const Figure *figure, const char *format, const char *output, Text *script)
 {
     text_add(script, "# A figure from Tirasim: its data, the shared style, then the drawing.\n"

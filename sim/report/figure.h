@@ -31,7 +31,10 @@ FigureMaker figure_timeline, figure_compare, figure_sweep, figure_learning, figu
 extern const char *const figure_names[];
 extern FigureMaker *const figure_makers[];
 
-/* A whole script for an image in `format`: svg, png or pdf. It writes to `output`, or with NULL to
+/* "svg", "png" or "pdf", by the ending of a path, which may be NULL. NULL for any other. */
+const char *figure_format(const char *path);
+
+/* A whole script for an image in such a format. It writes to `output`, or with NULL to
  * its standard output. */
 void figure_script(const Figure *figure, const char *format, const char *output, Text *script);
 

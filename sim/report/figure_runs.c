@@ -203,7 +203,8 @@ static bool draw_latency(Drawing *drawing)
     return true;
 }
 
-/* A row stands until the next, so each bin gives its peak, and then its last row to carry on. */
+/* A row stands until the next, so each bin gives its peak, and then its last row to carry on.
+ * What is pending is stacked on what is used, so the peak is that of their sum. */
 static void write_queue(Drawing *drawing, const Span *span, const char *rows, const char *queue)
 {
     write_block(
@@ -213,7 +214,8 @@ static void write_queue(Drawing *drawing, const Span *span, const char *rows, co
             "WITH own AS (SELECT *, CAST(time_s / %f AS INTEGER) AS bin FROM %s WHERE title = %Q) "
             "SELECT time / %f, used_mb / 1024., pending_mb / 1024., guaranteed_mb / 1024., "
             "max_mb / 1024., preempted FROM ("
-            "SELECT min(time_s) AS time, max(used_mb) AS used_mb, max(pending_mb) AS pending_mb, "
+            "SELECT min(time_s) AS time, max(used_mb) AS used_mb, "
+            "max(used_mb + pending_mb) - max(used_mb) AS pending_mb, "
             "guaranteed_mb, max_mb, sum(preemptions) AS preempted FROM own GROUP BY bin UNION ALL "
             "SELECT max(time_s), used_mb, pending_mb, guaranteed_mb, max_mb, 0 FROM own GROUP BY "
             "bin HAVING count(*) > 1 UNION ALL "

@@ -131,6 +131,21 @@ static void jobs_alone_get_queues_and_a_verdict_between_their_cases(void **state
     assert_contains(read_file("jobs.html"), "<h2>Federation policies</h2>");
 }
 
+/* Within one bin, what was pending becomes used. Together they never pass 8 GiB. */
+static void a_queue_is_never_drawn_above_its_peak(void **state)
+{
+    const char *database = run_study("replications: 1\nyarn:\n  nodes: {count: 2}\n"
+                                     "  jobs: [{queue: default, duration: 10h}]\n");
+    query_number(database, "INSERT INTO stored_queue_usage (plan_id, replication, time_s, queue, "
+                           "used_mb, pending_mb, guaranteed_mb, max_mb, preemptions) "
+                           "SELECT plan_id, 0, column1, 'root.default', column2, 8192 - column2, "
+                           "16384, 16384, 0 FROM stored_results, (VALUES (5000, 0), (5001, 8192)) "
+                           "RETURNING 1");
+    output_of(tirasim("plot", database, "queues", "-o", "x.pdf", "--script", "queues.gp"));
+    assert_contains(read_file("queues.gp"), " 8 0 16 16 0\n");
+    assert_null(strstr(read_file("queues.gp"), " 8 8 16 16 0\n"));
+}
+
 static void a_study_whose_runs_all_failed_has_a_page_that_says_so(void **state)
 {
     const char *study = write_file("failed.yaml", CLUSTER
@@ -218,6 +233,7 @@ RUN_TESTS(TEST(each_kind_names_the_policies_as_they_were_typed),
           TEST(each_format_is_what_its_name_says), TEST(a_saved_script_draws_the_same_figure),
           TEST(many_policies_and_many_steps_are_thinned), TEST(the_barest_study_can_be_drawn),
           TEST(jobs_alone_get_queues_and_a_verdict_between_their_cases),
+          TEST(a_queue_is_never_drawn_above_its_peak),
           TEST(a_study_whose_runs_all_failed_has_a_page_that_says_so),
           TEST(wrong_requests_are_refused_and_cost_no_results),
           TEST(the_page_gives_the_verdict_first_and_needs_no_other_file),
