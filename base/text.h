@@ -18,7 +18,7 @@ void text_add(Text *text, const char *string);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vprintf(Text *text, const char *format, va_list arguments);
 
-/* The fewest digits that read back as the same double. */
+/* Reads back as the same double. A number typed with up to 15 digits comes out as it was typed. */
 void text_add_number(Text *text, double number);
 
 /* A JSON string, with its quotes. */

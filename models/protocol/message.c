@@ -19,7 +19,7 @@ static Text *key(Text *json, const char *name)
 static void write_if_finite(Text *json, const char *name, double number)
 {
     if (isfinite(number))
-        number_write(number, key(json, name));
+        text_add_number(key(json, name), number);
 }
 
 static void write_if_present(Text *json, const char *name, Span value)
@@ -243,11 +243,11 @@ void reply_write(const Reply *reply, const Vocabulary *metrics, Text *json)
     }
     text_add(json, "]");
     if (reply->size.states >= 0)
-        number_write((double)reply->size.states, key(json, "states"));
+        text_add_number(key(json, "states"), (double)reply->size.states);
     else
         text_add(key(json, "states"), "null");
     if (reply->size.splits >= 0)
-        number_write((double)reply->size.splits, key(json, "splits"));
+        text_add_number(key(json, "splits"), (double)reply->size.splits);
     if (reply->size.splits_by_metric)
         write_splits(reply->size.splits_by_metric, metrics, key(json, "splits_by_metric"));
     write_if_finite(json, "next_decision_s", reply->next_decision_s);

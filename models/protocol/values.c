@@ -49,53 +49,8 @@ void action_write(Action action, Text *json)
     text_add(json, "[\"");
     text_add(json, action_names[action.kind]);
     text_add(json, "\", ");
-    number_write(action.amount, json);
+    text_add_number(json, action.amount);
     text_add(json, "]");
-}
-
-/* Writes digits / 10^decimals, without trailing zeros. */
-static void decimal_write(bool negative, uint64_t digits, int decimals, Text *json)
-{
-    for (; decimals > 0 && digits % 10 == 0; decimals--)
-        digits /= 10;
-    char text[32], *first = text + sizeof text;
-    for (; digits > 0 || decimals >= 0; digits /= 10) {
-        *--first = (char)('0' + digits % 10);
-        if (--decimals == 0)
-            *--first = '.';
-    }
-    if (negative)
-        *--first = '-';
-    text_append(json, first, (size_t)(text + sizeof text - first));
-}
-
-/* printf() would take most of the time of a line. For everyday magnitudes, 128 bits hold the
- * mantissa times a power of ten exactly, which gives the 17 digits that identify any double. */
-void number_write(double number, Text *json)
-{
-    double size = fabs(number);
-    if (size < 1e15 && size == trunc(size) && (size > 0 || !signbit(number))) {
-        decimal_write(number < 0, (uint64_t)size, 0, json);
-        return;
-    }
-    if (!(size >= 1e-5 && size < 1e15)) {
-        text_add_number(json, number);
-        return;
-    }
-    int exponent = 0, decimals = 0;
-    unsigned __int128 scaled = (uint64_t)(frexp(size, &exponent) * 0x1p53);
-    unsigned shift = (unsigned)(53 - exponent);
-    double power = 1;
-    for (; size * power < 1e14; decimals++) {
-        power *= 10;
-        scaled *= 10;
-    }
-    double short_digits = rint(size * power);
-    if (short_digits / power == size) /* both are exact, so a reader rounds as this division does */
-        decimal_write(number < 0, (uint64_t)short_digits, decimals, json);
-    else
-        decimal_write(number < 0, (uint64_t)((((scaled * 100) >> (shift - 1)) + 1) >> 1U),
-                      decimals + 2, json);
 }
 
 void measurements_write(const char *const *names, const double *values, int count, Text *json)
@@ -108,7 +63,7 @@ void measurements_write(const char *const *names, const double *values, int coun
         text_add(json, separator);
         text_add_json_string(json, names[i]);
         text_add(json, ": ");
-        number_write(values[i], json);
+        text_add_number(json, values[i]);
         separator = ", ";
     }
     text_add(json, "}");

@@ -18,9 +18,6 @@ Action action_read_any(Scanner *scanner);
 Action action_read(Scanner *scanner);
 void action_write(Action action, Text *json);
 
-/* A finite number, so that it reads back as the same double. */
-void number_write(double number, Text *json);
-
 /* An object of the finite ones among `count` named values. */
 void measurements_write(const char *const *names, const double *values, int count, Text *json);
 

@@ -42,7 +42,7 @@ static void mangled_lines_are_judged_as_jansson_judges_them(void **state)
 static const char *written(double number, Text *text)
 {
     text_clear(text);
-    number_write(number, text);
+    text_add_number(text, number);
     return text->bytes;
 }
 
