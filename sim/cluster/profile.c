@@ -98,16 +98,17 @@ static const Node *find_profile(Reader *reader, const Node *name)
 static const Node *apply(Reader *reader, const Setting *table, const Node *block, const Node *name,
                          int depth)
 {
-    if (!name)
-        return block;
-    if (depth == MOST_PROFILE_DEPTH) {
+    static const Node ideal = {NODE_SCALAR, .text = "ideal"};
+    if (depth > MOST_PROFILE_DEPTH) {
         reader_complain(reader, name, "profiles build on one another in a circle, or over %d deep",
                         MOST_PROFILE_DEPTH);
         return NULL;
     }
     const Node *profile = find_profile(reader, name);
-    if (profile)
-        profile = apply(reader, table, profile, node_get(profile, "profile"), depth + 1);
+    if (profile && strcasecmp(name->text, ideal.text) != 0) {
+        const Node *base = node_get(profile, "profile");
+        profile = apply(reader, table, profile, base ? base : &ideal, depth + 1);
+    }
     return profile ? merge(reader->arena, table, profile, block) : NULL;
 }
 

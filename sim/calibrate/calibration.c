@@ -1,0 +1,238 @@
+#include "sim/calibrate/calibration.h"
+
+const char *const constant_keys[] = {
+    [CONSTANT_SERVICE] = "service.mean",
+    [CONSTANT_BASE_LATENCY] = "base_latency",
+    [CONSTANT_CONTENTION] = "contention",
+    [CONSTANT_THREADS] = "clients.threads",
+    [CONSTANT_TIMEOUT] = "clients.timeout",
+    [CONSTANT_HEAVY_WRITES] = "writes.speed_at_30_percent",
+    [CONSTANT_LIGHT_WRITES] = "writes.speed_at_10_percent",
+    [CONSTANT_VARIABILITY] = "service.sigma",
+    [CONSTANT_LATENCY_RATIO] = "writes.latency_ratio",
+    [CONSTANT_IDLE_CPU] = "cpu_use.idle",
+    [CONSTANT_BUSY_CPU] = "cpu_use.busy",
+};
+
+static const char *const remedies[CONSTANT_COUNT] = {
+    [CONSTANT_SERVICE] = "loads near the cluster's capacity",
+    [CONSTANT_BASE_LATENCY] = "both light and heavy loads",
+    [CONSTANT_CONTENTION] = "heavy loads at several sizes",
+    [CONSTANT_THREADS] = "loads beyond the cluster's capacity",
+    [CONSTANT_TIMEOUT] = "loads beyond the cluster's capacity",
+    [CONSTANT_HEAVY_WRITES] = "reads alone, and 30% writes or more",
+    [CONSTANT_LIGHT_WRITES] = "reads alone, and about 10% writes",
+    [CONSTANT_VARIABILITY] = "loads from light to the cluster's capacity",
+    [CONSTANT_IDLE_CPU] = "CPU use under both light and heavy loads",
+    [CONSTANT_BUSY_CPU] = "CPU use under both light and heavy loads",
+};
+
+/* Keys have at most two parts. */
+static const Node *find_key(Arena *arena, const Node *block, const char *key)
+{
+    const char *dot = strchr(key, '.');
+    return dot ? node_get(node_get(block, arena_string(arena, key, (size_t)(dot - key))), dot + 1)
+               : node_get(block, key);
+}
+
+static void suppose(Reader *reader, const Node **block, const char *key, const char *value)
+{
+    if (*block && !find_key(reader->arena, *block, key))
+        *block = node_put(reader->arena, *block, key,
+                          node_scalar(reader->arena, value, (Origin){0}), reader->error);
+}
+
+static void suppose_count(Reader *reader, const Node **block, const char *key, int count)
+{
+    suppose(reader, block, key, arena_printf(reader->arena, "%d", count));
+}
+
+/* Adds what the measurements show without any fitting. */
+static const Node *complete_block(const Measurements *measurements, const Node *given,
+                                  Reader *reader)
+{
+    static const Node nothing = {NODE_MAP};
+    int least = INT_MAX, most = 0;
+    for (size_t i = 0; i < measurements->count; i++) {
+        const Measurement *row = &measurements->items[i];
+        least = row->vms < least ? row->vms : least;
+        most = row->vms > most ? row->vms : most;
+    }
+    const Node *block = given ? given : &nothing, *vms = node_get(given, "vms");
+    double initial = (least + most) / 2.0, bound = 0;
+    if (node_get(vms, "min") && node_get(vms, "min")->text &&
+        parse_number(node_get(vms, "min")->text, &bound))
+        initial = fmax(initial, fmin(bound, 1e6));
+    if (node_get(vms, "max") && node_get(vms, "max")->text &&
+        parse_number(node_get(vms, "max")->text, &bound))
+        initial = fmin(initial, fmax(bound, 0));
+    suppose_count(reader, &block, "vms.initial", (int)initial);
+    suppose_count(reader, &block, "vms.min", least);
+    suppose_count(reader, &block, "vms.max", most);
+    if (measurements->counts_master && least > 1 && !node_get(given, "profile"))
+        suppose_count(reader, &block, "masters", 1);
+    if (measurements->items->cpus > 0)
+        suppose_count(reader, &block, "cpus", measurements->items->cpus);
+    return block;
+}
+
+static bool find_start(Calibration *calibration, Reader *reader, Fit *start)
+{
+    const Node *block = calibration->block, *service = node_get(block, "service");
+    suppose(reader, &block, "profile", "ideal");
+    const ClusterSettings *settings = NULL;
+    if (!block || !setting_read(reader, &(Setting){.type = &setting_cluster}, block, &settings))
+        return false;
+    calibration->cluster = cluster_facts(settings);
+    *start = (Fit){*cluster_model(settings)};
+    for (Constant constant = 0; constant < CONSTANT_COUNT; constant++)
+        if (find_key(reader->arena, block, constant_keys[constant]))
+            start->findings[constant] = FINDING_GIVEN;
+
+    /* There are other ways to give a distribution's mean and its shape. */
+    bool whole = service && (service->kind == NODE_SCALAR || node_get(service, "median") ||
+                             node_get(service, "min"));
+    if (whole)
+        start->findings[CONSTANT_SERVICE] = FINDING_GIVEN;
+    if (whole || node_get(service, "distribution") || node_get(service, "sd"))
+        start->findings[CONSTANT_VARIABILITY] = FINDING_GIVEN;
+    return !node_get(service, "sd") || start->findings[CONSTANT_SERVICE] == FINDING_GIVEN ||
+           fail(reader->error,
+                "service.sd needs service.mean; service.sigma holds the shape alone");
+}
+
+static bool check_rows(Calibration *calibration, Error *error)
+{
+    const Measurements *measurements = calibration->measurements;
+    for (size_t i = 0; i < measurements->count; i++)
+        if (measurements->items[i].vms <= calibration->cluster.masters)
+            return fail(error, "a measurement of %d VMs has no worker if masters is %d",
+                        measurements->items[i].vms, calibration->cluster.masters);
+    return true;
+}
+
+/* Neighbouring rows are alike, so they are held out in stretches. The number of those is prime, so
+ * that they do not fall in step with a cycle of the load. */
+static int fold_of(size_t row, size_t count)
+{
+    enum { STRETCHES = 47 };
+    return (int)((count > STRETCHES ? row * STRETCHES / count : row) % CALIBRATION_FOLDS);
+}
+
+enum { NO_FOLD = -1 };
+
+/* Fits to all but the fold and the rows held out. */
+static Fit fit_without(const Calibration *calibration, const Fit *start, int fold)
+{
+    const Measurements *measurements = calibration->measurements;
+    FitPoints points = {0};
+    for (size_t i = 0; i < measurements->count; i++)
+        if (!measurements->items[i].held_out && fold_of(i, measurements->count) != fold)
+            array_push(&points, point_of(&measurements->items[i], &calibration->cluster));
+    points_condense(&points);
+    Fit fit = fit_model(start, &points);
+    array_free(&points);
+    return fit;
+}
+
+SteadyState calibration_predict(const Calibration *calibration, const Fit *fit,
+                                const Measurement *row)
+{
+    FitPoint point = point_of(row, &calibration->cluster);
+    return model_predict(&fit->model, point.nodes, point.cpus, point.demand);
+}
+
+static void predict_rows(Calibration *calibration, const Fit *start, Arena *arena)
+{
+    size_t count = calibration->measurements->count;
+    calibration->predicted = ARENA_ARRAY(arena, SteadyState, count);
+    calibration->unseen = ARENA_ARRAY(arena, SteadyState, count);
+    for (size_t i = 0; i < count; i++) {
+        calibration->predicted[i] = calibration_predict(calibration, &calibration->fit,
+                                                        &calibration->measurements->items[i]);
+        calibration->unseen[i] = calibration->measurements->items[i].held_out
+                                     ? calibration->predicted[i]
+                                     : (SteadyState){NAN, NAN, NAN};
+    }
+    for (int fold = 0; calibration->cross_validated && fold < CALIBRATION_FOLDS; fold++) {
+        Fit fit = fit_without(calibration, start, fold);
+        for (size_t i = 0; i < count; i++)
+            if (fold_of(i, count) == fold)
+                calibration->unseen[i] =
+                    calibration_predict(calibration, &fit, &calibration->measurements->items[i]);
+    }
+}
+
+static void warn_of_findings(const Fit *fit, const Warnings *warnings)
+{
+    for (Constant constant = 0; constant < CONSTANT_COUNT; constant++) {
+        Finding finding = fit->findings[constant];
+        if (finding == FINDING_UNSETTLED || finding == FINDING_GUESSED)
+            warn_at(warnings, (Origin){0},
+                    "the measurements do not identify %s, %s; measure %s, or give it with --set",
+                    constant_keys[constant],
+                    finding == FINDING_GUESSED ? "so its value is one of many that fit"
+                                               : "which keeps its default",
+                    remedies[constant]);
+    }
+}
+
+bool calibrate(const Measurements *measurements, const Node *given, Reader *reader,
+               Calibration *calibration)
+{
+    size_t fitted = 0;
+    for (size_t i = 0; i < measurements->count; i++)
+        fitted += !measurements->items[i].held_out;
+    if (fitted < LEAST_MEASUREMENTS)
+        return fail(reader->error, "a fit needs at least %d measurements, and has %zu",
+                    LEAST_MEASUREMENTS, fitted);
+    *calibration = (Calibration){measurements, complete_block(measurements, given, reader),
+                                 .cross_validated = fitted == measurements->count};
+    Fit start;
+    if (!find_start(calibration, reader, &start) || !check_rows(calibration, reader->error))
+        return false;
+    calibration->fit = fit_without(calibration, &start, NO_FOLD);
+    warn_of_findings(&calibration->fit, reader->warnings);
+    predict_rows(calibration, &start, reader->arena);
+    return true;
+}
+
+static const Column error_columns[] = {
+    {"data", CELL_TEXT, .meaning = "Whether the fit had seen these measurements."},
+    {"rows", CELL_INTEGER, .meaning = "How many there are."},
+    {"throughput_median_pct", CELL_NUMBER, "%", "The median of the relative error in throughput."},
+    {"throughput_p90_pct", CELL_NUMBER, "%", "Its 90th percentile."},
+    {"latency_median_pct", CELL_NUMBER, "%", "The median of the relative error in mean latency."},
+    {"latency_p90_pct", CELL_NUMBER, "%", "Its 90th percentile."},
+    {0},
+};
+
+static void add_errors(const Calibration *calibration, bool unseen, Table *table)
+{
+    const Measurements *measurements = calibration->measurements;
+    double *errors[2] = {NEW_ARRAY(double, measurements->count),
+                         NEW_ARRAY(double, measurements->count)};
+    size_t count = 0;
+    for (size_t i = 0; i < measurements->count; i++) {
+        const Measurement *row = &measurements->items[i];
+        const SteadyState *state = unseen ? &calibration->unseen[i] : &calibration->predicted[i];
+        if (unseen ? isnan(state->served_rate) : row->held_out)
+            continue;
+        errors[0][count] = 100 * fabs(state->served_rate / row->throughput - 1);
+        errors[1][count++] = 100 * fabs(state->latency_s / row->latency_s - 1);
+    }
+    table_add_text(table, unseen ? "held out" : "fitted");
+    table_add_integer(table, (int64_t)count);
+    for (size_t i = 0; i < COUNT_OF(errors); i++) {
+        table_add_number(table, quantile_of(errors[i], count, 0.5));
+        table_add_number(table, quantile_of(errors[i], count, 0.9));
+        free(errors[i]);
+    }
+}
+
+void calibration_errors(const Calibration *calibration, Table *table)
+{
+    table->columns = error_columns;
+    add_errors(calibration, false, table);
+    add_errors(calibration, true, table);
+}

@@ -1,0 +1,155 @@
+#include "sim/calibrate/columns.h"
+
+#include <ctype.h>
+
+const char *const field_names[] = {
+    "vms",  "offered", "throughput",   "latency",        "read_fraction",
+    "cpus", "cpu_use", "read_latency", "update_latency", NULL};
+
+const char *const field_metrics[] = {"number_of_VMs", "incoming_load", "total_throughput",
+                                     "total_latency", "%_read_load",   "number_of_CPUs",
+                                     "%_CPU_usage",   "read_latency",  "update_latency"};
+
+/* Words that give a heading away, the most telling first. A bare "CPU" is not among them: it is as
+ * often idle time, or the host's. */
+static const char *const *const clues[FIELD_COUNT] = {
+    [FIELD_VMS] = (const char *const[]){"serving vms", "vms", "nodes", "servers", "instances",
+                                        "workers", "machines", "replicas", "pods", "cluster size",
+                                        "node count", "vm count", "size", "state", "n", NULL},
+    [FIELD_OFFERED] = (const char *const[]){"offered", "lambda", "λ", "target", "incoming",
+                                            "demand", "arrival", "requested", "load", NULL},
+    [FIELD_THROUGHPUT] = (const char *const[]){"throughput", "served", "achieved", "goodput",
+                                               "completed", "tput", NULL},
+    [FIELD_LATENCY] = (const char *const[]){"latency", "response time", "lat", NULL},
+    [FIELD_READ_FRACTION] = (const char *const[]){"read fraction", "read proportion", "read share",
+                                                  "readproportion", "read percent", NULL},
+    [FIELD_CPUS] = (const char *const[]){"cpus", "vcpus", "cores", NULL},
+    [FIELD_CPU_USE] = (const char *const[]){"cpu usage", "cpu use", "cpu percent", "cpu util",
+                                            "cpu utilisation", "cpu utilization", NULL},
+    [FIELD_READ_LATENCY] = (const char *const[]){"read latency", NULL},
+    [FIELD_UPDATE_LATENCY] = (const char *const[]){"update latency", "write latency", NULL},
+};
+
+/* A heading with one of these holds something other than a mean over all requests. */
+static const char *const statistics[] = {"p",     "percentile", "th",  "median", "max",
+                                         "min",   "sd",         "std", "stddev", "read",
+                                         "write", "update",     "cpu", "next",   NULL};
+
+typedef struct {
+    char text[256];
+} Words;
+
+/* "avgLatency(ms)" becomes " avg latency ms ". */
+static Words words_of(const char *heading)
+{
+    Words words = {" "};
+    size_t length = 1;
+    unsigned char last = ' ';
+    for (; *heading && length + 4 < sizeof words.text; heading++) {
+        unsigned char next = (unsigned char)*heading;
+        bool is_letter = isalpha(next) || next >= 0x80;
+        if ((!is_letter || (islower(last) && isupper(next))) && words.text[length - 1] != ' ')
+            words.text[length++] = ' ';
+        if (is_letter)
+            words.text[length++] = (char)tolower(next);
+        last = next;
+    }
+    words.text[length] = ' ';
+    return words;
+}
+
+static bool mentions(const char *heading, const char *phrase)
+{
+    Words words = words_of(heading);
+    for (const char *at = words.text; (at = strstr(at, phrase)); at++)
+        if (at[-1] == ' ' && at[strlen(phrase)] == ' ')
+            return true;
+    return false;
+}
+
+static bool mentions_any(const char *heading, const char *const *phrases)
+{
+    while (*phrases && !mentions(heading, *phrases))
+        phrases++;
+    return *phrases;
+}
+
+Time column_time_unit(const char *heading)
+{
+    if (mentions_any(heading, (const char *const[]){"ns", "nanoseconds", NULL}))
+        return 1;
+    if (mentions_any(heading, (const char *const[]){"us", "µs", "μs", "usec", "micros",
+                                                    "microseconds", NULL}))
+        return MICROSECOND;
+    if (mentions_any(heading, (const char *const[]){"s", "sec", "secs", "seconds", NULL}))
+        return SECOND;
+    return MILLISECOND;
+}
+
+int column_named(const Rows *rows, const char *name, Error *error)
+{
+    int column = rows_find(rows, name);
+    if (column >= 0)
+        return column;
+    const Layout *layout = rows_layout(rows);
+    Suggestion suggestion = {name};
+    for (size_t i = 0; i < layout->column_count; i++)
+        suggestion_offer(&suggestion, layout->columns[i].heading);
+    if (suggestion.nearest && *suggestion.nearest)
+        error_set(error, rows_origin(rows), "there is no column '%s'; the nearest is '%s'", name,
+                  suggestion.nearest);
+    else
+        error_set(error, rows_origin(rows), "there is no column '%s'", name);
+    return -1;
+}
+
+static bool is_taken(const int columns[FIELD_COUNT], int column)
+{
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        if (columns[field] == column)
+            return true;
+    return false;
+}
+
+static bool follow_clues(const Rows *rows, Field field, int columns[FIELD_COUNT], Error *error)
+{
+    const Layout *layout = rows_layout(rows);
+    for (const char *const *clue = clues[field]; *clue && columns[field] < 0; clue++) {
+        for (int i = 0; i < (int)layout->column_count; i++) {
+            const char *heading = layout->columns[i].heading;
+            if (is_taken(columns, i) || !mentions(heading, *clue) ||
+                (field < FIELD_REQUIRED && mentions_any(heading, statistics)))
+                continue;
+            if (columns[field] >= 0)
+                return fail_at(error, rows_origin(rows),
+                               "both '%s' and '%s' could hold %s; choose with --column %s=HEADING",
+                               layout->columns[columns[field]].heading, heading, field_names[field],
+                               field_names[field]);
+            columns[field] = i;
+        }
+    }
+    return true;
+}
+
+bool columns_identify(const Rows *rows, const Selection *selection, int columns[FIELD_COUNT],
+                      Error *error)
+{
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        const char *name = selection->columns[field];
+        columns[field] =
+            name ? column_named(rows, name, error) : rows_find(rows, field_metrics[field]);
+        if (name && columns[field] < 0)
+            return false;
+    }
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        if (!follow_clues(rows, field, columns, error))
+            return false;
+        if (field < FIELD_REQUIRED && columns[field] < 0)
+            return fail_at(error, rows_origin(rows),
+                           "no heading says that its column holds %s%s; name one with --column "
+                           "%s=HEADING, or by its number",
+                           field == FIELD_LATENCY ? "the mean " : "", field_names[field],
+                           field_names[field]);
+    }
+    return true;
+}

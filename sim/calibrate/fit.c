@@ -1,0 +1,383 @@
+#include "sim/calibrate/fit.h"
+
+#include "sim/cluster/settings.h"
+
+#include <gsl/gsl_blas.h>
+#include <gsl/gsl_fit.h>
+#include <gsl/gsl_multifit_nlinear.h>
+
+/* Relative errors that count the same. Several times as much marks an outlier. */
+static const double THROUGHPUT_NOISE = 0.02, LATENCY_NOISE = 0.1;
+
+/* Holds near its first guess a constant on which the data are silent. */
+static const double TETHER = 0.03;
+
+/* A larger standard error, on the scales below, means that a constant is not identified. */
+static const double MOST_UNCERTAINTY = 0.25;
+
+/* The solver moves each constant on a scale on which 0.1 is a modest change. */
+typedef struct {
+    const FitPoints *points;
+    Fit fit;
+    double latency_scale_s;
+    double guess[CONSTANT_SOLVED], at[CONSTANT_SOLVED];
+    double uncertainty[CONSTANT_SOLVED];
+    double cost;
+} Problem;
+
+static bool is_free(const Problem *problem, Constant constant)
+{
+    Finding finding = problem->fit.findings[constant];
+    return finding == FINDING_FITTED || finding == FINDING_GUESSED;
+}
+
+static double within(double value, double least, double most)
+{
+    return fmin(fmax(value, least), most);
+}
+
+/* Threads come apart, since the solver needs fractions of one. */
+static ClusterModel model_at(const Problem *problem, double *threads)
+{
+    ClusterModel model = problem->fit.model;
+    const double *at = problem->at;
+    double variability = model_variability(&model);
+    *threads = model.clients.threads;
+    if (is_free(problem, CONSTANT_SERVICE))
+        model.service.mean_s = within(exp(at[CONSTANT_SERVICE]), 1e-8, 1e5);
+    if (is_free(problem, CONSTANT_BASE_LATENCY))
+        model.base_latency =
+            from_seconds(fabs(at[CONSTANT_BASE_LATENCY]) * problem->latency_scale_s);
+    if (is_free(problem, CONSTANT_CONTENTION))
+        model.contention = within(at[CONSTANT_CONTENTION], -1, 2);
+    if (is_free(problem, CONSTANT_THREADS))
+        *threads = within(exp(at[CONSTANT_THREADS]), 1, MOST_THREADS);
+    if (is_free(problem, CONSTANT_TIMEOUT))
+        model.clients.timeout = from_seconds(within(exp(at[CONSTANT_TIMEOUT]), 1e-6, 1e6));
+    if (is_free(problem, CONSTANT_HEAVY_WRITES))
+        model.writes.speed_at_30_percent = within(exp(at[CONSTANT_HEAVY_WRITES]), 0.001, 1000);
+    if (is_free(problem, CONSTANT_LIGHT_WRITES))
+        model.writes.speed_at_10_percent = within(exp(at[CONSTANT_LIGHT_WRITES]), 0.001, 1000);
+    if (is_free(problem, CONSTANT_VARIABILITY)) {
+        variability = fmin(expm1(fabs(at[CONSTANT_VARIABILITY])), 800);
+        model.service.kind = DISTRIBUTION_LOGNORMAL;
+    }
+    model.service.sd_s = model.service.mean_s * sqrt(variability);
+    model.clients.threads = (int)lround(*threads);
+    return model;
+}
+
+static SteadyState predict(const ClusterModel *model, const FitPoint *point)
+{
+    return model_predict(model, point->nodes, point->cpus, point->demand);
+}
+
+static SteadyState predict_between(ClusterModel *model, double threads, const FitPoint *point)
+{
+    model->clients.threads = (int)threads;
+    double beyond = threads - model->clients.threads;
+    SteadyState state = predict(model, point);
+    if (beyond > 0) {
+        model->clients.threads++;
+        SteadyState next = predict(model, point);
+        state.served_rate += beyond * (next.served_rate - state.served_rate);
+        state.latency_s += beyond * (next.latency_s - state.latency_s);
+    }
+    return state;
+}
+
+/* Its square is Cauchy's loss, under which a wild measurement pulls hardly at all. */
+static double residual(double predicted, double measured, double noise)
+{
+    double error = within(log(predicted / measured), -50, 50) / noise;
+    return copysign(sqrt(log1p(error * error)), error);
+}
+
+static void move_to(Problem *problem, const gsl_vector *position)
+{
+    size_t next = 0;
+    for (Constant constant = 0; constant < CONSTANT_SOLVED; constant++)
+        if (is_free(problem, constant))
+            problem->at[constant] = gsl_vector_get(position, next++);
+}
+
+static void find_residuals(const Problem *problem, gsl_vector *residuals)
+{
+    double threads = 0;
+    ClusterModel model = model_at(problem, &threads);
+    size_t next = 0;
+    for (size_t i = 0; i < problem->points->count; i++) {
+        const FitPoint *point = &problem->points->items[i];
+        SteadyState state = predict_between(&model, threads, point);
+        double weight = sqrt(point->weight);
+        gsl_vector_set(residuals, next++,
+                       weight * residual(state.served_rate, point->throughput, THROUGHPUT_NOISE));
+        gsl_vector_set(residuals, next++,
+                       weight * residual(state.latency_s, point->latency_s, LATENCY_NOISE));
+    }
+    for (Constant constant = 0; constant < CONSTANT_SOLVED; constant++)
+        gsl_vector_set(residuals, next++,
+                       TETHER * (problem->at[constant] - problem->guess[constant]));
+}
+
+static int residuals_at(const gsl_vector *position, void *context, gsl_vector *residuals)
+{
+    move_to(context, position);
+    find_residuals(context, residuals);
+    return GSL_SUCCESS;
+}
+
+/* GSL's own differences are relative, and vanish in the model's rounding for a constant near 0. */
+static int jacobian_at(const gsl_vector *position, void *context, gsl_matrix *jacobian)
+{
+    static const double step = 1e-4;
+    Problem *problem = context;
+    gsl_vector *here = gsl_vector_alloc(jacobian->size1);
+    residuals_at(position, problem, here);
+    size_t next = 0;
+    for (Constant constant = 0; constant < CONSTANT_SOLVED; constant++) {
+        if (!is_free(problem, constant))
+            continue;
+        Problem moved = *problem;
+        moved.at[constant] += step;
+        gsl_vector_view column = gsl_matrix_column(jacobian, next++);
+        find_residuals(&moved, &column.vector);
+        gsl_vector_sub(&column.vector, here);
+        gsl_vector_scale(&column.vector, 1 / step);
+    }
+    gsl_vector_free(here);
+    return GSL_SUCCESS;
+}
+
+static double sum_of_squares(const gsl_vector *vector)
+{
+    double sum = 0;
+    gsl_blas_ddot(vector, vector, &sum);
+    return sum;
+}
+
+/* The scatter that is left, relative to the assumed noise. Even exact data get a little. */
+static double scatter(const Problem *problem)
+{
+    double freedom = 2 * (double)problem->points->count - CONSTANT_SOLVED;
+    return freedom > 0 ? fmax(sqrt(problem->cost / freedom), 0.1) : 1;
+}
+
+static void assess(Problem *problem, const gsl_matrix *jacobian)
+{
+    gsl_matrix *covariance = gsl_matrix_alloc(jacobian->size2, jacobian->size2);
+    gsl_multifit_nlinear_covar(jacobian, 0, covariance);
+    size_t next = 0;
+    for (Constant constant = 0; constant < CONSTANT_SOLVED; constant++) {
+        if (is_free(problem, constant)) {
+            problem->uncertainty[constant] =
+                scatter(problem) * sqrt(gsl_matrix_get(covariance, next, next));
+            next++;
+        }
+    }
+    gsl_matrix_free(covariance);
+}
+
+/* Levenberg and Marquardt's method, from where the problem stands. */
+static void solve(Problem *problem)
+{
+    double start[CONSTANT_SOLVED];
+    size_t unknowns = 0, count = 2 * problem->points->count + CONSTANT_SOLVED;
+    for (Constant constant = 0; constant < CONSTANT_SOLVED; constant++)
+        if (is_free(problem, constant))
+            start[unknowns++] = problem->at[constant];
+    if (unknowns == 0) {
+        gsl_vector *residuals = gsl_vector_alloc(count);
+        find_residuals(problem, residuals);
+        problem->cost = sum_of_squares(residuals);
+        gsl_vector_free(residuals);
+        return;
+    }
+
+    gsl_multifit_nlinear_parameters tuning = gsl_multifit_nlinear_default_parameters();
+    tuning.scale = gsl_multifit_nlinear_scale_levenberg;
+    gsl_multifit_nlinear_workspace *solver =
+        gsl_multifit_nlinear_alloc(gsl_multifit_nlinear_trust, &tuning, count, unknowns);
+    gsl_multifit_nlinear_fdf system = {residuals_at, jacobian_at, NULL, count, unknowns, problem};
+    gsl_vector_view position = gsl_vector_view_array(start, unknowns);
+    gsl_multifit_nlinear_init(&position.vector, &system, solver);
+    problem->cost = INFINITY;
+    for (int step = 0, stalled = 0; step < 200 && stalled < 2; step++) {
+        bool moved = gsl_multifit_nlinear_iterate(solver) == GSL_SUCCESS;
+        double cost = sum_of_squares(gsl_multifit_nlinear_residual(solver));
+        stalled = moved && cost < problem->cost * (1 - 1e-5) ? 0 : stalled + 1;
+        problem->cost = cost;
+    }
+    move_to(problem, gsl_multifit_nlinear_position(solver));
+    assess(problem, gsl_multifit_nlinear_jac(solver));
+    gsl_multifit_nlinear_free(solver);
+}
+
+/* Gives up one constant at a time, since that often settles another. */
+static void give_up_unidentified(Problem *problem)
+{
+    for (int constant = CONSTANT_SOLVED - 1; constant >= 0; constant--) {
+        if (!is_free(problem, constant) || problem->uncertainty[constant] <= MOST_UNCERTAINTY)
+            continue;
+        bool needed = constant <= CONSTANT_BASE_LATENCY || constant == CONSTANT_THREADS;
+        problem->fit.findings[constant] = needed ? FINDING_GUESSED : FINDING_UNSETTLED;
+        if (!needed)
+            solve(problem);
+    }
+}
+
+/* The service time's shape sets the tail of the latency, which the measurements do not show. So it
+ * changes only if that explains clearly more. */
+static void doubt_shape(Problem *problem)
+{
+    if (!is_free(problem, CONSTANT_VARIABILITY))
+        return;
+    Problem plain = *problem;
+    plain.fit.findings[CONSTANT_VARIABILITY] = FINDING_UNMEASURED;
+    solve(&plain);
+    if (plain.cost < 1.05 * problem->cost + 0.01)
+        *problem = plain;
+}
+
+/* Supposes that the busiest nodes seen were nearly saturated, and held every thread. */
+static void guess(Problem *problem, double contention)
+{
+    const FitPoints *points = problem->points;
+    double *speeds = NEW_ARRAY(double, points->count), *held = NEW_ARRAY(double, points->count);
+    if (!is_free(problem, CONSTANT_CONTENTION))
+        contention = problem->fit.model.contention;
+    for (size_t i = 0; i < points->count; i++) {
+        const FitPoint *point = &points->items[i];
+        speeds[i] = point->throughput / point->cpus / pow(point->nodes, 1 - contention);
+        held[i] = point->throughput * point->latency_s;
+    }
+    size_t latency = offsetof(FitPoint, latency_s);
+    problem->latency_scale_s = points_quantile(points->items, points->count, latency, 0.1);
+    double *guess = problem->guess;
+    guess[CONSTANT_SERVICE] = log(0.9 / quantile_of(speeds, points->count, 0.95));
+    guess[CONSTANT_BASE_LATENCY] = 0.5;
+    guess[CONSTANT_CONTENTION] = contention;
+    guess[CONSTANT_THREADS] = log(1.5 + quantile_of(held, points->count, 0.9));
+    guess[CONSTANT_TIMEOUT] = log(2 * points_quantile(points->items, points->count, latency, 0.98));
+    guess[CONSTANT_VARIABILITY] = log(2);
+    memcpy(problem->at, guess, sizeof problem->at);
+    free(speeds);
+    free(held);
+}
+
+/* A robust loss has several minima, so it is worth starting from more than one place. */
+static Problem solve_loop(Fit fit, const FitPoints *points, bool closed)
+{
+    Finding *unused = &fit.findings[closed ? CONSTANT_TIMEOUT : CONSTANT_THREADS];
+    if (*unused != FINDING_GIVEN)
+        *unused = FINDING_UNMEASURED;
+    if (!closed)
+        fit.model.clients.threads = 0;
+
+    Problem best = {0};
+    for (int start = 0; start < 2; start++) {
+        Problem problem = {points, fit};
+        guess(&problem, 0.5 * start);
+        solve(&problem);
+        if (start == 0 || problem.cost < best.cost)
+            best = problem;
+    }
+    return best;
+}
+
+/* Open and closed loops differ only under overload. Without evidence the loop stays as it was. */
+static Problem solve_clients(const Fit *start, const FitPoints *points)
+{
+    bool was_closed = start->model.clients.threads > 0;
+    if (start->findings[CONSTANT_THREADS] == FINDING_GIVEN)
+        return solve_loop(*start, points, was_closed);
+    Problem open = solve_loop(*start, points, false), closed = solve_loop(*start, points, true);
+    double evidence = 10 * pow(fmin(scatter(&open), scatter(&closed)), 2);
+    if (closed.cost + evidence < open.cost)
+        return closed;
+    if (open.cost + evidence < closed.cost) {
+        open.fit.findings[CONSTANT_THREADS] = FINDING_UNMEASURED;
+        return open;
+    }
+    Fit unchanged = *start;
+    unchanged.findings[CONSTANT_THREADS] = FINDING_GIVEN;
+    Problem problem = solve_loop(unchanged, points, was_closed);
+    problem.fit.findings[CONSTANT_THREADS] = FINDING_UNSETTLED;
+    return problem;
+}
+
+static void rule_out(Fit *fit, Constant constant, Finding finding)
+{
+    if (fit->findings[constant] == FINDING_FITTED)
+        fit->findings[constant] = finding;
+}
+
+/* A straight line through the points that the model explains. */
+static void fit_cpu_use(Fit *fit, const FitPoints *points)
+{
+    ClusterModel model = fit->model;
+    model.cpu_use = (CpuUse){0, 100};
+    double busy[MOST_POINTS], used[MOST_POINTS], least = 1, most = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        const FitPoint *point = &points->items[i];
+        SteadyState state = predict(&model, point);
+        if (!(point->cpu_percent > 0) || fabs(state.served_rate / point->throughput - 1) > 0.1)
+            continue;
+        busy[count] = state.cpu_percent / 100;
+        least = fmin(least, busy[count]);
+        most = fmax(most, busy[count]);
+        used[count++] = point->cpu_percent;
+    }
+    double idle = 0, slope = -1, unused[4];
+    if (most - least > 0.2)
+        gsl_fit_linear(busy, 1, used, 1, count, &idle, &slope, unused, unused + 1, unused + 2,
+                       unused + 3);
+    for (Constant constant = CONSTANT_IDLE_CPU; slope < 0 && constant <= CONSTANT_BUSY_CPU;
+         constant++)
+        rule_out(fit, constant, count ? FINDING_UNSETTLED : FINDING_UNMEASURED);
+    CpuUse *use = &fit->model.cpu_use;
+    if (fit->findings[CONSTANT_IDLE_CPU] == FINDING_FITTED)
+        use->idle = within(idle, 0, 100);
+    if (fit->findings[CONSTANT_BUSY_CPU] == FINDING_FITTED)
+        use->busy = within(idle + slope, use->idle, 100);
+}
+
+static bool has_writes(const FitPoint *point)
+{
+    return point->demand.read_fraction < 0.995;
+}
+
+static void fit_latency_ratio(Fit *fit, const FitPoints *points)
+{
+    double ratios[MOST_POINTS];
+    for (size_t i = 0; i < points->count; i++)
+        ratios[i] = has_writes(&points->items[i]) ? points->items[i].latency_ratio : NAN;
+    double ratio = quantile_of(ratios, points->count, 0.5);
+    if (isnan(ratio))
+        rule_out(fit, CONSTANT_LATENCY_RATIO, FINDING_UNMEASURED);
+    if (fit->findings[CONSTANT_LATENCY_RATIO] == FINDING_FITTED)
+        fit->model.writes.latency_ratio = within(ratio, 0.001, 1000);
+}
+
+Fit fit_model(const Fit *start, const FitPoints *points)
+{
+    Fit fit = *start;
+    bool writes = false;
+    for (size_t i = 0; i < points->count; i++)
+        writes |= has_writes(&points->items[i]);
+    if (!writes) {
+        rule_out(&fit, CONSTANT_LIGHT_WRITES, FINDING_UNMEASURED);
+        rule_out(&fit, CONSTANT_HEAVY_WRITES, FINDING_UNMEASURED);
+    }
+
+    Problem problem = solve_clients(&fit, points);
+    give_up_unidentified(&problem);
+    doubt_shape(&problem);
+    double threads = 0;
+    fit = problem.fit;
+    fit.model = model_at(&problem, &threads);
+    fit_cpu_use(&fit, points);
+    fit_latency_ratio(&fit, points);
+    return fit;
+}

@@ -1,0 +1,239 @@
+#include "sim/calibrate/measurements.h"
+
+#include "models/training.h"
+#include "sim/calibrate/columns.h"
+#include "sim/cluster/settings.h"
+
+bool row_test_parse(Arena *arena, const char *text, RowTest *test)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text)
+        return false;
+    test->negated = equals[-1] == '!';
+    test->column = arena_string(arena, text, (size_t)(equals - text) - test->negated);
+    const char **values = ARENA_ARRAY(arena, const char *, strlen(equals));
+    size_t count = 0;
+    for (const char *value = equals; *value;) {
+        value += 1 + strspn(value + 1, " ");
+        size_t length = strcspn(value, ",");
+        values[count++] = arena_string(arena, value, length);
+        value += length;
+    }
+    test->values = (List){values, count};
+    return true;
+}
+
+static bool passes(const RowTest *test, const char *cell, int decimal)
+{
+    const char *const *values = test->values.items;
+    double number = NAN, wanted = NAN;
+    bool numeric =
+        cell_number(cell, decimal == DECIMAL_COMMA ? DECIMAL_COMMA : DECIMAL_POINT, &number);
+    for (size_t i = 0; i < test->values.count; i++)
+        if (same_text(values[i], cell) ||
+            (numeric && parse_number(values[i], &wanted) && number == wanted))
+            return !test->negated;
+    return test->negated;
+}
+
+/* One file on its way into the measurements. */
+typedef struct {
+    Measurements *measurements;
+    const Selection *selection;
+    Reader *reader;
+    double latency_unit_s;
+    size_t unusable;
+} Intake;
+
+static bool check_range(const double *values, Field field, double most, Error *error)
+{
+    return !(values[field] < 0 || values[field] > most) ||
+           fail(error, "%s must be from 0 to %g, not %g", field_names[field], most, values[field]);
+}
+
+/* `values` are by Field, with NAN for those missing. */
+static bool take(Intake *intake, const double *values, bool held_out, Error *error)
+{
+    for (Field field = 0; field < FIELD_REQUIRED; field++) {
+        if (!(values[field] > 0)) {
+            intake->unusable++;
+            return true;
+        }
+    }
+    static const double most[FIELD_COUNT] = {MOST_VMS, 1e12, 1e12, 1e15, 100, MOST_CPUS, 100.5};
+    for (Field field = 0; field <= FIELD_CPU_USE; field++)
+        if (!check_range(values, field, most[field], error))
+            return false;
+    if (intake->measurements->count == MOST_MEASUREMENTS)
+        return fail(error, "the limit is %d measurements", MOST_MEASUREMENTS);
+
+    double ratio = values[FIELD_UPDATE_LATENCY] / values[FIELD_READ_LATENCY];
+    array_push(intake->measurements,
+               (Measurement){.vms = (int)lround(fmax(values[FIELD_VMS], 1)),
+                             .cpus = (int)lround(fmax(values[FIELD_CPUS], 0)),
+                             .offered = values[FIELD_OFFERED],
+                             .throughput = values[FIELD_THROUGHPUT],
+                             .latency_s = values[FIELD_LATENCY] * intake->latency_unit_s,
+                             .read_fraction = values[FIELD_READ_FRACTION],
+                             .cpu_percent = values[FIELD_CPU_USE],
+                             .latency_ratio = ratio > 0 && isfinite(ratio) ? ratio : NAN,
+                             .held_out = held_out});
+    return true;
+}
+
+/* Tables */
+
+static const int *columns_of_tests(const Rows *rows, List tests, Reader *reader)
+{
+    const RowTest *items = tests.items;
+    int *columns = ARENA_ARRAY(reader->arena, int, tests.count + 1);
+    for (size_t i = 0; i < tests.count; i++)
+        if ((columns[i] = column_named(rows, items[i].column, reader->error)) < 0)
+            return NULL;
+    return columns;
+}
+
+static size_t tests_passed(const Rows *rows, List tests, const int *columns)
+{
+    const RowTest *items = tests.items;
+    size_t passed = 0;
+    for (size_t i = 0; i < tests.count; i++)
+        passed += passes(&items[i], rows_text(rows, columns[i]),
+                         rows_layout(rows)->columns[columns[i]].decimal);
+    return passed;
+}
+
+static bool take_row(Intake *intake, Rows *rows, const int *columns, bool held_out)
+{
+    Error *error = intake->reader->error;
+    double values[FIELD_COUNT];
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        values[field] = NAN;
+        if (columns[field] >= 0 && !rows_number(rows, columns[field], &values[field], error))
+            return false;
+    }
+    Error cause;
+    return take(intake, values, held_out, &cause) ||
+           fail_at(error, rows_origin(rows), "%s", cause.message);
+}
+
+static bool take_table(Intake *intake, Rows *rows)
+{
+    const Selection *selection = intake->selection;
+    Error *error = intake->reader->error;
+    int columns[FIELD_COUNT];
+    const int *where = columns_of_tests(rows, selection->where, intake->reader);
+    const int *hold_out = columns_of_tests(rows, selection->hold_out, intake->reader);
+    if (!where || !hold_out || !columns_identify(rows, selection, columns, error))
+        return false;
+    if (!selection->latency_unit)
+        intake->latency_unit_s = to_seconds(
+            column_time_unit(rows_layout(rows)->columns[columns[FIELD_LATENCY]].heading));
+    if (columns[FIELD_VMS] == rows_find(rows, field_metrics[FIELD_VMS]))
+        intake->measurements->counts_master = true;
+
+    while (rows_next(rows))
+        if (tests_passed(rows, selection->where, where) == selection->where.count &&
+            !rows_is_prose(rows) &&
+            !take_row(intake, rows, columns, tests_passed(rows, selection->hold_out, hold_out) > 0))
+            return false;
+    return rows_finish(rows, error);
+}
+
+/* Training files */
+
+typedef struct {
+    Intake *intake;
+    MetricSet metrics; /* by Field */
+} TrainingIntake;
+
+/* Each line's first observation is as a rule the second of the line before. */
+static bool take_experience(void *context, const TrainingLine *line, Error *error)
+{
+    TrainingIntake *training = context;
+    double values[METRIC_SET_MOST];
+    return measurements_read(&training->metrics, FIELD_REQUIRED, DERIVE_IF_MISSING, line->after,
+                             values, error) &&
+           take(training->intake, values, false, error);
+}
+
+static bool take_training(Intake *intake, const char *path)
+{
+    const Selection *selection = intake->selection;
+    Reader *reader = intake->reader;
+    if (selection->where.count || selection->hold_out.count)
+        return fail_at(reader->error, (Origin){path},
+                       "--where and --hold-out pick rows of tables, and this is a training file");
+    const Input *file = inputs_file(reader->inputs, path, reader->error);
+    if (!file)
+        return false;
+
+    TrainingIntake training = {intake, {.count = FIELD_COUNT, -1, -1, -1}};
+    bool distinct = true;
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        const char *name = selection->columns[field];
+        distinct &=
+            names_add(&training.metrics.names, name ? name : field_metrics[field]) == (int)field;
+    }
+    Span content = {file->bytes, file->size};
+    content.length = training_intact_length(content);
+    intake->measurements->counts_master = true;
+    bool ok = distinct ? training_visit(content, path, take_experience, &training, reader->error)
+                       : fail(reader->error, "--column gives one metric two meanings");
+    metric_set_free(&training.metrics);
+    return ok;
+}
+
+static bool is_training(Head head)
+{
+    const char *start = head.text + strspn(head.text, " \t\r\n");
+    return *start == '[' && start[1 + strspn(start + 1, " \t")] == '{';
+}
+
+static bool take_file(Intake *intake, const char *path)
+{
+    Error *error = intake->reader->error;
+    Lines *lines = lines_open(path, error);
+    if (!lines)
+        return false;
+    bool ok = false;
+    Rows *rows = NULL;
+    if (is_training(lines_head(lines)))
+        ok = take_training(intake, path);
+    else if ((rows = rows_over(lines, intake->selection->decimal)))
+        ok = take_table(intake, rows);
+    else
+        error_set(error, (Origin){path},
+                  "no measurements found; it must be a table or a training file, in UTF-8");
+    rows_close(rows);
+    lines_close(lines);
+    return ok;
+}
+
+/* A column that goes well beyond 1 is in percent. Without one, all requests are reads. */
+static void settle_read_fractions(Measurement *rows, size_t count)
+{
+    double whole = 1;
+    for (size_t i = 0; i < count; i++)
+        whole = rows[i].read_fraction > 1.5 ? 100 : whole;
+    for (size_t i = 0; i < count; i++)
+        rows[i].read_fraction = fmin(rows[i].read_fraction / whole, 1);
+}
+
+bool measurements_add_file(Measurements *measurements, const char *path, const Selection *selection,
+                           Reader *reader)
+{
+    Time unit = selection->latency_unit ? selection->latency_unit : MILLISECOND;
+    Intake intake = {measurements, selection, reader, to_seconds(unit)};
+    size_t first = measurements->count;
+    if (!take_file(&intake, path))
+        return false;
+    if (intake.unusable)
+        warn_at(reader->warnings, (Origin){path},
+                "rows left out because size, load, throughput or latency is missing or not above "
+                "0: %zu",
+                intake.unusable);
+    if (measurements->count > first)
+        settle_read_fractions(measurements->items + first, measurements->count - first);
+    return true;
+}

@@ -1,0 +1,7 @@
+/* A fitted cluster model against its measurements. */
+#pragma once
+
+#include "sim/calibrate/calibration.h"
+#include "sim/report/figure.h"
+
+void figure_fit(const Calibration *calibration, Figure *figure);
