@@ -4,6 +4,7 @@ project(tirasim VERSION 0.1.0 LANGUAGES C
 
 option(TIRASIM_WERROR "Treat warnings as errors" OFF)
 option(TIRASIM_TESTS "Build the tests and the benchmark" OFF)
+option(TIRASIM_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 set(TIRASIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
@@ -18,7 +19,7 @@ function(tirasim_part name)
   cmake_parse_arguments(PARSE_ARGV 1 PART "" "" "FOLDERS;USES")
   list(TRANSFORM PART_FOLDERS APPEND /*.c)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PART_FOLDERS})
-  list(FILTER sources EXCLUDE REGEX "main\\.c$")
+  list(FILTER sources EXCLUDE REGEX "(main|study/ranks)\\.c$") # these go into programs
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${PART_USES})
 endfunction()
@@ -33,16 +34,30 @@ tirasim_part(tirasim_models FOLDERS models
 
 tirasim_part(tirasim_sim FOLDERS sim
              USES tirasim_models PkgConfig::sqlite PkgConfig::expat ${CSV_LIBRARY})
+tirasim_embed(tirasim_sim cluster_profiles sim/cluster/profiles/*.yaml)
+tirasim_embed(tirasim_sim schema_files sim/results/schema.sql)
+tirasim_embed(tirasim_sim report_files plots/*.gp sim/report/page.css)
+tirasim_embed(tirasim_sim starter_files sim/cli/starter.yaml)
+
+# These loops are written to be unrolled and vectorised. Neither flag changes a result.
+set_property(SOURCE sim/core/variates.c sim/cluster/dispatch.c APPEND PROPERTY COMPILE_OPTIONS -O3)
+set_property(SOURCE sim/core/variates.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 
 add_executable(tirasim sim/cli/main.c)
 target_link_libraries(tirasim PRIVATE tirasim_sim)
 
-file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
-foreach(part IN LISTS parts)
-  include(${part})
-endforeach()
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_executable(tirasim-mpi sim/cli/mpi_main.c sim/study/ranks.c)
+  target_link_libraries(tirasim-mpi PRIVATE tirasim_sim MPI::MPI_C)
+endif()
+
+include(Install)
 
 if(TIRASIM_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(TIRASIM_TESTS OR TIRASIM_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

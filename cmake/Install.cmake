@@ -5,8 +5,6 @@ include(CMakePackageConfigHelpers)
 set(TIRASIM_PYTHON_DIR lib/python3/dist-packages CACHE STRING
     "Where the Python module is installed, under the prefix")
 
-tirasim_embed(tirasim_sim starter_files sim/cli/starter.yaml)
-
 # Only the functions that library.c defines for the public header are exported.
 add_library(tirasim-models SHARED models/library/library.c)
 target_link_libraries(tirasim-models PRIVATE tirasim_models)

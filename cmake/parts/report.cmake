@@ -1,1 +1,0 @@
-tirasim_embed(tirasim_sim report_files plots/*.gp sim/report/page.css)
