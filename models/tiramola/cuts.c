@@ -104,26 +104,6 @@ static void centre_scores(Splitter *splitter, size_t count, const Sums *sums)
         splitter->weights[i] = (splitter->scores[i] - sums->origin) - mean;
 }
 
-static void find_spans(Search *search, const Sums *all, Spans *spans)
-{
-    Splitter *splitter = search->splitter;
-    if (test_uses_ranks(search->test))
-        splitter_sort_scores(splitter, search->count);
-    if (search->test == TEST_KOLMOGOROV_SMIRNOV) {
-        for (int column = 0; column < search->columns; column++) {
-            spans->first[column] = (int32_t)search->least;
-            spans->last[column] = (int32_t)(search->count - search->least);
-        }
-        return;
-    }
-    if (search->test == TEST_MANN_WHITNEY)
-        search->untied_share =
-            pooled_centred_ranks(splitter->by_score, search->count, splitter->weights);
-    else
-        centre_scores(splitter, search->count, all);
-    screen_cuts(search, spans);
-}
-
 /* The admissible cut nearest the middle, or 0. */
 static size_t median_cut(const Pooled *sorted, size_t count, size_t least)
 {
@@ -221,6 +201,21 @@ static void test_column(Search *search, int column, size_t first, size_t last)
     }
 }
 
+static void test_screened_cuts(Search *search, const Sums *all)
+{
+    Splitter *splitter = search->splitter;
+    if (search->test == TEST_MANN_WHITNEY)
+        search->untied_share =
+            pooled_centred_ranks(splitter->by_score, search->count, splitter->weights);
+    else
+        centre_scores(splitter, search->count, all);
+    Spans spans = {0};
+    screen_cuts(search, &spans);
+    for (int column = 0; column < search->columns; column++)
+        if (spans.first[column] <= spans.last[column])
+            test_column(search, column, spans.first[column], spans.last[column]);
+}
+
 bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
 {
     const TiramolaSettings *settings = splitter->settings;
@@ -243,11 +238,13 @@ bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
 
     sample_rank(sample, &splitter->rows);
     contest_open(&splitter->contest);
-    Spans spans;
-    find_spans(&search, &all, &spans);
-    for (int column = 0; column < search.columns; column++)
-        if (spans.first[column] <= spans.last[column])
-            test_column(&search, column, spans.first[column], spans.last[column]);
+    if (test_uses_ranks(search.test))
+        splitter_sort_scores(splitter, search.count);
+    if (search.test == TEST_KOLMOGOROV_SMIRNOV) /* which has no screen */
+        for (int column = 0; column < search.columns; column++)
+            test_column(&search, column, search.least, search.count - search.least);
+    else
+        test_screened_cuts(&search, &all);
     if (search.criterion != CRITERION_MAX_POINT)
         return contest_winner(&splitter->contest, split);
     *split = search.split;

@@ -214,19 +214,20 @@ static inline double tried_qvalue(const Model *model, const Outcomes *outcomes)
     return total / outcomes->tries;
 }
 
-/* Returns the greatest of the new Q-values. An action never tried is taken to earn nothing and to
- * lead anywhere. */
+/* An action never tried is taken to earn nothing and to lead anywhere. In a state never left that
+ * holds for all of them, and their common Q-value is the state's value. */
+static void fill_untried_state(Model *model, int state)
+{
+    double *q = qtable_row(&model->table, state);
+    for (int action = 0; action < model->table.action_count; action++)
+        q[action] = q[action] == ILLEGAL ? ILLEGAL : model->values.items[state];
+}
+
+/* Returns the greatest of the new Q-values. */
 static inline double back_up_actions(Model *model, int state, double value_sum)
 {
     const Outcomes *outcomes = model->outcomes.items[state];
     double *q = qtable_row(&model->table, state);
-    if (!outcomes) {
-        /* Most of a large grid, where each value waits for the last one: so no division. */
-        double value = model->discount_per_state * value_sum;
-        for (int action = 0; action < model->table.action_count; action++)
-            q[action] = q[action] == ILLEGAL ? ILLEGAL : value;
-        return value;
-    }
     double untried = model->settings->discount * value_sum / (double)model->values.count;
     double best = ILLEGAL;
     for (int action = 0; action < model->table.action_count; action++) {
@@ -239,11 +240,20 @@ static inline double back_up_actions(Model *model, int state, double value_sum)
     return best;
 }
 
+/* Most states of a large grid are never left, and take one multiplication. */
+static inline double backed_up_value(Model *model, int state, double value_sum)
+{
+    return model->outcomes.items[state] ? back_up_actions(model, state, value_sum)
+                                        : model->discount_per_state * value_sum;
+}
+
 double model_back_up(Model *model, int state)
 {
-    double value = back_up_actions(model, state, model->value_sum);
+    double value = backed_up_value(model, state, model->value_sum);
     double change = fabs(value - model->values.items[state]);
     set_value(model, state, value);
+    if (!model->outcomes.items[state])
+        fill_untried_state(model, state);
     return change;
 }
 
@@ -256,7 +266,7 @@ static bool back_up_every_state(Model *model, double tolerance)
     double change = 0;
     double size = 0;
     for (int state = 0; state < (int)model->values.count; state++) {
-        double value = back_up_actions(model, state, running_sum);
+        double value = backed_up_value(model, state, running_sum);
         running_sum = (running_sum - values[state]) + value;
         fresh_sum += value;
         change = larger(fabs(value - values[state]), change);
@@ -272,6 +282,9 @@ void model_iterate(Model *model, double tolerance)
 {
     for (int pass = 0; pass < MOST_PASSES && back_up_every_state(model, tolerance);)
         pass++;
+    for (int state = 0; state < (int)model->values.count; state++)
+        if (!model->outcomes.items[state])
+            fill_untried_state(model, state);
 }
 
 static void alert_predecessors(Model *model, int state, double change)
