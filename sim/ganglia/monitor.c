@@ -71,7 +71,6 @@ Monitor *monitor_create(const MonitorSettings *settings, const MonitorSetup *set
     Monitor *monitor = NEW(Monitor);
     monitor->settings = settings;
     monitor->seed = seed_named(setup->seed, "gmond");
-    monitor->machine = setup->machine;
     monitor->outages = outages_create(settings->outages, seed_named(setup->seed, "outages"),
                                       setup->evaluation_start);
     monitor->first_poll = TIME_NEVER;
@@ -93,14 +92,6 @@ void monitor_destroy(Monitor *monitor)
     free(monitor);
 }
 
-void monitor_set_machine(Monitor *monitor, Machine machine)
-{
-    monitor->machine = machine;
-    for (size_t i = 0; i < monitor->hosts.count; i++) /* a resized VM restarts its gmond */
-        free(monitor->hosts.items[i].feeds);
-    monitor->hosts.count = 0;
-}
-
 static Usage node_usage(const Slice *slice, const NodeActivity *node, const Machine *machine)
 {
     return (Usage){node->cpu_percent, node->served_rate,
@@ -108,11 +99,11 @@ static Usage node_usage(const Slice *slice, const NodeActivity *node, const Mach
                    active_tasks(machine, node->runnable), 1 / (double)slice->node_count};
 }
 
-Usage slice_usage(const Slice *slice, const Machine *machine)
+Usage slice_usage(const Slice *slice, Machine machine)
 {
     Usage mean = {0};
     for (size_t i = 0; i < slice->node_count; i++) {
-        Usage usage = node_usage(slice, &slice->nodes[i], machine);
+        Usage usage = node_usage(slice, &slice->nodes[i], &machine);
         usage_add(&mean, &usage, usage.data_share);
     }
     return mean;
@@ -252,10 +243,11 @@ static void catch_up(Monitor *monitor, const Group *group, Feed *feed, const Sli
     count_polls(monitor, group, feed, (polls->count - counted) * polls->weight);
 }
 
-void monitor_watch(Monitor *monitor, const Slice *slice)
+void monitor_watch(Monitor *monitor, const Slice *slice, Machine machine)
 {
     if (!monitor->watched_count)
         return;
+    monitor->machine = machine;
     follow_membership(monitor, slice);
     if (!slice->node_count)
         return;

@@ -24,7 +24,6 @@ typedef struct Monitor Monitor;
 
 typedef struct {
     Seed seed;
-    Machine machine;
     Time evaluation_start;
     const bool *wanted; /* by GangliaMetric; the others may be left out of reports */
 } MonitorSetup;
@@ -32,17 +31,15 @@ typedef struct {
 Monitor *monitor_create(const MonitorSettings *settings, const MonitorSetup *setup);
 void monitor_destroy(Monitor *monitor);
 
-/* For when the VMs are resized. */
-void monitor_set_machine(Monitor *monitor, Machine machine);
-
 /* Starts a window at the end of the last slice. A slice must end at `end`, where its last poll is.
  */
 void monitor_open_window(Monitor *monitor, Time start, Time end);
 
-void monitor_watch(Monitor *monitor, const Slice *slice);
+/* `machine` is what the slice's nodes are. */
+void monitor_watch(Monitor *monitor, const Slice *slice, Machine machine);
 
 /* The mean of the window's polls, by GangliaMetric. Ends the window. */
 void monitor_report(Monitor *monitor, double *values);
 
 /* The truth: the mean usage of a slice's nodes. */
-Usage slice_usage(const Slice *slice, const Machine *machine);
+Usage slice_usage(const Slice *slice, Machine machine);

@@ -1,6 +1,6 @@
 /* A cluster under load as an environment. Two clocks run over the same slices: the common one, on
- * which the scorer judges the truth, and the policy's, on which it is given reports. */
-#include "sim/run/environment.h"
+ * which the scorer judges the truth, and the policy's, on which the observer reports. */
+#include "sim/run/observer.h"
 #include "sim/run/scorer.h"
 #include "sim/run/scores.h"
 #include "sim/run/yarn_link.h"
@@ -11,7 +11,6 @@ typedef struct {
     Events events;
     Cluster *cluster;
     YarnLink yarn;
-    Machine machine;
     int max_vms;
 
     size_t load_cursors[2];
@@ -21,22 +20,16 @@ typedef struct {
     Time scorer_window_ends;
     double actions;
 
-    /* The policy's side. */
-    Time interval;
+    Observer observer;
+    Time interval; /* the policy's */
     bool waits_for_actions;
-    Monitor *monitor;
-    Tally clients;
-    Seed clients_seed;
-    Evaluator *reward;
-    double report[METRIC_COUNT];
 } ClusterRun;
 
 static void watch(void *environment, const Slice *slice)
 {
     ClusterRun *run = environment;
-    scorer_watch(&run->scorer, slice, &run->machine);
-    monitor_watch(run->monitor, slice);
-    tally_add(&run->clients, slice);
+    scorer_watch(&run->scorer, slice, run->cluster);
+    observer_watch(&run->observer, slice, run->cluster);
 }
 
 static void offer_load(ClusterRun *run)
@@ -67,26 +60,15 @@ static double steady_capacity(const void *settings, int vms, double read_fractio
     return cluster_steady_capacity(settings, vms, read_fraction);
 }
 
-static void start_policy_side(ClusterRun *run, const ClusterFacts *facts, EngineSetup *for_engine)
+static void set_policy_clock(ClusterRun *run, EngineSetup *for_engine)
 {
     const World *world = run->world;
     const Policy *policy = &run->setup.plan->policy;
-    Time evaluation_start = world_evaluation_start(world);
-    bool wanted[GANGLIA_METRIC_COUNT];
-    metrics_need_ganglia(run->setup.metrics, wanted);
-    run->monitor =
-        monitor_create(&world->monitor, &(MonitorSetup){seed_named(run->setup.seed, "monitor"),
-                                                        run->machine, evaluation_start, wanted});
     run->interval = policy->interval == TIME_UNSET ? world->control.interval : policy->interval;
     run->waits_for_actions = world->control.wait_for_actions && !policy->type->interval;
-    run->clients_seed = seed_named(run->setup.seed, "client reports");
-    run->reward = evaluator_create(policy->reward ? policy->reward : world->control.reward);
-    run->report[METRIC_INCOMING_LOAD] = NAN;
 
     for_engine->interval_s = to_seconds(run->interval);
-    for_engine->training_steps = time_max(0, (evaluation_start - 1) / run->interval);
-    for_engine->hints = (ClusterHints){facts->masters,     facts->idle_cpu, facts->busiest_cpu,
-                                       facts->lead_time_s, steady_capacity, world->cluster};
+    for_engine->training_steps = time_max(0, (world_evaluation_start(world) - 1) / run->interval);
 }
 
 static void *create(const EnvironmentSetup *setup, EngineSetup *for_engine)
@@ -96,10 +78,12 @@ static void *create(const EnvironmentSetup *setup, EngineSetup *for_engine)
     ClusterRun *run = NEW(ClusterRun);
     run->setup = *setup;
     run->world = world;
-    run->machine = machine_of(facts.flavor);
     run->max_vms = facts.max_vms;
     scorer_init(&run->scorer, world);
-    start_policy_side(run, &facts, for_engine);
+    observer_init(&run->observer, setup);
+    set_policy_clock(run, for_engine);
+    for_engine->hints = (ClusterHints){facts.masters,     facts.idle_cpu,  facts.busiest_cpu,
+                                       facts.lead_time_s, steady_capacity, world->cluster};
 
     ClusterSetup cluster_setup = {
         .events = &run->events,
@@ -123,9 +107,8 @@ static void destroy(void *environment)
     if (run->yarn.yarn)
         yarn_destroy(run->yarn.yarn);
     events_free(&run->events);
-    monitor_destroy(run->monitor);
     scorer_free(&run->scorer);
-    evaluator_destroy(run->reward);
+    observer_free(&run->observer);
     free(run);
 }
 
@@ -133,16 +116,6 @@ static int headroom_vms(const ClusterRun *run)
 {
     return run->yarn.yarn ? yarn_link_headroom(&run->yarn)
                           : run->max_vms - cluster_size(run->cluster).vms;
-}
-
-static void follow_flavor(ClusterRun *run)
-{
-    Machine now = machine_of(cluster_flavor(run->cluster));
-    const Machine *was = &run->machine;
-    if (now.cpus != was->cpus || now.ram_mb != was->ram_mb || now.disk_gb != was->disk_gb) {
-        run->machine = now;
-        monitor_set_machine(run->monitor, now);
-    }
 }
 
 static bool close_scorer_window(ClusterRun *run, Error *error)
@@ -201,23 +174,6 @@ static void act(ClusterRun *run, Action action)
     run->actions += changed && run->events.now >= world_evaluation_start(run->world);
 }
 
-static void observe(ClusterRun *run, Percept *percept)
-{
-    double *report = run->report, previous_load = report[METRIC_INCOMING_LOAD];
-    Time now = run->events.now;
-    metrics_of_vms(cluster_size(run->cluster), headroom_vms(run), cluster_flavor(run->cluster),
-                   report);
-    metrics_of_clients(&run->clients, report);
-    metrics_disturb_clients(run->world->monitor.noise, seed_numbered(run->clients_seed, now),
-                            report);
-    monitor_report(run->monitor, report + METRIC_GANGLIA);
-    metrics_derive(previous_load, report);
-
-    Phase phase = now < world_evaluation_start(run->world) ? PHASE_TRAIN : PHASE_EVALUATE;
-    percept->observation = (Observation){report, to_seconds(now), phase};
-    percept->reward = evaluate(run->reward, report);
-}
-
 static bool advance(void *environment, const Action *action, double deadline_s, Percept *percept,
                     Error *error)
 {
@@ -235,16 +191,14 @@ static bool advance(void *environment, const Action *action, double deadline_s, 
 
     Time decision = time_min(events->now + run->interval, deadline);
     cluster_advance(run->cluster);
-    follow_flavor(run);
-    run->clients = (Tally){0};
-    monitor_open_window(run->monitor, events->now, decision);
+    observer_open_window(&run->observer, events->now, decision);
     if (!run_until(run, time_min(decision, end), error))
         return false;
     cluster_advance(run->cluster);
 
     *percept = (Percept){.observed = decision <= end, .last = decision >= end};
     if (percept->observed)
-        observe(run, percept);
+        observer_close_window(&run->observer, decision, run->cluster, headroom_vms(run), percept);
     return true;
 }
 

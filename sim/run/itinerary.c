@@ -1,20 +1,15 @@
 /* The clairvoyant's dynamic programme: the best size for each stage, given what each size earns in
  * each stage and what it costs to grow into it. */
+#include "sim/run/appraiser.h"
 #include "sim/run/clairvoyant.h"
-#include "sim/run/metrics.h"
 
 enum { MOST_CELLS = 1 << 22 }; /* stages times sizes on a cluster; beyond it stages get longer */
-
-/* The terms of one size in one stage. */
-typedef struct {
-    double reward;
-    double entry_cost, cost_per_vm; /* of growing into this size at the stage's start */
-} Terms;
 
 typedef struct {
     SizeBounds bounds;
     bool single_steps; /* the size moves by one VM at most */
-    void (*find_terms)(void *context, size_t stage, Terms *terms_by_size);
+    /* The rewards are those of the whole stage. */
+    void (*find_worths)(void *context, size_t stage, Worth *worths_by_size);
     void *context;
 } Problem;
 
@@ -30,7 +25,7 @@ static Way better(Way held, Way other)
 
 /* The best way into each size. Staying wins a tie. VMs join one at a time, so growth pays
  * for each size that it passes through. */
-static void find_ways(const Problem *problem, int sizes, const double *values, const Terms *terms,
+static void find_ways(const Problem *problem, int sizes, const double *values, const Worth *worths,
                       Way *ways)
 {
     Way shrunk = {-INFINITY};
@@ -43,7 +38,7 @@ static void find_ways(const Problem *problem, int sizes, const double *values, c
     for (int size = 1; size < sizes; size++) {
         Way smaller = {values[size - 1], size - 1};
         grown = problem->single_steps ? smaller : better(smaller, grown);
-        grown.value -= terms[size].entry_cost + terms[size].cost_per_vm;
+        grown.value -= worths[size].growth_cost;
         ways[size] = better(ways[size], grown);
     }
 }
@@ -54,16 +49,16 @@ static void solve(const Problem *problem, Itinerary *itinerary)
     int sizes = bounds->most - bounds->least + 1;
     int *came_from = NEW_ARRAY(int, itinerary->stage_count *sizes);
     double *values = NEW_ARRAY(double, sizes);
-    Terms *terms = NEW_ARRAY(Terms, sizes);
+    Worth *worths = NEW_ARRAY(Worth, sizes);
     Way *ways = NEW_ARRAY(Way, sizes);
     for (int size = 0; size < sizes; size++)
         values[size] = bounds->least + size == bounds->initial ? 0 : -INFINITY;
 
     for (size_t stage = 0; stage < itinerary->stage_count; stage++) {
-        problem->find_terms(problem->context, stage, terms);
-        find_ways(problem, sizes, values, terms, ways);
+        problem->find_worths(problem->context, stage, worths);
+        find_ways(problem, sizes, values, worths, ways);
         for (int size = 0; size < sizes; size++) {
-            values[size] = ways[size].value + terms[size].reward;
+            values[size] = ways[size].value + worths[size].reward;
             came_from[stage * sizes + size] = ways[size].from;
         }
     }
@@ -78,7 +73,7 @@ static void solve(const Problem *problem, Itinerary *itinerary)
     }
     free(came_from);
     free(values);
-    free(terms);
+    free(worths);
     free(ways);
 }
 
@@ -108,14 +103,14 @@ static int64_t first_planned_step(const World *world)
     return time_max(0, world_evaluation_start(world) / SECOND - SCENARIO_MOST_VMS);
 }
 
-static void find_scenario_terms(void *context, size_t stage, Terms *terms)
+static void find_scenario_worths(void *context, size_t stage, Worth *worths)
 {
     const World *world = context;
     int64_t training_steps = world_evaluation_start(world) / SECOND;
     int64_t step = first_planned_step(world) + (int64_t)stage;
     Conditions conditions = scenario_conditions(world->scenario, step, training_steps);
     for (int vms = SCENARIO_LEAST_VMS; vms <= SCENARIO_MOST_VMS; vms++)
-        terms[vms - SCENARIO_LEAST_VMS].reward =
+        worths[vms - SCENARIO_LEAST_VMS].reward =
             scenario_counts(step, training_steps) ? scenario_reward(&conditions, vms) : 0;
 }
 
@@ -123,7 +118,7 @@ Itinerary itinerary_for_scenario(const World *world)
 {
     Itinerary itinerary = {first_planned_step(world) * SECOND, SECOND};
     itinerary.stage_count = (world_end(world) - itinerary.start) / SECOND;
-    solve(&(Problem){world_bounds(world), true, find_scenario_terms, (void *)world}, &itinerary);
+    solve(&(Problem){world_bounds(world), true, find_scenario_worths, (void *)world}, &itinerary);
     time_orders(&itinerary, SCENARIO_INITIAL_VMS, 0, 0);
     return itinerary;
 }
@@ -134,67 +129,13 @@ typedef struct {
     const World *world;
     const Itinerary *itinerary;
     ClusterFacts facts;
-    Evaluator *reward;
-    bool needs_ganglia;
+    Appraiser *appraiser;
     size_t load_cursors[2];
-    double metrics[METRIC_COUNT];
 } Forecast;
 
-/* The reward while `vms` VMs are paid for and the cluster is in the given state. */
-static double reward_of(Forecast *forecast, int vms, Demand demand, SteadyState state)
+static Demand mean_demand(Forecast *forecast, Time from, Time to)
 {
-    double *metrics = forecast->metrics;
-    const ClusterFacts *facts = &forecast->facts;
-    Tally second = {0};
-    tally_add(&second, &(Slice){.to = SECOND,
-                                .demand = demand,
-                                .served = state.served_rate,
-                                .latency_sum_s = state.served_rate * state.latency_s,
-                                .update_latency_ratio = 1});
-    metrics_of_vms((ClusterSize){vms, vms, .paid = vms}, facts->max_vms - vms, facts->flavor,
-                   metrics);
-    metrics_of_clients(&second, metrics);
-    if (forecast->needs_ganglia) {
-        Machine machine = machine_of(facts->flavor);
-        double share = 1.0 / (vms - facts->masters), rate = state.served_rate * share;
-        Usage usage = {state.cpu_percent, rate, rate * (1 - demand.read_fraction),
-                       active_tasks(&machine, state.runnable), share};
-        all_levels(&machine, &usage, INFINITY, metrics + METRIC_GANGLIA);
-    }
-    metrics_derive(NAN, metrics);
-    double reward = evaluate(forecast->reward, metrics);
-    return isfinite(reward) ? reward : -1e100;
-}
-
-/* A cluster with a share of its capacity behaves as a whole one under a load so much larger. */
-static SteadyState weakened(const ClusterSettings *cluster, int vms, Demand demand, double share)
-{
-    SteadyState state =
-        cluster_steady_state(cluster, vms, (Demand){demand.rate / share, demand.read_fraction});
-    state.served_rate *= share;
-    return state;
-}
-
-/* The reward-seconds lost to the dip after a join, by the midpoint rule over its first three time
- * constants. */
-static double warmup_cost(Forecast *forecast, int vms, Demand demand, double warm_reward)
-{
-    static const double remaining[] = {0.779, 0.472, 0.223, 0.082};
-    static const double time_constants[] = {0.5, 0.5, 1, 1};
-    const ClusterFacts *facts = &forecast->facts;
-    double cost = 0;
-    for (size_t i = 0; facts->warmup_depth > 0 && i < COUNT_OF(remaining); i++) {
-        SteadyState state =
-            weakened(forecast->world->cluster, vms, demand, 1 - facts->warmup_depth * remaining[i]);
-        cost += (warm_reward - reward_of(forecast, vms, demand, state)) * time_constants[i];
-    }
-    return fmax(0, cost * facts->warmup_s);
-}
-
-/* Adds what each size earns in a part of a stage, at the mean demand of that part. */
-static Demand add_rewards(Forecast *forecast, Time from, Time to, Terms *terms)
-{
-    double operations = 0, reads = 0, seconds = to_seconds(to - from);
+    double operations = 0, reads = 0;
     for (Time time = from; time < to;) {
         LoadPiece piece = world_load_at(forecast->world, time, forecast->load_cursors);
         double amount = piece.demand.rate * to_seconds(time_min(piece.until, to) - time);
@@ -202,42 +143,30 @@ static Demand add_rewards(Forecast *forecast, Time from, Time to, Terms *terms)
         reads += amount * piece.demand.read_fraction;
         time = piece.until;
     }
-    Demand demand = {operations / seconds, operations > 0 ? reads / operations : 1};
-    for (int vms = forecast->facts.min_vms; vms <= forecast->facts.max_vms; vms++) {
-        SteadyState state = cluster_steady_state(forecast->world->cluster, vms, demand);
-        terms[vms - forecast->facts.min_vms].reward +=
-            reward_of(forecast, vms, demand, state) * seconds;
-    }
-    return demand;
+    return (Demand){operations / to_seconds(to - from), operations > 0 ? reads / operations : 1};
 }
 
-static void find_growth_costs(Forecast *forecast, Time start, Demand demand, Terms *terms)
+static bool can_serve_by(const ClusterFacts *facts, int vms, Time time)
 {
-    const ClusterFacts *facts = &forecast->facts;
-    double boot_s = facts->lead_time_s - facts->join_time_s;
-    for (int vms = facts->min_vms; vms <= facts->max_vms; vms++) {
-        SteadyState state = cluster_steady_state(forecast->world->cluster, vms, demand);
-        double reward = reward_of(forecast, vms, demand, state);
-        double idle_vm_cost = fmax(0, reward - reward_of(forecast, vms + 1, demand, state));
-        /* Before any VM could have arrived, only the sizes up to the initial one are possible. */
-        bool in_time =
-            vms <= facts->initial_vms ||
-            boot_s + (vms - facts->initial_vms) * facts->join_time_s <= to_seconds(start);
-        Terms *own = &terms[vms - facts->min_vms];
-        own->entry_cost = in_time ? warmup_cost(forecast, vms, demand, reward) : INFINITY;
-        own->cost_per_vm = idle_vm_cost * facts->lead_time_s;
-    }
+    int added = vms - facts->initial_vms;
+    return added <= 0 || facts->lead_time_s + (added - 1) * facts->join_time_s <= to_seconds(time);
 }
 
-static void find_cluster_terms(void *context, size_t stage, Terms *terms)
+/* Growth before the first stage falls in training, which is not scored. */
+static void find_cluster_worths(void *context, size_t stage, Worth *worths)
 {
     Forecast *forecast = context;
+    const ClusterFacts *facts = &forecast->facts;
     const Itinerary *itinerary = forecast->itinerary;
     Time start = itinerary->start + (Time)stage * itinerary->stage_length;
     Time end = time_min(start + itinerary->stage_length, world_end(forecast->world));
-    memset(terms, 0, (forecast->facts.max_vms - forecast->facts.min_vms + 1) * sizeof *terms);
-    Demand demand = add_rewards(forecast, start, end, terms);
-    find_growth_costs(forecast, start, demand, terms);
+    const Worth *steady = appraise(forecast->appraiser, mean_demand(forecast, start, end));
+    for (int size = 0; size <= facts->max_vms - facts->min_vms; size++) {
+        worths[size] = (Worth){steady[size].reward * to_seconds(end - start),
+                               stage > 0 ? steady[size].growth_cost : 0};
+        if (!can_serve_by(facts, facts->min_vms + size, start))
+            worths[size].growth_cost = INFINITY;
+    }
 }
 
 Itinerary itinerary_for_cluster(const World *world)
@@ -249,15 +178,13 @@ Itinerary itinerary_for_cluster(const World *world)
     Itinerary itinerary = {world_evaluation_start(world), stage_length,
                            (duration + stage_length - 1) / stage_length};
 
-    bool wanted[GANGLIA_METRIC_COUNT];
-    Forecast forecast = {world, &itinerary, cluster_facts(world->cluster),
-                         evaluator_create(world->control.reward),
-                         metrics_need_ganglia(&world->metrics, wanted)};
-    solve(&(Problem){bounds, false, find_cluster_terms, &forecast}, &itinerary);
-    evaluator_destroy(forecast.reward);
+    ClusterFacts facts = cluster_facts(world->cluster);
+    Forecast forecast = {world, &itinerary, facts, appraiser_create(world)};
+    solve(&(Problem){bounds, false, find_cluster_worths, &forecast}, &itinerary);
+    appraiser_destroy(forecast.appraiser);
 
-    const ClusterFacts *facts = &forecast.facts;
-    time_orders(&itinerary, bounds.initial, from_seconds(facts->lead_time_s - facts->join_time_s),
-                from_seconds(facts->join_time_s));
+    time_orders(&itinerary, bounds.initial, from_seconds(facts.lead_time_s - facts.join_time_s),
+                from_seconds(facts.join_time_s));
+    itinerary.order_times[0] = 0; /* so that the first size is settled and warm in time */
     return itinerary;
 }

@@ -99,13 +99,12 @@ void tally_add(Tally *tally, const Slice *slice)
     tally->last_read_fraction = reads;
 }
 
-void metrics_of_vms(ClusterSize size, int headroom_vms, Flavor flavor, double *metrics)
+void metrics_of_vms(ClusterSize size, Flavor flavor, double *metrics)
 {
     metrics[METRIC_VMS] = size.vms;
     metrics[METRIC_SERVING_VMS] = size.serving;
     metrics[METRIC_BOOTING_VMS] = size.booting;
     metrics[METRIC_QUEUED_VMS] = size.queued;
-    metrics[METRIC_HEADROOM_VMS] = headroom_vms;
     metrics[METRIC_RAM_SIZE] = flavor.ram_mb;
     metrics[METRIC_CPUS] = flavor.cpus;
     metrics[METRIC_STORAGE] = flavor.storage_gb;

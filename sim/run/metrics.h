@@ -10,10 +10,11 @@ typedef enum {
     METRIC_SERVING_VMS,
     METRIC_BOOTING_VMS,
     METRIC_QUEUED_VMS,
-    METRIC_HEADROOM_VMS,
     METRIC_RAM_SIZE,
     METRIC_CPUS,
     METRIC_STORAGE,
+
+    METRIC_HEADROOM_VMS,
 
     METRIC_INCOMING_LOAD,
     METRIC_READ_LOAD,
@@ -35,6 +36,8 @@ typedef enum {
     METRIC_GANGLIA, /* the first of them; add a GangliaMetric */
     METRIC_COUNT = METRIC_GANGLIA + GANGLIA_METRIC_COUNT
 } Metric;
+
+enum { VM_METRIC_COUNT = METRIC_STORAGE + 1 }; /* those of metrics_of_vms() */
 
 typedef struct {
     const char *name, *unit, *meaning;
@@ -67,7 +70,7 @@ static inline Machine machine_of(Flavor flavor)
 }
 
 /* Each fills one block of the metrics above. */
-void metrics_of_vms(ClusterSize size, int headroom_vms, Flavor flavor, double *metrics);
+void metrics_of_vms(ClusterSize size, Flavor flavor, double *metrics);
 void metrics_of_clients(const Tally *tally, double *metrics);
 
 /* Fills those that follow from the others. `previous_load` is NAN in the first window. */

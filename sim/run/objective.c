@@ -15,29 +15,31 @@ bool objective_met(const Objective *objective, double offered, double served, do
     return !too_slow && served >= offered * (objective->served - rounding);
 }
 
+enum { MIX_STEPS = 1000 };
+
+/* Rates. Both are 0 while nothing is known. */
 typedef struct SizeKnowledge {
-    double read_fraction;           /* at which the rest holds */
-    double meets_up_to, fails_from; /* rates; both 0 if nothing is known */
+    double meets_up_to, fails_from;
 } SizeKnowledge;
 
 Sizer sizer_create(const ClusterSettings *cluster, const Objective *objective)
 {
     ClusterFacts facts = cluster_facts(cluster);
-    SizeKnowledge *sizes = NEW_ARRAY(SizeKnowledge, facts.max_vms - facts.min_vms + 1);
-    return (Sizer){cluster, objective, facts.min_vms, facts.max_vms, sizes};
+    return (Sizer){cluster, objective, facts.min_vms, facts.max_vms,
+                   NEW_ARRAY(SizeKnowledge *, MIX_STEPS + 1)};
 }
 
 void sizer_free(Sizer *sizer)
 {
-    free(sizer->sizes);
+    for (int mix = 0; mix <= MIX_STEPS; mix++)
+        free(sizer->by_mix[mix]);
+    free(sizer->by_mix);
 }
 
-static bool suffices(Sizer *sizer, int vms, Demand demand)
+static bool suffices(const Sizer *sizer, int vms, Demand demand, SizeKnowledge *known)
 {
-    SizeKnowledge *known = &sizer->sizes[vms - sizer->least];
-    if (known->fails_from == 0 || known->read_fraction != demand.read_fraction)
-        *known = (SizeKnowledge){demand.read_fraction, 0, INFINITY};
-    if (demand.rate > known->meets_up_to && demand.rate < known->fails_from) {
+    if (demand.rate > known->meets_up_to &&
+        (known->fails_from == 0 || demand.rate < known->fails_from)) {
         SteadyState state = cluster_steady_state(sizer->cluster, vms, demand);
         bool met = objective_met(sizer->objective, demand.rate, state.served_rate, state.latency_s);
         *(met ? &known->meets_up_to : &known->fails_from) = demand.rate;
@@ -49,8 +51,13 @@ static bool suffices(Sizer *sizer, int vms, Demand demand)
  * can fail where a smaller one does not. Hence the search from below. */
 int sizer_needed_vms(Sizer *sizer, Demand demand)
 {
+    long mix = lrint(demand.read_fraction * MIX_STEPS);
+    demand.read_fraction = (double)mix / MIX_STEPS;
+    if (!sizer->by_mix[mix])
+        sizer->by_mix[mix] = NEW_ARRAY(SizeKnowledge, sizer->most - sizer->least + 1);
     int vms = sizer->least;
-    while (vms <= sizer->most && !suffices(sizer, vms, demand))
+    while (vms <= sizer->most &&
+           !suffices(sizer, vms, demand, &sizer->by_mix[mix][vms - sizer->least]))
         vms++;
     return vms;
 }

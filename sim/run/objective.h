@@ -14,12 +14,13 @@ extern const Setting objective_settings[];
 bool objective_met(const Objective *objective, double offered, double served, double latency_s);
 
 /* Finds the fewest VMs that meet the objective in the steady state. It remembers the rates at
- * which each size is known to do or to fail, so that it seldom has to solve the model. */
+ * which each size is known to do or to fail, so that it seldom has to solve the model. For that
+ * the share of reads is rounded to a thousandth. */
 typedef struct {
     const ClusterSettings *cluster;
     const Objective *objective;
-    int least, most; /* the cluster's bounds */
-    struct SizeKnowledge *sizes;
+    int least, most;               /* the cluster's bounds */
+    struct SizeKnowledge **by_mix; /* each NULL until needed, and then by size */
 } Sizer;
 
 Sizer sizer_create(const ClusterSettings *cluster, const Objective *objective);

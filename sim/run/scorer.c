@@ -36,14 +36,17 @@ static void watch_provisioning(Scorer *scorer, const Slice *slice, double second
     elasticity_add(&scorer->elasticity, needed - scorer->masters, (int)slice->node_count, seconds);
 }
 
-void scorer_watch(Scorer *scorer, const Slice *slice, const Machine *machine)
+void scorer_watch(Scorer *scorer, const Slice *slice, const Cluster *cluster)
 {
     double seconds = to_seconds(slice->to - slice->from);
     tally_add(&scorer->window, slice);
-    scorer->vm_seconds += slice->vms * seconds;
-    scorer->serving_seconds += slice->serving_vms * seconds;
+    double vm_metrics[VM_METRIC_COUNT];
+    Flavor flavor = cluster_flavor(cluster);
+    metrics_of_vms(cluster_size(cluster), flavor, vm_metrics);
+    for (int i = 0; i < VM_METRIC_COUNT; i++)
+        scorer->vm_metrics[i] += vm_metrics[i] * seconds;
     if (scorer->needs_ganglia) {
-        Usage usage = slice_usage(slice, machine);
+        Usage usage = slice_usage(slice, machine_of(flavor));
         usage_add(&scorer->usage, &usage, seconds);
     }
     if (slice->from < world_evaluation_start(scorer->world))
@@ -54,19 +57,17 @@ void scorer_watch(Scorer *scorer, const Slice *slice, const Machine *machine)
     watch_provisioning(scorer, slice, seconds);
 }
 
-/* Counts of VMs are means over the window, so that a policy pays for VMs it held between two ends.
- */
-static void find_true_metrics(Scorer *scorer, const Cluster *cluster, int headroom_vms)
+/* All are means over the window, so that a policy pays for what it held between two ends. */
+static void find_true_metrics(Scorer *scorer, int headroom_vms)
 {
     double *metrics = scorer->metrics, seconds = scorer->window.seconds;
     double previous_load = metrics[METRIC_INCOMING_LOAD];
-    Flavor flavor = cluster_flavor(cluster);
-    metrics_of_vms(cluster_size(cluster), headroom_vms, flavor, metrics);
-    metrics[METRIC_VMS] = scorer->vm_seconds / seconds;
-    metrics[METRIC_SERVING_VMS] = scorer->serving_seconds / seconds;
+    for (int i = 0; i < VM_METRIC_COUNT; i++)
+        metrics[i] = scorer->vm_metrics[i] / seconds;
+    metrics[METRIC_HEADROOM_VMS] = headroom_vms;
     metrics_of_clients(&scorer->window, metrics);
     if (scorer->needs_ganglia) {
-        Machine machine = machine_of(flavor);
+        Machine machine = {metrics[METRIC_CPUS], metrics[METRIC_RAM_SIZE], metrics[METRIC_STORAGE]};
         Usage mean = {0};
         usage_add(&mean, &scorer->usage, 1 / seconds);
         all_levels(&machine, &mean, isnan(previous_load) ? INFINITY : seconds,
@@ -79,7 +80,7 @@ bool scorer_close_window(Scorer *scorer, Time now, const Cluster *cluster, int h
                          Step *step, Error *error)
 {
     const Tally *window = &scorer->window;
-    find_true_metrics(scorer, cluster, headroom_vms);
+    find_true_metrics(scorer, headroom_vms);
     ClusterSize size = cluster_size(cluster);
     *step = (Step){
         .time_s = to_seconds(now),
@@ -102,7 +103,7 @@ bool scorer_close_window(Scorer *scorer, Time now, const Cluster *cluster, int h
     }
     scorer->window = (Tally){0};
     scorer->usage = (Usage){0};
-    scorer->vm_seconds = scorer->serving_seconds = 0;
+    memset(scorer->vm_metrics, 0, sizeof scorer->vm_metrics);
     return true;
 }
 

@@ -15,8 +15,8 @@ typedef struct {
 
     /* The window that is open. */
     Tally window;
-    double vm_seconds, serving_seconds;
-    Usage usage; /* integrated over time */
+    double vm_metrics[VM_METRIC_COUNT]; /* integrated over time */
+    Usage usage;                        /* likewise */
     double metrics[METRIC_COUNT];
 
     /* The evaluation so far. */
@@ -29,7 +29,7 @@ typedef struct {
 void scorer_init(Scorer *scorer, const World *world);
 void scorer_free(Scorer *scorer);
 
-void scorer_watch(Scorer *scorer, const Slice *slice, const Machine *machine);
+void scorer_watch(Scorer *scorer, const Slice *slice, const Cluster *cluster);
 
 /* Ends the open window, whose slices must all have been watched. `step` gets all but the capacity.
  * Fails if the reward is not a number. */

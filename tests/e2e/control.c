@@ -152,6 +152,23 @@ static void the_clairvoyant_orders_ahead_of_the_load(void **state)
     assert_near(result(database, "seer", "vm_hours"), 2 + 5 + 2 + 3 * 150 / 3600.0, 1e-6);
 }
 
+static void the_clairvoyant_grows_for_free_in_training(void **state)
+{
+    const char *database = run_study(IDEAL "load: {constant: 4950}\n"
+                                           "train: {duration: 1h}\nevaluate: {duration: 5m}\n"
+                                           "policies: {seer: {model: clairvoyant}}");
+    assert_near(result(database, "seer", "reward"), 4950 - 5 * 800, 5);
+}
+
+/* Two VMs boot for 150 s of the hour, and neither end of the window shows them. */
+static void the_truth_is_a_mean_over_the_window(void **state)
+{
+    const char *database = run_study(IDEAL "load: {constant: 10}\nevaluate: {duration: 1h}\n"
+                                           "control: {interval: 1h, reward: booting_VMs}\n"
+                                           "policies: {p: {model: schedule, vms: {10m: 4}}}");
+    assert_near(result(database, "p", "reward"), 2 * 150 / 3600.0, 1e-12);
+}
+
 static void a_reward_that_is_no_number_fails_the_run(void **state)
 {
     write_file("zero.yaml", IDEAL "load: {constant: 10}\nevaluate: {duration: 1h}\n"
@@ -183,4 +200,6 @@ RUN_TESTS(TEST(only_evaluation_is_scored), TEST(the_next_window_waits_for_the_ac
           TEST(a_policys_interval_does_not_move_the_common_clock),
           TEST(training_may_have_its_own_load), TEST(frozen_engines_stop_learning),
           TEST(scenarios_have_their_known_bounds), TEST(the_clairvoyant_orders_ahead_of_the_load),
-          TEST(a_reward_that_is_no_number_fails_the_run), TEST(impossible_studies_are_refused))
+          TEST(the_clairvoyant_grows_for_free_in_training),
+          TEST(the_truth_is_a_mean_over_the_window), TEST(a_reward_that_is_no_number_fails_the_run),
+          TEST(impossible_studies_are_refused))

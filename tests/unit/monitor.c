@@ -28,7 +28,7 @@ static Rig rig_with(const char *settings_text, int nodes, int only)
     bool wanted[GANGLIA_METRIC_COUNT];
     for (int metric = 0; metric < GANGLIA_METRIC_COUNT; metric++)
         wanted[metric] = only < 0 || metric == only;
-    Monitor *monitor = monitor_create(settings, &(MonitorSetup){{1}, {1, 1024, 10}, 0, wanted});
+    Monitor *monitor = monitor_create(settings, &(MonitorSetup){{1}, 0, wanted});
     arena_defer(scratch_arena(), release_monitor, monitor);
     return (Rig){monitor, .nodes = nodes, .each = {0, 2960, 78, 5}, .read_fraction = 1};
 }
@@ -40,11 +40,13 @@ static void pass(Rig *rig, Time duration)
         nodes[vm] = rig->each;
         nodes[vm].vm = vm;
     }
-    monitor_watch(rig->monitor, &(Slice){rig->now,
-                                         rig->now + duration,
-                                         {0, rig->read_fraction},
-                                         .nodes = nodes,
-                                         .node_count = rig->nodes});
+    monitor_watch(rig->monitor,
+                  &(Slice){rig->now,
+                           rig->now + duration,
+                           {0, rig->read_fraction},
+                           .nodes = nodes,
+                           .node_count = rig->nodes},
+                  (Machine){1, 1024, 10});
     rig->now += duration;
 }
 
