@@ -207,8 +207,9 @@ bool parse_compact_date(const char *text, Date *date)
         !take_two_digits(&text, 12, &month) || !take_two_digits(&text, 31, &day))
         return false;
     bool has_clock = *text != '\0';
-    if (has_clock && !(take_two_digits(&text, 23, &hours) && take_two_digits(&text, 59, &minutes) &&
-                       (*text == '\0' || take_two_digits(&text, 59, &seconds))))
+    if ((*text && !take_two_digits(&text, 23, &hours)) ||
+        (*text && !take_two_digits(&text, 59, &minutes)) ||
+        (*text && !take_two_digits(&text, 59, &seconds)))
         return false;
     int64_t days = days_since_1970(100 * century + year, month, day);
     *date = (Date){

@@ -20,5 +20,5 @@ typedef struct {
 /* Accepts only the whole text: a date, a time of day, or both, perhaps with a zone. */
 bool parse_date(const char *text, Date *date);
 
-/* The same for the digits alone of 20240131, 202401311200 or 20240131120000. */
+/* The same for the digits alone of 20240131, which hour, minute and second may follow. */
 bool parse_compact_date(const char *text, Date *date);

@@ -169,6 +169,10 @@ static bool cut(Reader *reader, const Node *node, const Written *written, Load *
                 duration_text(load->to).text);
     else if (written->to != TIME_UNSET)
         load->to = written->to;
+    if (written->repeat && load->to == TIME_NEVER && load->series.count > 1)
+        return reader_fail(reader, node_blame(node, "repeat"),
+                           "the last step never ends, so nothing can repeat; give it a 'duration', "
+                           "or set 'to'");
     load->from = written->from;
     load->repeats = written->repeat && load->to != TIME_NEVER;
     return load->from < load->to ||

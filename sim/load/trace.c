@@ -110,8 +110,8 @@ static bool check_has_load(const Job *job, const Recording *sum, Error *error)
     for (size_t i = 0; i < sum->draft.intervals.count; i++)
         if (sum->draft.intervals.items[i].rate > 0)
             return true;
-    return sum->facts.workload.target > 0 ||
-           fail_at(error, ((Origin){job->paths[0], 0}), "no load found: the rate is 0 throughout");
+    return sum->facts.workload.target > 0 || fail_at(error, ((Origin){job->paths[0], 0}),
+                                                     "no load found: every rate is 0 or missing");
 }
 
 /* The content takes over the intervals, which may be most of the program's memory. */

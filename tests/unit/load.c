@@ -156,6 +156,7 @@ static void a_wrong_load_is_refused_with_its_cause(void **state)
         {"{" STAIRS ", from: 30s}", "ends at 30s"},
         {"{sine: {mean: 1, amplitude: 2, period: 1h}}", "at most the mean"},
         {"{steps: {1h: 1, 1m: 2}}", "a later 'at'"},
+        {"{steps: {0s: 1, 1m: 2}, repeat: true}", "nothing can repeat"},
         {"{steps: [{rate: 1, duration: 1h}, {at: 1m, rate: 2}]}", "starts before"},
         {"{trace: [a, b], offsets: [0s]}", "1 'offsets'"},
         {workload_block("target=5\nrequestdistribution=zipf"), ":2: requestdistribution must be"},

@@ -42,6 +42,7 @@ static void everyday_spellings_read_as_the_clean_table(void **state)
          ""},
         {"time,qps\n202602282359,1100.5\n202603010000,200\n202603010001,300\n", ""},
         {"time,qps\n46082,1100.5\n46082.0006944,200\n46082.0013889,300\n", ""},
+        {"time,qps\n,-\n2026-03-01 00:00,1100.5\n2026-03-01 00:01,200\n2026-03-01 00:02,300\n", ""},
         {"time,qps\n23:59,1100.5\n00:00,200\n00:01,300\n", ""},
         {"time,qps\n2026-03-29T01:59+01:00,1100.5\n2026-03-29T03:00+02:00,200\n2026-03-29 01:01 "
          "UTC,300\n",
@@ -69,6 +70,21 @@ static void everyday_spellings_read_as_the_clean_table(void **state)
     }
 }
 
+static void numbers_that_are_dates_are_not_taken_for_seconds(void **state)
+{
+    static const Case cases[] = {
+        {"time,qps\n20260228,1\n20260301,2\n", "", "1 until 86400, 2 until 172800"},
+        {"timestamp,qps\n2026022823,1\n2026030100,2\n", "", "1 until 3600, 2 until 7200"},
+        {"date,qps\n46082,1\n46082.25,2\n", "", "1 until 21600, 2 until 43200"},
+        {"time,qps\n46082,1\n46082.25,2\n", "step: 6h", "1 until 21600, 2 until 43200"},
+        {"time,qps\n46080,1\n46140,2\n", "", "1 until 60, 2 until 120"},
+        {"time_s,qps\n20260228,1\n20260301,2\n", "", "1 until 73, 2 until 146"},
+    };
+    for (const Case *each = cases; each < cases + COUNT_OF(cases); each++)
+        assert_string_equal(pieces_of(load_of(trace_block(each->table, each->keys))),
+                            each->expected);
+}
+
 static void gaps_carry_no_counts_and_hold_rates(void **state)
 {
     static const char rows[] = "0,60\n60,\n120,120\n300,180\n360,240\n";
@@ -90,6 +106,8 @@ static void what_is_ambiguous_names_the_key_that_settles_it(void **state)
         {"count\n1\n2\n", "", "set 'step'"},
         {"time,count\n0,1\n", "", "set 'step'"},
         {"1,5\n2,7\n3,9\n", "unit: per_step", "set 'step'"},
+        {"time,qps\n46082,1\n46082.25,2\n46082.5,2\n", "", "spreadsheet's days; set 'step'"},
+        {"timestamp,count\n46082,1\n46083,2\n", "", "spreadsheet's days; set 'step'"},
         {"date,count\n01/01/2024,1\n01/02/2024,1\n01/03/2024,2\n", "", ":3: no date shows whether"},
         {"time;count\n0;1.234\n60;2.345\n", "", ":2: '1.234' could have a decimal mark"},
         {"time,count\n0,\"1,234\"\n60,999\n", "", "set 'decimal'"},
@@ -172,6 +190,7 @@ static void dates_and_numbers_agree_with_the_c_library(void **state)
 }
 
 RUN_TESTS(TEST(everyday_spellings_read_as_the_clean_table),
+          TEST(numbers_that_are_dates_are_not_taken_for_seconds),
           TEST(gaps_carry_no_counts_and_hold_rates),
           TEST(what_is_ambiguous_names_the_key_that_settles_it),
           TEST(a_faulty_row_is_refused_and_never_passed_over),

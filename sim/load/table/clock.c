@@ -18,8 +18,8 @@ static void choose_unit(Clock *clock, const TableColumn *column)
     cell_number(column->first, column->decimal == DECIMAL_COMMA, &first);
     clock->precision = MICROSECOND;
     clock->unit_s = heading.time_unit ? to_seconds(heading.time_unit) : 1;
-    if (!heading.time_unit && first >= FIRST_SERIAL && first < LAST_SERIAL &&
-        (heading.is_date || column->least_change < 0.05)) {
+    clock->may_be_days = !heading.time_unit && first >= FIRST_SERIAL && first < LAST_SERIAL;
+    if (clock->may_be_days && (heading.is_date || column->least_change < 0.05)) {
         clock->unit_s = DAY_S;
         clock->precision = column->least_change * DAY_S > 0.9 ? SECOND : MILLISECOND;
         clock->epoch_s = -FIRST_SERIAL * DAY_S;
@@ -33,13 +33,15 @@ static void choose_unit(Clock *clock, const TableColumn *column)
         clock->unit_guessed = !heading.time_unit;
 }
 
-/* Eight digits could as well be seconds, so they need a heading that says otherwise. */
+/* Few counts of seconds or milliseconds happen to spell a date, so those need the heading's word.
+ */
 static bool has_compact_dates(const TableColumn *column)
 {
-    Heading heading = heading_read(column->heading);
+    Time unit = heading_read(column->heading).time_unit;
+    bool counts =
+        strlen(column->first) > strlen("yyyymmddhh") ? unit == MILLISECOND : unit && unit <= SECOND;
     Date date;
-    return parse_compact_date(column->first, &date) &&
-           (date.has_clock ? heading.time_unit != MILLISECOND : heading.is_date);
+    return !counts && parse_compact_date(column->first, &date);
 }
 
 static int clock_beside(const Layout *layout, int index)

@@ -19,6 +19,7 @@ typedef struct {
     Time precision;           /* to which numbers are rounded */
     double epoch_s;           /* the date of the number 0; NAN if numbers are not dates */
     bool unit_guessed;        /* nothing says that the numbers are seconds */
+    bool may_be_days;         /* they start among the day numbers of spreadsheets */
     int order;                /* a DateOrder, or INT_UNSET until a date shows it */
 
     /* While the order is open, times are read day first, and these are the other reading. */

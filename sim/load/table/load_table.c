@@ -44,6 +44,14 @@ static bool add_row(Job *job, Time time)
     return true;
 }
 
+/* Whether a row without a time is only words. A first time that cannot be read is a fault. */
+static bool is_aside(const Job *job)
+{
+    const char *time = rows_text(job->rows, job->choice.time);
+    return rows_is_prose(job->rows) && !is_digit(*time) &&
+           (job->samples->intervals.count > 0 || cell_is_missing(time));
+}
+
 static bool read_rows(Job *job)
 {
     Origin first_prose = {0};
@@ -53,8 +61,7 @@ static bool read_rows(Job *job)
         if (clock_read(&job->clock, job->rows, &time, job->error)) {
             if (!add_row(job, time))
                 return false;
-        } else if (!rows_is_prose(job->rows) || job->samples->intervals.count == 0 ||
-                   is_digit(*rows_text(job->rows, job->choice.time))) {
+        } else if (!is_aside(job)) {
             return false;
         } else if (prose++ == 0) {
             first_prose = rows_origin(job->rows);
@@ -112,9 +119,22 @@ static bool stretch_times(Job *job, Time spacing)
     return true;
 }
 
-static bool find_step(Job *job)
+/* Numbers without a unit are seconds, unless they are as likely something else. */
+static bool check_seconds(const Job *job)
 {
     const Layout *layout = rows_layout(job->rows);
+    const char *doubt = NULL;
+    if (job->clock.may_be_days && job->step <= SECOND)
+        doubt = "could hold seconds or a spreadsheet's days";
+    else if (job->step == SECOND &&
+             !heading_read(layout->columns[job->choice.time].heading).is_time)
+        doubt = "rises by 1, which could be a second, an hour or just a row";
+    return !doubt || fail_at(job->error, job->file, "%s %s; set 'step' to how long each row lasts",
+                             column_name(layout, job->choice.time).text, doubt);
+}
+
+static bool find_step(Job *job)
+{
     job->step = job->options->step;
     if (job->samples->intervals.count == 1)
         return job->step != TIME_UNSET ||
@@ -124,12 +144,7 @@ static bool find_step(Job *job)
     if (job->step != TIME_UNSET)
         return !job->clock.unit_guessed || stretch_times(job, spacing);
     job->step = spacing;
-    return !job->clock.unit_guessed || spacing != SECOND ||
-           heading_read(layout->columns[job->choice.time].heading).is_time ||
-           fail_at(job->error, job->file,
-                   "%s rises by 1, which could be a second, an hour or just a row; set 'step' to "
-                   "how long each row lasts",
-                   column_name(layout, job->choice.time).text);
+    return !job->clock.unit_guessed || check_seconds(job);
 }
 
 /* To three digits in the largest unit that fits, such as "3.44d". */
