@@ -42,7 +42,7 @@ typedef struct {
 ClusterFacts cluster_facts(const ClusterSettings *settings);
 
 /* The long-run behaviour of `vms` warm VMs of the initial flavour under a constant demand. Their
- * speeds are a typical sample, and the keys are uniform. */
+ * speeds are a typical sample. */
 typedef struct {
     double served_rate; /* operations per second */
     double latency_s;   /* mean */
@@ -51,6 +51,10 @@ typedef struct {
 } SteadyState;
 
 SteadyState cluster_steady_state(const ClusterSettings *settings, int vms, Demand demand);
+
+/* A copy whose steady state allows for these keys. Otherwise it takes them to be uniform. */
+const ClusterSettings *cluster_expecting_keys(Arena *arena, const ClusterSettings *settings,
+                                              KeyPopularity keys);
 
 /* The most operations per second that those VMs can serve. */
 double cluster_steady_capacity(const ClusterSettings *settings, int vms, double read_fraction);

@@ -1,9 +1,18 @@
 /* What follows from a cluster's settings without running it. */
+#include "sim/cluster/keys.h"
 #include "sim/cluster/settings.h"
 
 const ClusterModel *cluster_model(const ClusterSettings *settings)
 {
     return &settings->model;
+}
+
+const ClusterSettings *cluster_expecting_keys(Arena *arena, const ClusterSettings *settings,
+                                              KeyPopularity keys)
+{
+    ClusterSettings *copy = arena_copy(arena, settings, sizeof *settings);
+    copy->model.skew = keys_skew(keys);
+    return copy;
 }
 
 SteadyState cluster_steady_state(const ClusterSettings *settings, int vms, Demand demand)

@@ -44,6 +44,17 @@ void keys_place(HotKeys *keys, KeyPopularity popularity, Seed seed)
         keys->items[i].place = (uint32_t)stream_bits(&stream);
 }
 
+KeySkew keys_skew(KeyPopularity popularity)
+{
+    HotKeys keys = {0};
+    keys_place(&keys, popularity, (Seed){0});
+    KeySkew skew = {keys.count ? keys.items[0].share : 0};
+    for (size_t i = 1; i < keys.count; i++)
+        skew.scatter += keys.items[i].share * keys.items[i].share;
+    array_free(&keys);
+    return skew;
+}
+
 void keys_share_out(const HotKeys *keys, Worker *workers, size_t count)
 {
     double even = 1;

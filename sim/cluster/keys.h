@@ -16,5 +16,7 @@ typedef ARRAY(HotKey) HotKeys;
 
 void keys_place(HotKeys *keys, KeyPopularity popularity, Seed seed);
 
+KeySkew keys_skew(KeyPopularity popularity);
+
 /* Sets each worker's share. */
 void keys_share_out(const HotKeys *keys, Worker *workers, size_t count);

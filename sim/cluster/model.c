@@ -26,9 +26,14 @@ double model_variability(const ClusterModel *model)
     return variation * variation;
 }
 
+static double lognormal_factor(double spread, double deviations)
+{
+    return exp(spread * (deviations - spread / 2));
+}
+
 double model_speed(const ClusterModel *model, double deviations)
 {
-    return exp(model->speed_spread * (deviations - model->speed_spread / 2));
+    return lognormal_factor(model->speed_spread, deviations);
 }
 
 double model_cpu_percent(const ClusterModel *model, double utilisation)
@@ -66,25 +71,32 @@ static SteadyState steady_state(const ClusterModel *model, Branch *branches, siz
                          model_cpu_percent(model, rate * work_s / nodes), rate * sojourn_s / nodes};
 }
 
-/* The slowest nodes matter most, so they are taken singly, and the others in ever larger groups. */
+/* The slowest nodes matter most, so they are taken singly, and the others in ever larger groups. A
+ * node of average speed has the hottest key. The other keys load the nodes as unevenly as a wider
+ * spread of speeds would. */
 SteadyState model_predict(const ClusterModel *model, int nodes, int cpus, Demand demand)
 {
     if (nodes < 1)
         return (SteadyState){.cpu_percent = model->cpu_use.idle};
     Station average = {cpus, model_service_s(model, nodes, demand.read_fraction),
                        model_variability(model)};
-    if (model->speed_spread == 0)
-        return steady_state(model, &(Branch){average, nodes, 1.0 / nodes}, 1, demand.rate);
+    double share = (1 - model->skew.hottest) / nodes;
+    double spread = hypot(model->speed_spread, sqrt(log1p((nodes - 1) * model->skew.scatter)));
 
-    Branch groups[CHAR_BIT * sizeof nodes];
+    Branch groups[CHAR_BIT * sizeof nodes + 1];
     size_t count = 0;
-    for (int slower = 0, size = 1; slower < nodes; slower += size, size = slower) {
+    if (model->skew.hottest > 0) {
+        groups[count++] = (Branch){average, 1, share + model->skew.hottest};
+        nodes--;
+    }
+    for (int slower = 0, size = spread > 0 ? 1 : nodes; slower < nodes;
+         slower += size, size = slower) {
         if (size > nodes - slower)
             size = nodes - slower;
         /* Blom's (1958) estimate of where a normal variate of this rank lies. */
         double deviations = gsl_cdf_ugaussian_Pinv((slower + size / 2.0 + 0.125) / (nodes + 0.25));
-        groups[count] = (Branch){average, size, 1.0 / nodes};
-        groups[count++].station.service_s /= model_speed(model, deviations);
+        groups[count] = (Branch){average, size, share};
+        groups[count++].station.service_s /= lognormal_factor(spread, deviations);
     }
     return steady_state(model, groups, count, demand.rate);
 }

@@ -26,6 +26,12 @@ typedef struct {
     double idle, busy; /* percent */
 } CpuUse;
 
+/* How unevenly keys spread the requests, wherever they happen to fall. Zero if they are uniform. */
+typedef struct {
+    double hottest; /* the most popular key's share of the requests */
+    double scatter; /* the sum of the squares of the other keys' shares */
+} KeySkew;
+
 /* Plain numbers, so that a fit can fill them in and call model_predict(). */
 typedef struct {
     Distribution service; /* of a read, on an average VM that is the only node */
@@ -35,6 +41,7 @@ typedef struct {
     Clients clients;
     WriteCost writes;
     CpuUse cpu_use;
+    KeySkew skew; /* for model_predict() alone: a run places the keys themselves */
 } ClusterModel;
 
 /* The model in a study's settings. */
@@ -52,7 +59,7 @@ double model_speed(const ClusterModel *model, double deviations);
 /* `utilisation` is the busy share of the node's servers. */
 double model_cpu_percent(const ClusterModel *model, double utilisation);
 
-/* The long-run behaviour of warm nodes that share the load evenly, and whose speeds are a typical
- * sample of the spread: about what runs give on average. `nodes` leaves out the masters. An
- * infinite rate gives the capacity. */
+/* The long-run behaviour of warm nodes whose speeds and shares of the load are a typical sample:
+ * about what runs give on average. `nodes` leaves out the masters. An infinite rate gives the
+ * capacity. */
 SteadyState model_predict(const ClusterModel *model, int nodes, int cpus, Demand demand);

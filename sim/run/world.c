@@ -85,6 +85,8 @@ static bool read_cluster_world(Reader *reader, const Node *study, World *world)
         return reader_fail(reader, node_blame(study, "control"),
                            "control.interval gives more than the limit of %d windows in a run",
                            2 * WORLD_MOST_STEPS);
+    world->cluster =
+        cluster_expecting_keys(reader->arena, world->cluster, load_key_popularity(world->load));
     ClusterFacts facts = cluster_facts(world->cluster);
     for (const Flavor *flavor = facts.flavors; flavor < facts.flavors + facts.flavor_count;
          flavor++)

@@ -160,6 +160,18 @@ static void the_clairvoyant_grows_for_free_in_training(void **state)
     assert_near(result(database, "seer", "reward"), 4950 - 5 * 800, 5);
 }
 
+/* The hottest of YCSB's keys gets 3.78% of the requests, so its node serves 1/n of the rest
+ * besides. With 7 nodes of 1,000 ops/s that node is offered 1,139, which leaves 2% unserved; with
+ * 8, 0.4%. */
+static void demand_allows_for_hot_keys(void **state)
+{
+    const char *database = run_study(IDEAL "load: {constant: 6500}\nevaluate: {duration: 1h}\n"
+                                           "policies: {p: {model: static}}\n"
+                                           "cases: {even: {}, hot: {load.workload: C}}");
+    assert_string_equal(query_text(database, "SELECT group_concat(most_needed_vms) FROM results"),
+                        "7,8");
+}
+
 /* Two VMs boot for 150 s of the hour, and neither end of the window shows them. */
 static void the_truth_is_a_mean_over_the_window(void **state)
 {
@@ -200,6 +212,6 @@ RUN_TESTS(TEST(only_evaluation_is_scored), TEST(the_next_window_waits_for_the_ac
           TEST(a_policys_interval_does_not_move_the_common_clock),
           TEST(training_may_have_its_own_load), TEST(frozen_engines_stop_learning),
           TEST(scenarios_have_their_known_bounds), TEST(the_clairvoyant_orders_ahead_of_the_load),
-          TEST(the_clairvoyant_grows_for_free_in_training),
+          TEST(the_clairvoyant_grows_for_free_in_training), TEST(demand_allows_for_hot_keys),
           TEST(the_truth_is_a_mean_over_the_window), TEST(a_reward_that_is_no_number_fails_the_run),
           TEST(impossible_studies_are_refused))
