@@ -48,7 +48,7 @@ policies:
 
   # The defaults keep headroom, which this reward charges for. These settings did best of a few
   # tried on synthetic loads.
-  threshold_tuned: {model: threshold, above: 84, below: 74}
+  threshold_tuned: {model: threshold, above: 86, below: 74}
   holt_winters_tuned: {model: holt_winters, utilisation: 1, alpha: 0.5}
   autopilot_tuned: {model: autopilot, horizon: 30m, half_life: 10m, target: 82}
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Runs the leaderboard and prints the tables of docs/leaderboard.md.
 #
-# Usage: experiments/leaderboard/run.sh [OPTIONS of tirasim run]
+# Usage: experiments/leaderboard/run.sh [OPTIONS of tirasim run, for the studies on a cluster]
 #
 # TIRASIM names the program (build/tirasim), and DATABASE the results (leaderboard.db). The study on
 # published traces runs too if loads/, beside this script, exists.
@@ -44,6 +44,7 @@ rank() {
     { "${compare[@]}" && "${compare[@]}" --over case; } | tabulate
 }
 
+"$tirasim" run "$here/scenarios.yaml" -o "$database" --format markdown
 rank leaderboard "$@"
 if [[ -d $here/loads ]]; then
     rank leaderboard-traces "$@"
