@@ -10,6 +10,14 @@ bool key_within(const char *key, const char *outer)
     return strncmp(key, outer, length) == 0 && (key[length] == '\0' || key[length] == '.');
 }
 
+bool key_covered(const char *key, const char *outer)
+{
+    if (strncmp(outer, every_policy, strlen(every_policy)) != 0 || !key_within(key, "policies"))
+        return key_within(key, outer);
+    const char *name = strchr(key, '.'), *path = name ? strchr(name + 1, '.') : NULL;
+    return path && key_within(path + 1, outer + strlen(every_policy));
+}
+
 /* The setting that a key of every policy begins with. */
 static const char *setting_name(Arena *arena, const char *key)
 {

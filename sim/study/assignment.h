@@ -17,3 +17,6 @@ bool refuse_unapplied(Reader *reader, const Node *document, const char *key, Ori
 
 /* Whether `key` is `outer` or a path within it. */
 bool key_within(const char *key, const char *outer);
+
+/* The same, where `outer` may be a key of every policy. */
+bool key_covered(const char *key, const char *outer);

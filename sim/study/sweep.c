@@ -59,7 +59,21 @@ static bool read_axes(Reader *reader, const char *prefix, const Node *map, bool 
     return true;
 }
 
-static bool check_case(Reader *reader, const Sweep *sweep, const Node *keys)
+/* `train: {duration: 2d}` looks as if it changed one key, and replaces the whole block. */
+static void warn_of_dropped_keys(Reader *reader, const Node *study, const Member *block)
+{
+    const Node *replaced = node_get(study, block->key);
+    if (!replaced || replaced->kind != NODE_MAP || block->value->kind != NODE_MAP)
+        return;
+    for (const Member *old = replaced->members; old < replaced->members + replaced->count; old++)
+        if (node_get(replaced, old->key) && !node_get(block->value, old->key))
+            warn_at(reader->warnings, block->origin,
+                    "this case replaces all of '%s', and so drops %s.%s; to change one key, write "
+                    "%s.KEY",
+                    block->key, block->key, old->key, block->key);
+}
+
+static bool check_case(Reader *reader, const Sweep *sweep, const Node *study, const Node *keys)
 {
     if (keys->kind != NODE_MAP && keys->kind != NODE_NULL)
         return reader_fail(reader, keys, "expected keys and values, as in {load.peak: 9000}");
@@ -70,11 +84,12 @@ static bool check_case(Reader *reader, const Sweep *sweep, const Node *keys)
         if (find_axis(sweep, member->key))
             return reader_fail(reader, member->value, "sets '%s', which is also swept",
                                member->key);
+        warn_of_dropped_keys(reader, study, member);
     }
     return true;
 }
 
-static bool read_cases(Reader *reader, const Node *cases, Sweep *sweep)
+static bool read_cases(Reader *reader, const Node *study, const Node *cases, Sweep *sweep)
 {
     if (cases->kind != NODE_MAP || cases->count == 0)
         return reader_fail(reader, cases,
@@ -84,7 +99,7 @@ static bool read_cases(Reader *reader, const Node *cases, Sweep *sweep)
     bool ok = true;
     for (size_t i = 0; ok && i < cases->count; i++) {
         reader_enter(reader, cases->members[i].key);
-        ok = check_case(reader, sweep, cases->members[i].value);
+        ok = check_case(reader, sweep, study, cases->members[i].value);
         reader_leave(reader);
     }
     return ok;
@@ -115,7 +130,7 @@ static bool read_parts(Reader *reader, const Node *study, Sweep *sweep, Sample *
     ok = ok && (!axes || read_axes(reader, "", axes, sampling != NULL, sweep));
     reader_leave(reader);
     reader_enter(reader, "cases");
-    ok = ok && (!cases || read_cases(reader, cases, sweep));
+    ok = ok && (!cases || read_cases(reader, study, cases, sweep));
     reader_leave(reader);
     return ok && (!sampling || sweep->axis_count > 0 ||
                   reader_fail(reader, sampling, "sample: there is no 'sweep' to take a sample of"));
@@ -175,12 +190,12 @@ bool sweep_same_world(const Sweep *sweep, size_t a, size_t b)
 const char *sweep_overriding(const Sweep *sweep, const char *key, Arena *arena)
 {
     for (const Axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
-        if (key_within(key, axis->key))
+        if (key_covered(key, axis->key))
             return arena_printf(arena, "sweep.%s", axis->key);
     for (size_t i = 0; i < sweep->case_count; i++) {
         const Node *keys = sweep->cases[i].value;
         for (size_t k = 0; k < keys->count; k++)
-            if (key_within(key, keys->members[k].key))
+            if (key_covered(key, keys->members[k].key))
                 return arena_printf(arena, "cases.%s.%s", sweep->cases[i].key,
                                     keys->members[k].key);
     }
@@ -199,16 +214,20 @@ static int precedence(const char *key)
     return 4 * steps + (selects_engine ? 0 : 2) + (strstr(key, ".*.") ? 0 : 1);
 }
 
-static void order_axes(const Sweep *sweep, size_t *order)
+/* One key of a point, from its case or from an axis. */
+typedef struct {
+    const char *key;
+    const Node *value;
+    uint64_t axis_bit; /* 0 for a key of the case */
+    int precedence;
+} Change;
+
+static void insert_change(Change *changes, size_t count, Change change)
 {
-    for (size_t i = 0; i < sweep->axis_count; i++) {
-        size_t at = i;
-        for (;
-             at > 0 && precedence(sweep->axes[order[at - 1]].key) > precedence(sweep->axes[i].key);
-             at--)
-            order[at] = order[at - 1];
-        order[at] = i;
-    }
+    change.precedence = precedence(change.key);
+    for (; count > 0 && changes[count - 1].precedence > change.precedence; count--)
+        changes[count] = changes[count - 1];
+    changes[count] = change;
 }
 
 const Node *sweep_apply(const Sweep *sweep, size_t point, const Node *study, Reader *reader,
@@ -216,18 +235,22 @@ const Node *sweep_apply(const Sweep *sweep, size_t point, const Node *study, Rea
 {
     size_t indices[SWEEP_MOST_KEYS];
     const Member *chosen = locate(sweep, point, indices);
-    for (size_t i = 0; study && chosen && i < chosen->value->count; i++) {
+    size_t count = 0, case_keys = chosen ? chosen->value->count : 0;
+    Change *changes = ARENA_ARRAY(reader->arena, Change, case_keys + sweep->axis_count);
+    for (size_t i = 0; i < case_keys; i++) {
         const Member *member = &chosen->value->members[i];
-        study = study_assign_strictly(reader, study, member->key, member->value);
+        insert_change(changes, count++, (Change){member->key, member->value});
     }
-    size_t order[SWEEP_MOST_KEYS];
-    order_axes(sweep, order);
-    for (size_t i = 0; study && i < sweep->axis_count; i++) {
-        const Axis *axis = &sweep->axes[order[i]];
-        const Node *value = axis_value(axis, indices[order[i]], reader->arena);
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        const Axis *axis = &sweep->axes[i];
+        const Node *value = axis_value(axis, indices[i], reader->arena);
+        insert_change(changes, count++, (Change){axis->key, value, (uint64_t)1 << i});
+    }
+    for (const Change *change = changes; study && change < changes + count; change++) {
         bool took = false;
-        study = study_assign(reader, study, axis->key, value, &took);
-        *applied |= (uint64_t)took << order[i];
+        study = change->axis_bit ? study_assign(reader, study, change->key, change->value, &took)
+                                 : study_assign_strictly(reader, study, change->key, change->value);
+        *applied |= took ? change->axis_bit : 0;
     }
     return study;
 }

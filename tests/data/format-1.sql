@@ -103,7 +103,8 @@ INSERT INTO "stored_steps" VALUES(1,0,3600.0,1);
 CREATE VIEW revisions AS
 SELECT study, number AS revision,
        turn = (SELECT max(turn) FROM stored_revisions WHERE study = revision.study) AS shown,
-       created, file, sets, printf('%llu', seed) AS seed, replications,
+       created, file, sets, replications,
+       CASE WHEN seed < 0 THEN printf('%llu', seed) ELSE seed END AS seed, -- text from 2^63 on
        (SELECT CAST(bytes AS TEXT) FROM stored_inputs JOIN stored_contents USING (digest)
         WHERE revision_id = revision.id AND name = revision.file) AS text,
        version, sources, compiler, libraries, libm, cpu

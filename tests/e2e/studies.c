@@ -107,10 +107,30 @@ static void files_distributions_seeds_and_cases_can_be_swept(void **state)
                      4);
 }
 
+static void the_narrower_key_wins_between_a_case_and_the_sweep(void **state)
+{
+    const char *database = run_study("replications: 1\nevaluate: {duration: 1h}\n"
+                                     "policies: {p: {model: static}, q: {model: static}}\n"
+                                     "cases: {only: {policies.p.vms: 8, load.peak: 500}}\n"
+                                     "sweep: {policies.*.vms: [5], load: [{constant: 100}]}\n");
+    assert_close(query_number(database, "SELECT vm_hours FROM results WHERE policy = 'p'"), 8,
+                 1e-9);
+    assert_close(query_number(database, "SELECT vm_hours FROM results WHERE policy = 'q'"), 5,
+                 1e-9);
+    assert_close(query_number(database, "SELECT offered_ops FROM results"), 500 * 3600, 1e-9);
+    assert_int_equal(count_rows(database, "revisions WHERE seed = 1"), 1);
+}
+
 static void a_setting_that_the_sweep_overrides_is_pointed_out(void **state)
 {
     assert_contains(log_of(run_swept("never.db", "--dry-run", "--set", "policies.*.above=60")),
                     "overridden by sweep.policies.*.above");
+    assert_contains(log_of(run_swept("never.db", "--dry-run", "--set", "policies.cpu.above=60")),
+                    "overridden by sweep.policies.*.above");
+    assert_contains(
+        log_of(run_swept("never.db", "--dry-run", "--set", "train={duration: 1h, epsilon: 0.1}",
+                         "--set", "cases={a: {train: {duration: 2h}}}")),
+        "drops train.epsilon");
     json_t *counts =
         tirasim_table("run", "swept.yaml", "--dry-run", "--set", "sweep.policies.*.above=[60]");
     assert_near(row_number(counts, 0, "points"), 1, 0);
@@ -200,6 +220,7 @@ RUN_TESTS(TEST(a_run_that_a_key_does_not_affect_is_computed_once),
           TEST(a_changed_study_is_a_revision_that_costs_only_its_new_runs),
           TEST(runs_are_keyed_by_the_bytes_of_inputs_and_not_their_names),
           TEST(files_distributions_seeds_and_cases_can_be_swept),
+          TEST(the_narrower_key_wins_between_a_case_and_the_sweep),
           TEST(a_setting_that_the_sweep_overrides_is_pointed_out),
           TEST(a_wrong_point_is_refused_before_any_run),
           TEST(the_first_wrong_point_is_the_one_named),
