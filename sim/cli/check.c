@@ -69,9 +69,11 @@ static bool check_studies(Call *call, Store *store, Store *baseline, Findings *f
     while (count--)
         if (!check_study(call, store, baseline, studies[count], findings))
             return false;
-    for (const char *const *name = baseline ? store_studies(baseline) : NULL; name && *name; name++)
+    if (!baseline || !findings->list.count) /* with no study in common, it is the wrong file */
+        return true;
+    for (const char *const *name = store_studies(baseline); *name; name++)
         if (!holds_study(store, *name))
-            findings_note(findings, *name, "only in the baseline, so it goes unchecked.");
+            findings_lose_study(findings, *name);
     return true;
 }
 
@@ -145,7 +147,7 @@ const Command check_command = {
     1,
     "Hold results to the study's `expect`, or to a baseline database",
     "It fails on a broken expectation, on a loss that is both significant and beyond the\n"
-    "tolerance, on a policy or point that has gone missing, and on runs that failed.",
+    "tolerance, on a study, policy or point that has gone missing, and on runs that failed.",
     options,
     check,
 };

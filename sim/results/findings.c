@@ -52,6 +52,16 @@ void findings_note(Findings *findings, const char *study, const char *note)
     names_add(&findings->notes, arena_printf(&findings->arena, "%s: %s", study, note));
 }
 
+void findings_lose_study(Findings *findings, const char *study)
+{
+    Finding finding = blank;
+    finding.study = study;
+    finding.policy = "every policy";
+    finding.verdict = VERDICT_MISSING;
+    finding.cause = "the study is only in the baseline; --study checks one study alone";
+    array_push(&findings->list, finding);
+}
+
 bool findings_failures(Findings *findings, Shown ours, Error *error)
 {
     Tally tally;

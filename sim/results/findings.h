@@ -52,6 +52,9 @@ bool findings_expect(Findings *findings, Shown ours, Error *error);
 bool findings_against(Findings *findings, Shown ours, Shown baseline, const Words *metrics,
                       Error *error);
 
+/* Adds one for a study that only the baseline has. The name must outlast the findings. */
+void findings_lose_study(Findings *findings, const char *study);
+
 /* Adds one for each policy of which runs have failed. */
 bool findings_failures(Findings *findings, Shown ours, Error *error);
 

@@ -72,6 +72,16 @@ static void what_has_gone_missing_fails(void **state)
                     "MISSING guard: good at evaluate.steps=1000");
 }
 
+static void a_study_that_has_gone_missing_fails_unless_another_is_asked_for(void **state)
+{
+    const char *both = run_with("name=second"), *one = run_with("seed=1");
+    output_of(tirasim("run", "guard.yaml", "-o", both));
+    assert_contains(failure_of(tirasim("check", one, "--against", both)), "MISSING second");
+    output_of(tirasim("check", one, "--against", both, "--study", "guard"));
+    assert_contains(output_of(tirasim("check", both, "--against", one)),
+                    "second: not in the baseline");
+}
+
 static void one_replication_is_too_few_to_tell(void **state)
 {
     const char *database = run_with("policies.good.vms=4");
@@ -150,6 +160,7 @@ static void a_baseline_of_another_study_is_no_pass(void **state)
 RUN_TESTS(TEST(the_same_results_pass_whatever_the_seed),
           TEST(a_loss_fails_by_name_and_a_gain_only_changes_fingerprints),
           TEST(the_tolerance_and_the_metric_can_be_chosen), TEST(what_has_gone_missing_fails),
+          TEST(a_study_that_has_gone_missing_fails_unless_another_is_asked_for),
           TEST(one_replication_is_too_few_to_tell), TEST(a_revision_can_be_the_baseline),
           TEST(junit_is_well_formed_and_counts_the_failures),
           TEST(each_kind_of_expectation_passes_and_fails),
