@@ -33,7 +33,7 @@ static void hold_to_rival(Findings *findings, Finding *finding, const Expectatio
     Strictness strictness = findings->strictness;
     if (!isnan(expectation->slack))
         strictness = (Strictness){.tolerance = expectation->slack};
-    Estimate difference = estimate_paired(series, rival);
+    Estimate difference = estimate_difference(series, rival);
     finding->source = expectation->not_worse_than;
     finding_test(finding, difference, finding->mean - difference.mean, strictness);
     if (difference.n == 0) {

@@ -83,7 +83,8 @@ static bool add_condition(Samples *samples, const char *word, Filter *filter, Er
     return value >= 0 || refuse_value(&samples->keys[key], equals + 1, error);
 }
 
-bool samples_narrow(Samples *samples, const Words *where, Error *error)
+/* Where policies are named, `also` is kept too. It may be NULL. */
+static bool narrow(Samples *samples, const Words *where, const char *also, Error *error)
 {
     static const char prefix[] = "policy=";
     bool *named = ARENA_ARRAY(&samples->arena, bool, samples->policy_count);
@@ -98,11 +99,19 @@ bool samples_narrow(Samples *samples, const Words *where, Error *error)
         if ((ok = policy >= 0))
             by_policy = named[policy] = true;
     }
+    int extra = also ? samples_policy(samples, also, NULL) : -1;
+    if (extra >= 0)
+        named[extra] = true;
     samples_keep_points(samples, &filter, true);
     array_free(&filter);
     if (by_policy)
         samples_keep_policies(samples, named);
     return ok && (samples->point_count || fail(error, "no point meets every --where"));
+}
+
+bool samples_narrow(Samples *samples, const Words *where, Error *error)
+{
+    return narrow(samples, where, NULL, error);
 }
 
 static bool note_absent_runs(Store *store, Samples *samples, Error *error)
@@ -282,7 +291,7 @@ bool comparison_make(Store *store, const Revision *revision, const Question *que
     *comparison = (Comparison){.contender = "policy", .jobs_alone = of_jobs_alone(store)};
     if (!load(store, revision, question->metric, comparison, error) ||
         !note_absent_runs(store, &comparison->samples, error) ||
-        !samples_narrow(&comparison->samples, &question->where, error))
+        !narrow(&comparison->samples, &question->where, question->baseline, error))
         return false;
     note_load(comparison);
     if (!reshape(question, comparison, error))

@@ -20,7 +20,7 @@ static Standing standing_of(const Point *point, size_t policy, size_t baseline, 
 {
     Series series = runs_series(&point->runs[policy], 0);
     Estimate own = estimate_mean(series);
-    Estimate gap = estimate_paired(
+    Estimate gap = estimate_difference(
         series, policy == baseline ? (Series){0} : runs_series(&point->runs[baseline], 0));
     return (Standing){.policy = (int)policy,
                       .n = own.n,
@@ -89,8 +89,8 @@ static void find_ties(Samples *samples, const Point *point, Standing *standings,
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < i; j++)
             p[pair_of(i, j)] =
-                estimate_p(estimate_paired(runs_series(&point->runs[standings[i].policy], 0),
-                                           runs_series(&point->runs[standings[j].policy], 0)));
+                estimate_p(estimate_difference(runs_series(&point->runs[standings[i].policy], 0),
+                                               runs_series(&point->runs[standings[j].policy], 0)));
     holm_adjust(p, pair_of(count, 0));
     size_t leader = standings_leader(samples, standings);
     Text text = {0};

@@ -59,6 +59,12 @@ Estimate estimate_unpaired(Series a, Series b)
     };
 }
 
+Estimate estimate_difference(Series a, Series b)
+{
+    Estimate paired = estimate_paired(a, b);
+    return paired.n ? paired : estimate_unpaired(a, b);
+}
+
 double estimate_margin(Estimate estimate)
 {
     if (!(estimate.error > 0))

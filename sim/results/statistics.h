@@ -29,6 +29,9 @@ Estimate estimate_paired(Series a, Series b);
 /* a - b for independent samples whose spreads may differ (Welch, 1947). */
 Estimate estimate_unpaired(Series a, Series b);
 
+/* Paired, unless the two share no replication, as in one shard of a study. */
+Estimate estimate_difference(Series a, Series b);
+
 /* Half the width of the 95% confidence interval. */
 double estimate_margin(Estimate estimate);
 

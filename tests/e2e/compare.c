@@ -1,5 +1,5 @@
 /* `compare`, held to what plain SQL on the views gives. */
-#include "tests/support/support.h"
+#include "tests/support/studies.h"
 
 #define CLUSTER                                                                                    \
     "load: {sine: {mean: 22000, amplitude: 12000, period: 2h}}\n"                                  \
@@ -164,6 +164,29 @@ static void a_comparison_says_what_should_make_a_reader_wary(void **state)
     assert_contains(output_of(tirasim("compare", "part.db")), "runs are missing");
 }
 
+static void the_baseline_is_kept_beside_a_policy_that_is_asked_for(void **state)
+{
+    json_t *rows = tirasim_table("compare", swept(), "--where", "policy=cpu", "--baseline", "twin");
+    assert_int_equal(json_array_size(rows), 12);
+    assert_near(row_number(rows, row_of(rows, "cpu"), "difference"),
+                row_number(rows, row_of(rows, "cpu"), "mean") -
+                    row_number(rows, row_of(rows, "twin"), "mean"),
+                1e-6);
+}
+
+/* This shard has replications 0, 3 and 4 of one policy, and 1, 2 and 5 of the other. */
+static void policies_that_share_no_replication_are_still_told_apart(void **state)
+{
+    write_file("apart.yaml", CLUSTER "replications: 6\npolicies:\n"
+                                     "  small: {model: static, vms: 4}\n"
+                                     "  large: {model: static, vms: 12}\n");
+    output_of(tirasim("run", "apart.yaml", "--shard", "0/2", "-o", "apart.db"));
+    assert_int_equal(count_rows("apart.db", "(SELECT DISTINCT replication FROM results)"), 6);
+    json_t *rows = tirasim_table("compare", "apart.db", "--metric", "vm_hours");
+    assert_near(row_number(rows, row_of(rows, "large"), "difference"), 16, 1e-9);
+    assert_true(json_is_null(json_object_get(json_array_get(rows, 0), "tied_with")));
+}
+
 static void every_format_has_the_same_rows(void **state)
 {
     assert_contains(output_of(tirasim("compare", swept(), "--format", "latex")), "\\end{tabular}");
@@ -196,4 +219,6 @@ RUN_TESTS(TEST(means_and_paired_differences_match_sql), TEST(the_ranking_knows_w
           TEST(the_values_of_a_key_can_contend),
           TEST(the_score_runs_from_the_best_fixed_size_to_the_clairvoyant),
           TEST(a_comparison_says_what_should_make_a_reader_wary),
+          TEST(the_baseline_is_kept_beside_a_policy_that_is_asked_for),
+          TEST(policies_that_share_no_replication_are_still_told_apart),
           TEST(every_format_has_the_same_rows), TEST(a_wrong_question_is_refused_with_its_cause))
