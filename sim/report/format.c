@@ -27,7 +27,8 @@ static void add_plain(Text *out, const char *text)
 static void add_csv(Text *out, const char *text)
 {
     Text field = {0};
-    text_printf(&field, "%s%s", text[0] && strchr("=+-@\t\r", text[0]) ? "'" : "", text);
+    text_add(&field, text[0] && strchr("=+-@\t\r", text[0]) ? "'" : "");
+    text_add(&field, text);
     if (strpbrk(text, ",;\"\t\r\n")) {
         size_t room = 2 * field.length + 2;
         char *quoted = allocate(room, 1);
@@ -75,43 +76,29 @@ static const Style styles[] = {
     [FORMAT_LATEX] = {"", " & ", " \\\\", add_latex},
 };
 
-/* These are several times as quick to print as other numbers. */
-static bool add_if_whole(Text *out, double number)
-{
-    bool whole = fabs(number) < 1e15 && number == trunc(number);
-    if (whole)
-        text_printf(out, "%lld", (long long)number);
-    return whole;
-}
-
+/* printf() takes most of the time of a long table, so it gets only the rare magnitudes. */
 void format_rounded(Text *out, double number)
 {
-    if (!add_if_whole(out, fabs(number) >= 9999.5 ? round(number) : number))
+    double size = fabs(number), scale = 1;
+    if (size != 0 && !(size >= 1e-4 && size < 1e15)) {
         text_printf(out, "%.4g", number);
-}
-
-/* Seventeen digits always read back. The costly search for fewer is made only where they end like
- * 0.10000000000000001. */
-static void add_exact(Text *out, double number)
-{
-    if (add_if_whole(out, number))
         return;
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.17g", number);
-    if (strstr(digits, "00000") || strstr(digits, "99999"))
-        text_add_number(out, number);
-    else
-        text_add(out, digits);
+    }
+    while (size > 0 && size * scale < 1000)
+        scale *= 10;
+    text_add_number(out, rint(number * scale) / scale + 0.0);
 }
 
 static void add_cell(Text *out, const Cell *cell, const Style *style)
 {
     if (cell->kind == CELL_TEXT)
         style->add_text(out, cell->text);
+    else if (cell->kind == CELL_INTEGER && cell->integer == (int32_t)cell->integer)
+        text_add_number(out, (double)cell->integer);
     else if (cell->kind == CELL_INTEGER)
         text_printf(out, "%lld", (long long)cell->integer);
     else if (cell->kind == CELL_NUMBER && style->exact)
-        add_exact(out, cell->number);
+        text_add_number(out, cell->number + 0.0);
     else if (cell->kind == CELL_NUMBER)
         format_rounded(out, cell->number);
 }
