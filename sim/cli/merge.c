@@ -40,7 +40,7 @@ static bool account_for(Store *store, const char *study, Gaps *gaps, Error *erro
         fprintf(stderr, ", of which %ld failed", (long)tally.failed);
     fputs("\n", stderr);
     gaps->study = study;
-    return store_gaps(store, revision, add_gap, gaps, error);
+    return store_gaps(store, add_gap, gaps, error);
 }
 
 static bool print_missing(const Call *call, const char *output)

@@ -2,7 +2,6 @@
  * they are, revisions by their digests, and plans by the slots in which they stand. */
 #include "sim/results/merge.h"
 
-#include "base/names.h"
 #include "sim/results/draft.h"
 #include "sim/results/schema.h"
 #include "sim/run/run.h"
@@ -204,104 +203,4 @@ bool merge_databases(const char *output, const char *const *sources, size_t sour
         ok = same_file(output, sources[i]) || merge_one(&database, sources[i], error);
     database_close(&database);
     return ok;
-}
-
-/* The first shard seen of each study. */
-typedef struct {
-    const char *path, *revision, *build, *build_words;
-} Sighting;
-
-typedef struct {
-    Names studies;
-    ARRAY(Sighting) first;
-    Arena arena;
-    bool any_builds;
-    const Warnings *warnings;
-} Census;
-
-static bool note_revision(Census *census, const char *path, const Revision *revision, Error *error)
-{
-    Arena *arena = &census->arena;
-    const Build *build = &revision->build;
-    Sighting here = {path, arena_printf(arena, "%s", revision->digest),
-                     arena_printf(arena, "%s", build->digest),
-                     arena_printf(arena, "%s (sources %.12s, build %.8s)", build->version,
-                                  build->sources, build->digest)};
-    size_t number = (size_t)names_add(&census->studies, revision->study);
-    if (number == census->first.count)
-        array_push(&census->first, here);
-    const Sighting *first = &census->first.items[number];
-    if (!same_text(first->build, here.build) && !census->any_builds)
-        return fail(error,
-                    "'%s' was run by different builds: %s by %s, and %s by %s. Run all shards with "
-                    "one build, or add --any-builds to keep each build's runs as a revision",
-                    revision->study, first->path, first->build_words, path, here.build_words);
-    if (!same_text(first->revision, here.revision))
-        warn_at(census->warnings, (Origin){0},
-                "%s and %s hold different revisions of '%s'; both are kept, and the views show the "
-                "one merged last",
-                first->path, path, revision->study);
-    return true;
-}
-
-/* Of the output, only an unfinished study counts: it is a merge that this one carries on. */
-static bool note_file(Census *census, Store *store, bool is_output, Error *error)
-{
-    const char *path = arena_printf(&census->arena, "%s", store_database(store)->path);
-    for (const char *const *study = store_studies(store); *study; study++) {
-        const Revision *revision = store_select(store, *study, 0, error);
-        Tally tally = {0};
-        if (!revision || (is_output && !store_tally(store, &tally, error)))
-            return false;
-        if ((!is_output || tally.finished < tally.expected) &&
-            !note_revision(census, path, revision, error))
-            return false;
-    }
-    return true;
-}
-
-bool merge_check(const char *output, const char *const *sources, size_t source_count,
-                 bool any_builds, const Warnings *warnings, Error *error)
-{
-    Census census = {.any_builds = any_builds, .warnings = warnings};
-    Store *store = store_open(output, &(Error){0}); /* it need not exist */
-    bool ok = !store || note_file(&census, store, true, error);
-    store_close(store);
-    for (size_t i = 0; ok && i < source_count; i++) {
-        store = store_open(sources[i], error);
-        ok = store && note_file(&census, store, false, error);
-        store_close(store);
-    }
-    names_free(&census.studies);
-    array_free(&census.first);
-    arena_free(&census.arena);
-    return ok;
-}
-
-bool store_gaps(Store *store, const Revision *revision, GapVisitor *visit, void *context,
-                Error *error)
-{
-    Database *database = store_database(store);
-    sqlite3_stmt *slot = database_prepare(
-        database,
-        "SELECT plan_id, name, params FROM stored_slots JOIN stored_policies USING (revision_id, "
-        "policy) JOIN stored_points USING (revision_id, point) WHERE revision_id = %lld "
-        "ORDER BY point, policy",
-        revision->id);
-    sqlite3_stmt *run = database_prepare(
-        database,
-        "SELECT replication FROM stored_results WHERE plan_id = ? AND replication < %d ORDER BY 1",
-        revision->replications);
-    while (database_next(database, slot)) {
-        Gap gap = {column_text(slot, 1), column_text(slot, 2)};
-        sqlite3_bind_int64(run, 1, sqlite3_column_int64(slot, 0));
-        for (bool more = true; more; gap.first = gap.last + 2) {
-            more = database_step(database, run);
-            gap.last = (more ? sqlite3_column_int(run, 0) : revision->replications) - 1;
-            if (gap.first <= gap.last)
-                visit(context, &gap);
-        }
-    }
-    sqlite3_finalize(run);
-    return database_check(database, error);
 }

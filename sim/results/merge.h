@@ -12,13 +12,3 @@ bool merge_check(const char *output, const char *const *sources, size_t source_c
  * source is added whole or not at all, and is not changed. */
 bool merge_databases(const char *output, const char *const *sources, size_t source_count,
                      const Warnings *warnings, Error *error);
-
-/* A stretch of replications that the revision shown has not finished. */
-typedef struct {
-    const char *policy, *params;
-    int first, last;
-} Gap;
-
-typedef void GapVisitor(void *context, const Gap *gap);
-bool store_gaps(Store *store, const Revision *revision, GapVisitor *visit, void *context,
-                Error *error);

@@ -221,6 +221,35 @@ void schema_open_for_writing(Database *database)
         complete_view(database, i);
 }
 
+/* `labels` are the columns before the declared ones, and `marks` their parameters. */
+static sqlite3_stmt *prepare_insert(Database *database, int view, const char *labels,
+                                    const char *marks)
+{
+    Text names = {0}, values = {0};
+    const Column *column = NULL;
+    for (size_t i = 0; (column = declared_column(view, i)); i++) {
+        add_name(&names, "", column->name);
+        text_add(&values, ", ?");
+    }
+    sqlite3_stmt *insert = database_prepare(
+        database, "INSERT OR IGNORE INTO stored_%s (%s%s) VALUES (%s%s)", view_at(view).name,
+        labels, text_string(&names), marks, text_string(&values));
+    text_free(&names);
+    text_free(&values);
+    return insert;
+}
+
+sqlite3_stmt *schema_prepare_result(Database *database)
+{
+    return prepare_insert(database, RESULTS_VIEW, "plan_id, replication, build_id, fingerprint",
+                          "?, ?, ?, ?");
+}
+
+sqlite3_stmt *schema_prepare_record(Database *database, int kind)
+{
+    return prepare_insert(database, FIRST_RECORD_VIEW + kind, "plan_id, replication", "?, ?");
+}
+
 /* What an older file lacks is shown as empty. */
 static void show_view(Database *database, int index, const char *shown)
 {

@@ -18,6 +18,11 @@ bool schema_recognise(Database *database);
  * transaction open. */
 void schema_open_for_writing(Database *database);
 
+/* Insertions that take the plan, the replication, for a result the build and the fingerprint, and
+ * then the declared columns. `kind` is a RecordKind. */
+sqlite3_stmt *schema_prepare_result(Database *database);
+sqlite3_stmt *schema_prepare_record(Database *database, int kind);
+
 /* Makes the views show one revision, on this connection alone and without changing the file. */
 void schema_show(Database *database, int64_t revision_id);
 

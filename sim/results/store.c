@@ -242,6 +242,34 @@ bool store_tally(Store *store, Tally *tally, Error *error)
     return database_check(database, error);
 }
 
+bool store_gaps(Store *store, GapVisitor *visit, void *context, Error *error)
+{
+    Database *database = &store->database;
+    const Revision *revision = store->revision;
+    sqlite3_stmt *slot = database_prepare(
+        database,
+        "SELECT plan_id, name, params FROM stored_slots JOIN stored_policies USING (revision_id, "
+        "policy) JOIN stored_points USING (revision_id, point) WHERE revision_id = %lld "
+        "ORDER BY point, policy",
+        revision->id);
+    sqlite3_stmt *run = database_prepare(
+        database,
+        "SELECT replication FROM stored_results WHERE plan_id = ? AND replication < %d ORDER BY 1",
+        revision->replications);
+    while (database_next(database, slot)) {
+        Gap gap = {column_text(slot, 1), column_text(slot, 2)};
+        sqlite3_bind_int64(run, 1, sqlite3_column_int64(slot, 0));
+        for (bool more = true; more; gap.first = gap.last + 2) {
+            more = database_step(database, run);
+            gap.last = (more ? sqlite3_column_int(run, 0) : revision->replications) - 1;
+            if (gap.first <= gap.last)
+                visit(context, &gap);
+        }
+    }
+    sqlite3_finalize(run);
+    return database_check(database, error);
+}
+
 bool store_supply(Store *store, Inputs *inputs, Error *error)
 {
     Database *database = &store->database;

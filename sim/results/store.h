@@ -83,6 +83,15 @@ typedef struct {
 
 bool store_tally(Store *store, Tally *tally, Error *error);
 
+/* A stretch of replications that the revision shown has not finished. */
+typedef struct {
+    const char *policy, *params;
+    int first, last;
+} Gap;
+
+typedef void GapVisitor(void *context, const Gap *gap);
+bool store_gaps(Store *store, GapVisitor *visit, void *context, Error *error);
+
 /* Supplies the revision's inputs, and seals them. `inputs` must be empty. */
 bool store_supply(Store *store, Inputs *inputs, Error *error);
 

@@ -11,42 +11,10 @@ struct Writer {
     sqlite3_stmt *add_result, *add_recording, *add_failure, *add_record[RECORD_COUNT];
 };
 
-static sqlite3_stmt *prepare_result(Database *database)
-{
-    Text names = {0}, values = {0};
-    for (size_t i = 0; i < score_count(); i++) {
-        text_printf(&names, ", \"%s\"", score_column(i)->name);
-        text_add(&values, ", ?");
-    }
-    sqlite3_stmt *insert =
-        database_prepare(database,
-                         "INSERT OR IGNORE INTO stored_results (plan_id, replication, build_id, "
-                         "fingerprint%s) VALUES (?, ?, ?, ?%s)",
-                         text_string(&names), text_string(&values));
-    text_free(&names);
-    text_free(&values);
-    return insert;
-}
-
-static sqlite3_stmt *prepare_record(Database *database, const RecordType *type)
-{
-    Text names = {0}, values = {0};
-    for (const Column *column = type->columns; column->name; column++) {
-        text_printf(&names, ", \"%s\"", column->name);
-        text_add(&values, ", ?");
-    }
-    sqlite3_stmt *insert =
-        database_prepare(database, "INSERT INTO stored_%s (plan_id, replication%s) VALUES (?, ?%s)",
-                         type->name, text_string(&names), text_string(&values));
-    text_free(&names);
-    text_free(&values);
-    return insert;
-}
-
 static void prepare_statements(Writer *writer)
 {
     Database *database = &writer->database;
-    writer->add_result = prepare_result(database);
+    writer->add_result = schema_prepare_result(database);
     writer->add_recording = database_prepare(
         database, "INSERT OR IGNORE INTO stored_recordings SELECT plan_id, replication FROM "
                   "stored_results WHERE plan_id = ? AND replication = ? AND fingerprint = ?");
@@ -54,7 +22,7 @@ static void prepare_statements(Writer *writer)
         database, "INSERT INTO stored_failures SELECT ?1, ?2, ifnull(max(attempt), 0) + 1, ?3 "
                   "FROM stored_failures WHERE plan_id = ?1 AND replication = ?2");
     for (int kind = 0; kind < RECORD_COUNT; kind++)
-        writer->add_record[kind] = prepare_record(database, &record_types[kind]);
+        writer->add_record[kind] = schema_prepare_record(database, kind);
 }
 
 Writer *writer_open(const char *path, const Build *build, const Warnings *warnings,
