@@ -12,7 +12,6 @@ include(Flags)
 include(Dependencies)
 include(Embed)
 include(BuildIdentity)
-include(Lists)
 
 # A part is a static library of the C files in its folders. It links only to parts above it.
 function(tirasim_part name)

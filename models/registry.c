@@ -3,7 +3,27 @@
 const char *const action_names[] = {"no_op", "add_VMs", "remove_VMs", "resize_VMs", NULL};
 const char *const phase_names[] = {"train", "evaluate", NULL};
 
-#include "lists.h"
+/* X(name) stands for `const EngineType name_engine`. */
+/* clang-format off */
+#define ENGINES(X) \
+    X(mdp) \
+    X(mdp_cd) \
+    X(mdp_dt) \
+    X(q_dt) \
+    X(q_learning) \
+    X(planner) \
+    X(static) \
+    X(schedule) \
+    X(threshold) \
+    X(hpa) \
+    X(target_tracking) \
+    X(step_scaling) \
+    X(autopilot) \
+    X(holt_winters) \
+    X(react) \
+    X(external) \
+    X(plugin)
+/* clang-format on */
 
 #define DECLARE(name) extern const EngineType name##_engine;
 #define LIST(name) &name##_engine,

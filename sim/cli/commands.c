@@ -1,7 +1,23 @@
 #include "sim/cli/command.h"
 
 /* In the order of `tirasim --help`. */
-#include "lists.h"
+/* clang-format off */
+#define COMMANDS(X) \
+    X(init) \
+    X(run) \
+    X(compare) \
+    X(check) \
+    X(plot) \
+    X(report) \
+    X(replay) \
+    X(explain) \
+    X(merge) \
+    X(trace) \
+    X(queues) \
+    X(calibrate) \
+    X(decide) \
+    X(describe)
+/* clang-format on */
 
 #define DECLARE(name) extern const Command name##_command;
 #define LIST(name) &name##_command,

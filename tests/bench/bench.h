@@ -20,7 +20,19 @@ Cost bench_study(const char *study);
 void bench_report(const char *name, double figure, const char *unit, const char *goal, Cost cost);
 
 /* Each suite is a file that defines `void bench_NAME(void)`. */
-#include "lists.h"
+/* clang-format off */
+#define BENCH_SUITES(X) \
+    X(requests) \
+    X(fluid) \
+    X(engines) \
+    X(paper) \
+    X(policies) \
+    X(yarn) \
+    X(studies) \
+    X(reports) \
+    X(traces) \
+    X(decide)
+/* clang-format on */
 
 #define BENCH_DECLARE(name) void bench_##name(void);
 BENCH_SUITES(BENCH_DECLARE)
