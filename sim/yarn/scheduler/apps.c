@@ -187,6 +187,8 @@ void ask_set(Ask *ask, int count)
         return;
     while (ask->reservations.count > count)
         reservation_drop(ask->reservations.newest);
-    ask_change_unplaced(ask, count - ask_outstanding(ask));
-    leaf_changed(ask->leaf);
+    if (ask_change_unplaced(ask, count - ask_outstanding(ask)))
+        leaf_changed(ask->leaf);
+    else
+        leaf_pending_changed(ask->leaf);
 }

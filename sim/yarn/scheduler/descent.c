@@ -27,16 +27,10 @@ static Answer offer_to_asks(Queue *leaf, Resource room, Choice *choice)
 {
     const Partition *partition = leaf->partition;
     const Calculator *calculator = &partition->calculator;
-    int64_t scan = ++partition->scheduler->scans;
-    int full_users = 0;
-    for (size_t i = 0; i < leaf->ready.count && full_users < leaf->active_users; i++) {
-        Ask *ask = lineup_at(&leaf->ready, i);
-        Tenant *tenant = ask->tenant;
-        if (exceeds(calculator, tenant->used, tenant_limit(leaf, tenant))) {
-            full_users += tenant->refused_in != scan;
-            tenant->refused_in = scan;
-            continue;
-        }
+    Ask *ask = leaf_next_ask(leaf, NULL);
+    if (!ask)
+        leaf_stall(leaf);
+    for (; ask; ask = leaf_next_ask(leaf, ask)) {
         if (is_nothing(leaf->next_size))
             leaf->next_size = ask->size;
         if (!fits(calculator, ask->size, room))
@@ -44,8 +38,6 @@ static Answer offer_to_asks(Queue *leaf, Resource room, Choice *choice)
         if (place(partition, ask, choice))
             return OFFER_TAKEN;
     }
-    if (full_users == leaf->active_users)
-        leaf_stall(leaf);
     return OFFER_DECLINED;
 }
 

@@ -54,9 +54,7 @@ static void explain_maximum(const Ask *ask, const Queue *queue, Text *reason)
 /* There is room for it, but a request that goes first does not fit. */
 static void explain_turn(const Ask *ask, Text *reason)
 {
-    const Lineup *ready = &ask->leaf->ready;
-    for (size_t i = 0; i < ready->count && lineup_at(ready, i) != ask; i++) {
-        const Ask *ahead = lineup_at(ready, i);
+    for (const Ask *ahead = NULL; (ahead = leaf_next_ask(ask->leaf, ahead)) && ahead != ask;) {
         const Queue *capping = capping_queue(ahead, false);
         if (capping) {
             text_add(reason, "it is behind a request for which ");

@@ -26,17 +26,28 @@ void app_mark_host(App *app, const Partition *partition, int host, bool present)
 /* After any change in a leaf: gives it and its ancestors their new places, and calls `wake`. */
 void leaf_changed(Queue *leaf);
 
+/* In place of that, if all that has changed is how many containers an ask in line is for. */
+void leaf_pending_changed(const Queue *leaf);
+
 void leaf_stall(Queue *leaf);
 
 /* After the shares have changed. */
 void partition_reorder(Partition *partition);
 
+/* tenants.c */
+
+/* The first ask in turn whose user is within its limit, or the next after `previous`. */
+Ask *leaf_next_ask(Queue *leaf, const Ask *previous);
+
+/* After the partition's size has changed. */
+void leaf_recount_tenants(Queue *leaf);
+
 /* The application's place in its leaf's order. */
 Rank app_turn(const App *app);
 
 /* Each keeps the books of the leaf, the user and the application. Follow with leaf_changed(). */
-void ask_change_unplaced(Ask *ask, int change);
 void ask_change_use(Ask *ask, int containers);
+bool ask_change_unplaced(Ask *ask, int change); /* whether the line may have changed */
 
 /* limits.c */
 
@@ -50,18 +61,22 @@ static inline Resource child_limit(const Queue *child, Resource limit)
 
 Resource queue_limit(const Queue *queue);
 
+Resource leaf_compute_user_limit(const Queue *leaf);
+
 /* For a user of weight 1. */
-Resource leaf_user_limit(const Queue *leaf);
+static inline Resource leaf_user_limit(Queue *leaf)
+{
+    if (!leaf->knows_user_limit)
+        leaf->user_limit = leaf_compute_user_limit(leaf);
+    leaf->knows_user_limit = true;
+    return leaf->user_limit;
+}
 
 static inline Resource tenant_limit(Queue *leaf, const Tenant *tenant)
 {
-    if (!leaf->knows_user_limit) {
-        leaf->user_limit = leaf_user_limit(leaf);
-        leaf->knows_user_limit = true;
-    }
     if (tenant->weight == 1)
-        return leaf->user_limit;
-    return round_down(&leaf->partition->calculator, scaled(leaf->user_limit, tenant->weight));
+        return leaf_user_limit(leaf);
+    return round_down(&leaf->partition->calculator, scaled(leaf_user_limit(leaf), tenant->weight));
 }
 
 Resource leaf_master_limit(const Queue *leaf);

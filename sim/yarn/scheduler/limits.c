@@ -31,7 +31,7 @@ static Resource divided_up(Resource amount, double divisor)
                       whole_amount(ceil(ratio_of((double)amount.vcores, divisor)))};
 }
 
-Resource leaf_user_limit(const Queue *leaf)
+Resource leaf_compute_user_limit(const Queue *leaf)
 {
     const Calculator *calculator = &leaf->partition->calculator;
     Resource step = calculator->step;

@@ -1,15 +1,7 @@
 #include "sim/yarn/scheduler/lineup.h"
 
 #include <assert.h>
-#include <stdbool.h>
 #include <string.h>
-
-static bool precedes(const Rank *a, const Rank *b)
-{
-    if (a->tier != b->tier)
-        return a->tier < b->tier;
-    return a->load != b->load ? a->load < b->load : a->order < b->order;
-}
 
 /* How many items come before this rank. */
 static size_t position_of(const Lineup *lineup, const Rank *rank)
@@ -17,17 +9,24 @@ static size_t position_of(const Lineup *lineup, const Rank *rank)
     if (!lineup->count)
         return 0;
     const Place *places = lineup->room + lineup->first;
-    if (!precedes(&places[0].rank, rank))
+    if (!rank_precedes(&places[0].rank, rank))
         return 0;
     size_t low = 1, high = lineup->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (precedes(&places[middle].rank, rank))
+        if (rank_precedes(&places[middle].rank, rank))
             low = middle + 1;
         else
             high = middle;
     }
     return low;
+}
+
+void *lineup_after(const Lineup *lineup, Rank rank)
+{
+    rank.order++;
+    size_t at = position_of(lineup, &rank);
+    return at < lineup->count ? lineup_at(lineup, at) : NULL;
 }
 
 static void make_room(Lineup *lineup)
@@ -75,8 +74,8 @@ void lineup_move(Lineup *lineup, Rank from, Rank to)
     size_t at = position_of(lineup, &from);
     Place *places = lineup->room + lineup->first;
     assert(at < lineup->count && places[at].rank.order == from.order);
-    bool stays = (at == 0 || precedes(&places[at - 1].rank, &to)) &&
-                 (at + 1 == lineup->count || precedes(&to, &places[at + 1].rank));
+    bool stays = (at == 0 || rank_precedes(&places[at - 1].rank, &to)) &&
+                 (at + 1 == lineup->count || rank_precedes(&to, &places[at + 1].rank));
     void *item = places[at].item;
     size_t target = stays ? at : position_of(lineup, &to);
     if (target > at)

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Compared field by field, the least first. No two items of a lineup have the same rank. */
@@ -12,6 +13,13 @@ typedef struct {
     double load;
     int64_t order;
 } Rank;
+
+static inline bool rank_precedes(const Rank *a, const Rank *b)
+{
+    if (a->tier != b->tier)
+        return a->tier < b->tier;
+    return a->load != b->load ? a->load < b->load : a->order < b->order;
+}
 
 typedef struct {
     Rank rank;
@@ -27,6 +35,9 @@ static inline void *lineup_at(const Lineup *lineup, size_t position)
 {
     return lineup->room[lineup->first + position].item;
 }
+
+/* The first item of a later rank, or NULL. */
+void *lineup_after(const Lineup *lineup, Rank rank);
 
 void lineup_add(Lineup *lineup, Rank rank, void *item);
 void lineup_remove(Lineup *lineup, Rank rank);

@@ -64,7 +64,10 @@ void scheduler_destroy(Scheduler *scheduler)
         Partition *partition = &scheduler->partitions[label];
         for (int i = 0; i < tree->queue_count; i++) {
             lineup_free(&partition->queues[i].ready);
+            lineup_free(&partition->queues[i].aside);
             lineup_free(&partition->queues[i].waiting);
+            for (size_t j = 0; j < scheduler->leaves[i].users.count; j++)
+                lineup_free(&scheduler->leaves[i].users.items[j]->tenants[label].asks);
         }
         lineup_free(&partition->reservations);
         array_free(&partition->cleared);

@@ -54,9 +54,11 @@ struct Partition {
 typedef struct {
     float weight;
     Resource used, pending, reserved, masters;
-    int listed_asks; /* the user is active while it has any */
+    Lineup asks;  /* that want containers, in turn; the user is active while it has any */
+    Lineup *line; /* the leaf's `ready` or `aside`, or NULL if it is not active */
+    Rank rank;
     int waiting_apps;
-    int64_t refused_in; /* the scan that last found it at its limit */
+    int64_t refused_in; /* the scan that last found it at its master limit */
 } Tenant;
 
 typedef struct {
@@ -71,7 +73,7 @@ struct Queue {
     Partition *partition;
     Queue *parent;
     Resource used; /* reservations included */
-    Lineup ready;  /* the children, or in a leaf the asks, that are worth an offer, in turn */
+    Lineup ready;  /* the children, or in a leaf the users, that are worth an offer, in turn */
     bool listed;   /* in its parent's `ready` */
     Rank rank;
 
@@ -82,6 +84,7 @@ struct Queue {
     Resource next_size;  /* of the first ask whose user is within its limit, or nothing */
 
     /* Only in a leaf. */
+    Lineup aside; /* active users past their limit, the nearest to it first */
     Resource pending;
     int active_users;
     double active_weight;
@@ -117,7 +120,6 @@ struct Ask {
     int priority; /* the smaller number is served first */
     int unplaced; /* containers wanted beyond those reserved */
     ContainerList reservations;
-    bool listed; /* in the leaf's `ready` */
     Rank rank;
     int tag; /* the owner's */
 };
