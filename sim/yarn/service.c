@@ -8,7 +8,8 @@ void service_start(Yarn *yarn)
     yarn->service.proxy = (Proxy){&yarn->federation,
                                   {spec->queue, spec->user},
                                   -1,
-                                  stream_of(seed_named(yarn->setup.seed, "service"))};
+                                  stream_of(seed_named(yarn->setup.seed, "service")),
+                                  ARENA_ARRAY(&yarn->arena, App *, yarn->federation.count)};
     service_resend(yarn);
 }
 

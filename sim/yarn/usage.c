@@ -31,7 +31,7 @@ void usage_note(void *context, const Queue *leaf)
     row->guaranteed_mb = leaf->share->guaranteed.memory_mb;
     row->maximum_mb = leaf->share->maximum.memory_mb;
     row->preemptions = leaf->preemptions;
-    row->active_apps = (int)leaf->partition->scheduler->leaves[leaf->spec->number].active.count;
+    row->active_apps = leaf->partition->scheduler->leaves[leaf->spec->number].active_apps;
     row->waiting_apps = (int)leaf->waiting.count;
 }
 

@@ -234,9 +234,9 @@ static void audit(World *world)
         Scheduler *scheduler = world->yarn->federation.schedulers[i];
         Census census = {0};
         for (const Leaf *leaf = scheduler->leaves; leaf < scheduler->leaves + QUEUES; leaf++) {
-            assert_true(leaf->apps >= (int)leaf->active.count);
-            for (size_t j = 0; j < leaf->active.count; j++)
-                count_app(lineup_at(&leaf->active, j), &census);
+            assert_true(leaf->apps >= leaf->active_apps);
+            for (const App *app = leaf->first_active; app; app = app->next)
+                count_app(app, &census);
         }
         for (int label = 0; label < LABELS; label++)
             audit_partition(&scheduler->partitions[label], &census);

@@ -31,8 +31,6 @@ static bool open_at(Proxy *proxy, int subcluster, bool is_home, Error *why)
 
 bool proxy_open(Proxy *proxy, Error *why)
 {
-    if (!proxy->apps)
-        proxy->apps = NEW_ARRAY(App *, proxy->federation->count);
     SubclusterSet active = proxy->federation->active, candidates = active;
     proxy->submission.readmitted = proxy->has_home && (active & only_subcluster(proxy->home));
     if (proxy->submission.readmitted)
@@ -51,12 +49,12 @@ bool proxy_open(Proxy *proxy, Error *why)
 
 static void leave(Proxy *proxy, int subcluster)
 {
-    if (!proxy->apps || !proxy->apps[subcluster])
+    if (!proxy->apps[subcluster])
         return;
     app_close(proxy->apps[subcluster]);
     proxy->apps[subcluster] = NULL;
     for (size_t i = 0; i < proxy->needs.count; i++)
-        proxy->needs.items[i].asks[subcluster] = NULL;
+        proxy->needs.items[i].reached &= ~only_subcluster(subcluster);
 }
 
 void proxy_close(Proxy *proxy)
@@ -66,21 +64,18 @@ void proxy_close(Proxy *proxy)
     for (size_t i = 0; i < proxy->needs.count; i++)
         free(proxy->needs.items[i].asks);
     array_free(&proxy->needs);
-    free(proxy->apps);
-    proxy->apps = NULL;
 }
 
 int proxy_add_need(Proxy *proxy, Resource size, const char *label, int priority)
 {
-    array_push(&proxy->needs,
-               (Need){size, label, priority, .asks = NEW_ARRAY(Ask *, proxy->federation->count)});
+    array_push(&proxy->needs, (Need){size, label, priority});
     return (int)proxy->needs.count - 1;
 }
 
 /* Whether the need has an ask in the sub-cluster, or can be given one. */
 static bool reach(Proxy *proxy, Need *need, int subcluster, Error *why)
 {
-    if (need->asks[subcluster])
+    if (need->reached & only_subcluster(subcluster))
         return true;
     Shape shape;
     App *app = open_at(proxy, subcluster, false, why) ? proxy->apps[subcluster] : NULL;
@@ -89,6 +84,9 @@ static bool reach(Proxy *proxy, Need *need, int subcluster, Error *why)
         need->refused |= only_subcluster(subcluster);
         return false;
     }
+    if (!need->asks)
+        need->asks = reallocate(NULL, proxy->federation->count, sizeof(Ask *));
+    need->reached |= only_subcluster(subcluster);
     need->asks[subcluster] = app_add_ask(app, shape, need->priority);
     need->asks[subcluster]->tag = (int)(need - proxy->needs.items);
     return true;
@@ -121,7 +119,7 @@ static void split(Proxy *proxy, const Need *need, SubclusterSet targets, int con
     int64_t headroom_mb[MOST_SUBCLUSTERS];
     EACH_SUBCLUSTER (i, targets) {
         const App *app = proxy->apps[i];
-        int label = need->asks[i] ? need->asks[i]->leaf->partition->label : 0;
+        int label = need->reached & only_subcluster(i) ? need->asks[i]->leaf->partition->label : 0;
         headroom_mb[i] = app ? app_headroom(app, label).memory_mb : -1;
     }
     Weights weights = federation_split_weights(policy_of(proxy), targets, headroom_mb);
@@ -146,15 +144,13 @@ static bool send_more(Proxy *proxy, Need *need, SubclusterSet targets, int more,
 }
 
 /* Cancels what is asked for beyond the need, and returns how many are not asked for. */
-static int trim(const Proxy *proxy, const Need *need)
+static int trim(const Need *need)
 {
     int left = need->wanted;
-    for (int i = 0; i < proxy->federation->count; i++) {
-        if (need->asks[i]) {
-            int kept = (int)least_of(ask_outstanding(need->asks[i]), left);
-            ask_set(need->asks[i], kept);
-            left -= need->broadcast ? 0 : kept;
-        }
+    EACH_SUBCLUSTER (i, need->reached) {
+        int kept = (int)least_of(ask_outstanding(need->asks[i]), left);
+        ask_set(need->asks[i], kept);
+        left -= need->broadcast ? 0 : kept;
     }
     return left;
 }
@@ -163,7 +159,7 @@ static bool dispatch(Proxy *proxy, Need *need, Error *why)
 {
     const FederationPolicy *policy = policy_of(proxy);
     need->broadcast = policy->amrm == AMRM_BROADCAST;
-    int unsent = trim(proxy, need);
+    int unsent = trim(need);
     if (!unsent)
         return true;
     if (policy->amrm == AMRM_REJECT)
@@ -196,7 +192,7 @@ void proxy_note_grant(Proxy *proxy, const Container *container)
     Need *need = &proxy->needs.items[container->ask->tag];
     need->wanted--;
     if (need->broadcast)
-        trim(proxy, need);
+        trim(need);
 }
 
 bool proxy_resend(Proxy *proxy, Error *why)

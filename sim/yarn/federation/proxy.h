@@ -20,19 +20,20 @@ typedef struct {
     int wanted;
     bool broadcast;        /* each ask is for all that are wanted */
     SubclusterSet refused; /* those that have rejected it */
-    Ask **asks;            /* by sub-cluster, or NULL */
+    SubclusterSet reached; /* those where it has an ask */
+    Ask **asks;            /* by sub-cluster; NULL until it has any */
 } Need;
 
-/* Set the first four fields and leave the rest zero. */
+/* Set the first five fields and leave the rest zero. */
 typedef struct {
     Federation *federation;
     Submission submission;
     int preferred; /* sub-cluster, or -1 */
     Stream stream;
+    App **apps; /* zeroed room for one in each sub-cluster */
 
     bool has_home;
     int home;
-    App **apps; /* by sub-cluster, or NULL */
     ARRAY(Need) needs;
 } Proxy;
 

@@ -12,8 +12,7 @@ static void retire(Job *job, JobOutcome outcome, const char *reason)
 {
     Workload *workload = job->workload;
     job_record(job)->outcome = outcome;
-    job_record(job)->reason =
-        reason ? arena_string(&workload->arena, reason, strlen(reason)) : NULL;
+    job_record(job)->reason = reason;
     stop_attempt(job);
     *(job->older ? &job->older->newer : &workload->oldest) = job->newer;
     *(job->newer ? &job->newer->older : &workload->newest) = job->older;
@@ -23,7 +22,8 @@ static void retire(Job *job, JobOutcome outcome, const char *reason)
 void job_end(Job *job, JobOutcome outcome, const char *reason)
 {
     job_record(job)->end = job->workload->last_progress = job_now(job);
-    retire(job, outcome, reason);
+    retire(job, outcome,
+           reason ? arena_string(&job->workload->arena, reason, strlen(reason)) : NULL);
 }
 
 static bool begin_attempt(Job *job, Error *why)
@@ -56,7 +56,7 @@ void job_fail_attempt(Job *job, int most_attempts, const char *reason)
 
 void workload_submit(Workload *workload, const JobSpec *spec, int copy, Seed seed)
 {
-    Job *job = NEW(Job);
+    Job *job = allocate(1, sizeof *job + workload->federation->count * sizeof(App *));
     *job = (Job){workload, spec, workload->records.count, workload->newest, .seed = seed};
     *(workload->newest ? &workload->newest->newer : &workload->oldest) = job;
     workload->newest = job;
@@ -74,7 +74,7 @@ void workload_submit(Workload *workload, const JobSpec *spec, int copy, Seed see
                              .owner = job};
     int preferred = spec->subcluster ? names_find(workload->subcluster_ids, spec->subcluster) : -1;
     job->proxy = (Proxy){workload->federation, submission, preferred,
-                         stream_of(seed_numbered(seed, DRAW_ROUTE))};
+                         stream_of(seed_numbered(seed, DRAW_ROUTE)), job->apps};
     Error why;
     if (!begin_attempt(job, &why))
         job_end(job, JOB_REJECTED, why.message);

@@ -53,6 +53,7 @@ struct Job {
     Proxy proxy;
     int failures; /* attempts that count against the limit */
     void *state;  /* the kind's, while the master runs */
+    App *apps[];  /* the proxy's */
 };
 
 /* What a kind's master does. After job_end() or job_fail_attempt(), it must not touch the job. */

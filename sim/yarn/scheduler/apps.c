@@ -41,10 +41,24 @@ static void count_master(const Ask *master, int change)
     master->tenant->masters = plus(master->tenant->masters, times(master->size, change));
 }
 
+static void deactivate(const App *app)
+{
+    Leaf *leaf = leaf_of(app);
+    *(app->previous ? &app->previous->next : &leaf->first_active) = app->next;
+    *(app->next ? &app->next->previous : &leaf->last_active) = app->previous;
+    leaf->active_apps--;
+    if (app->master)
+        count_master(app->master, -1);
+}
+
 static void activate(App *app)
 {
+    Leaf *leaf = leaf_of(app);
     app->active = true;
-    lineup_add(&leaf_of(app)->active, app->rank, app);
+    app->previous = leaf->last_active;
+    *(leaf->last_active ? &leaf->last_active->next : &leaf->first_active) = app;
+    leaf->last_active = app;
+    leaf->active_apps++;
     if (!app->master)
         return;
     set_waiting(app, false);
@@ -127,9 +141,9 @@ App *app_open(Scheduler *scheduler, const Submission *submission, Error *why)
     if (!submission->readmitted && !admits(queue, leaf, user, why))
         return NULL;
 
-    App *app = NEW(App);
     Rank rank = {-least_of(submission->priority, tree->most_priority), 0, submission->serial};
-    *app = (App){scheduler, queue, user, rank, .owner = submission->owner};
+    App *app =
+        duplicate(&(App){scheduler, queue, user, rank, .owner = submission->owner}, sizeof *app);
     if (submission->one_per_node)
         app->on_host = NEW_ARRAY(uint8_t, scheduler->host_count / 8 + 1);
     leaf->apps++;
@@ -149,19 +163,18 @@ void app_close(App *app)
     while (app->containers.newest)
         scheduler_release(app->containers.newest);
     if (app->active)
-        lineup_remove(&leaf_of(app)->active, app->rank);
-    if (app->master && app->active)
-        count_master(app->master, -1);
-    else if (app->master)
+        deactivate(app);
+    else
         set_waiting(app, false);
     app->scheduler->unstarted_apps -= app->master && !app->started;
     leaf_of(app)->apps--;
     app->user->apps--;
     reconsider(app->scheduler, app->queue);
 
-    for (Ask *ask = app->asks, *next = NULL; ask; ask = next) {
-        next = ask->next;
-        free(ask);
+    for (size_t count = app->ask_count; count > COUNT_OF(app->first_asks); count--) {
+        Ask *newest = app->asks;
+        app->asks = newest->next;
+        free(newest);
     }
     free(app->on_host);
     free(app);
@@ -171,14 +184,16 @@ Ask *app_add_ask(App *app, Shape shape, int priority)
 {
     assert(app->ask_count < MOST_ASKS && priority >= 0 && priority <= MOST_ASK_PRIORITY);
     int64_t order = app->rank.order * (MOST_ASK_PRIORITY + 1) + priority;
-    Ask ask = {app,
-               app->asks,
-               queue_in(app->scheduler, app->queue, shape.label),
-               &app->user->tenants[shape.label],
-               shape.size,
-               priority,
-               .rank.order = order * MOST_ASKS + app->ask_count++};
-    return app->asks = duplicate(&ask, sizeof ask);
+    size_t number = app->ask_count++;
+    Ask *ask = number < COUNT_OF(app->first_asks) ? &app->first_asks[number] : NEW(Ask);
+    *ask = (Ask){app,
+                 app->asks,
+                 queue_in(app->scheduler, app->queue, shape.label),
+                 &app->user->tenants[shape.label],
+                 shape.size,
+                 priority,
+                 .rank.order = order * MOST_ASKS + (int64_t)number};
+    return app->asks = ask;
 }
 
 void ask_set(Ask *ask, int count)

@@ -95,10 +95,10 @@ static void select_masters(Selection *selection, const Lineup *apps)
 
 static void select_in_leaf(Selection *selection)
 {
-    const Lineup *active = &selection->scheduler->leaves[selection->leaf->spec->number].active;
+    const Leaf *counts = &selection->scheduler->leaves[selection->leaf->spec->number];
     Lineup apps = {0};
-    for (size_t i = 0; i < active->count; i++)
-        lineup_add(&apps, app_turn(lineup_at(active, i)), lineup_at(active, i));
+    for (App *app = counts->first_active; app; app = app->next)
+        lineup_add(&apps, app_turn(app), app);
     for (size_t i = apps.count; i-- > 0 && !is_nothing(selection->take);)
         select_from(selection, lineup_at(&apps, i));
     if (!is_nothing(selection->take))

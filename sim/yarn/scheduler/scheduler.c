@@ -73,7 +73,6 @@ void scheduler_destroy(Scheduler *scheduler)
         array_free(&partition->cleared);
     }
     for (int i = 0; i < tree->queue_count; i++) {
-        lineup_free(&scheduler->leaves[i].active);
         names_free(&scheduler->leaves[i].user_names);
         array_free(&scheduler->leaves[i].users);
     }
@@ -121,12 +120,10 @@ static void recompute_app_limits(Scheduler *scheduler, const QueueSpec *leaf)
 
 static void find_stranded(const Leaf *leaf, Victims *victims)
 {
-    for (size_t i = 0; i < leaf->active.count; i++) {
-        const App *app = lineup_at(&leaf->active, i);
+    for (const App *app = leaf->first_active; app; app = app->next)
         for (Container *held = app->containers.newest; held; held = held->older)
             if (!held->ask->leaf->partition->hosts[held->host].live)
                 array_push(victims, (Victim){held, held->serial});
-    }
 }
 
 /* The stranded masters go first, so that each ends its attempt in one piece. */

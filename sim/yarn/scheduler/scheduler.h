@@ -99,8 +99,8 @@ struct Queue {
 /* What a leaf counts over all partitions. */
 typedef struct {
     AppLimits limits;
-    int apps;
-    Lineup active;
+    int apps, active_apps;
+    App *first_active, *last_active; /* in the order of activation */
     Names user_names;
     ARRAY(User *) users;
 } Leaf;
@@ -130,7 +130,8 @@ struct App {
     User *user;
     Rank rank; /* by priority, then submission */
     bool active;
-    Ask *master; /* NULL if it has none */
+    App *previous, *next; /* among the leaf's active ones */
+    Ask *master;          /* NULL if it has none */
     Ask *asks;
     int ask_count;
     ContainerList containers;
@@ -138,6 +139,7 @@ struct App {
     bool started;     /* its master has been granted */
     uint8_t *on_host; /* with one container to a node: a bit for each host of each partition */
     void *owner;
+    Ask first_asks[2]; /* most applications need no more, and these lie beside the rest of it */
 };
 
 struct Container {

@@ -80,8 +80,8 @@ Ask *leaf_next_ask(Queue *leaf, const Ask *previous)
             i += !step_aside(leaf, tenant);
             continue;
         }
-        Ask *own = previous ? lineup_after(&tenant->asks, previous->rank)
-                            : lineup_at(&tenant->asks, 0);
+        Ask *own =
+            previous ? lineup_after(&tenant->asks, previous->rank) : lineup_at(&tenant->asks, 0);
         if (own && (!next || rank_precedes(&own->rank, &next->rank)))
             next = own;
         if (!previous)
