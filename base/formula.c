@@ -40,6 +40,9 @@ static Evaluator *compile(const Program *program)
         snprintf(name, sizeof name, "v%d", i);
         mupDefineVar(evaluator->parser, name, &evaluator->variables[i]);
     }
+    mupDefineFun1(evaluator->parser, "floor", floor, true);
+    mupDefineFun1(evaluator->parser, "ceil", ceil, true);
+    mupDefineFun2(evaluator->parser, "pow", pow, true);
     mupSetExpr(evaluator->parser, program->expression);
     return evaluator;
 }
@@ -85,6 +88,16 @@ double evaluate(Evaluator *evaluator, const double *metrics)
     return mupEval(evaluator->parser);
 }
 
+/* muparser's own positions and variables are those of the rewritten formula. */
+static bool explain(muParserHandle_t parser, Error *error)
+{
+    const char *token = mupGetErrorToken(parser);
+    if (token[0] == 'v' && isdigit((unsigned char)token[1]))
+        return fail(error, "an operator is missing before a metric");
+    const char *message = mupGetErrorMsg(parser), *position = strstr(message, " at ");
+    return fail(error, "%.*s", (int)(position ? position - message : INT_MAX), message);
+}
+
 static bool check_program(const Program *program, Error *error)
 {
     Program trial = *program;
@@ -93,7 +106,7 @@ static bool check_program(const Program *program, Error *error)
     mupEvalMulti(trial.idle->parser, &results);
     bool ok = true;
     if (mupError(trial.idle->parser))
-        ok = fail(error, "%s", mupGetErrorMsg(trial.idle->parser));
+        ok = explain(trial.idle->parser, error);
     else if (results != 1)
         ok = fail(error, "a comma separates two formulas; write decimals with a point");
     release_program(&trial);
@@ -158,6 +171,11 @@ static bool substitute(Reader *reader, const Node *node, Formula *formula, Text 
     for (const char *at = node->text, *end = NULL; *at; at = end) {
         if (is_assignment(node->text, at))
             return reader_fail(reader, node, "'=' assigns; to compare, write '=='");
+        if (at[0] == '*' && at[1] == '*') {
+            text_add(expression, "^");
+            end = at + 2;
+            continue;
+        }
         bool is_metric = false;
         if (isdigit((unsigned char)*at)) {
             scan_number(at, &end);

@@ -16,7 +16,7 @@ const Setting *settings_find(const Setting *table, const char *key)
         const Setting *found = NULL;
         if (setting->type == &setting_inline)
             found = settings_find(setting->members, key);
-        else if (setting->name[0] == key[0] && same_text(setting->name, key))
+        else if (same_text(setting->name, key))
             found = setting;
         if (found)
             return found;

@@ -31,7 +31,7 @@ void text_free(Text *text);
 
 static inline bool same_text(const char *a, const char *b)
 {
-    return strcmp(a, b) == 0;
+    return *a == *b && strcmp(a, b) == 0; /* most differ at once, which spares the call */
 }
 
 /* Whether the bytes are UTF-8 without NULs. If not, the error names the line of `file`. */

@@ -97,6 +97,7 @@ static void formulas_take_any_metric_name(void **state)
 {
     assert_near(value_of("x/2 + I/O_per_sec/%_CPU_usage - 1e1"), 13, 0);
     assert_near(value_of("min(x, 2) * (x >= 6 ? 3 : 4) + (x == 6)"), 7, 0);
+    assert_near(value_of("-x ** 2 + pow(2, x) + floor(x / 4) + ceil(x / 4) + log(_e)"), 32, 1e-12);
     static const char *const refused[] = {"x = 3", "x - 0,5 * x", "y", "x +", "", "2x"};
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         assert_true(isnan(value_of(refused[i])));
