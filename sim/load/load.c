@@ -42,6 +42,27 @@ static const char *const date_orders[] = {"day_first", "month_first", NULL};
 static const char *const decimal_marks[] = {"point", "comma", NULL};
 static const char *const combinations[] = {"sum", "mean", NULL};
 
+static const Setting trace_options[] = {
+    {"offsets", &setting_list, offsetof(Written, trace.offsets), .element = &setting_duration,
+     .meaning = "When each file of the trace starts. By default dated files stand where their "
+                "dates put them, and undated ones start together."},
+    {"column", &setting_text, offsetof(Written, trace.table.column),
+     .meaning = "A table's column of load: its heading, or its number from 1."},
+    {"time_column", &setting_text, offsetof(Written, trace.table.time_column),
+     .meaning = "A table's column of times: its heading, its number from 1, or 'none'."},
+    {"step", &setting_duration, offsetof(Written, trace.table.step), ABOVE(0),
+     .meaning = "How long a row of a table lasts. By default, the usual time between rows."},
+    {"unit", &setting_choice, offsetof(Written, trace.table.unit), .choices = units,
+     .meaning = "Whether a table holds rates or counts. By default its heading tells."},
+    {"date_order", &setting_choice, offsetof(Written, trace.table.date_order),
+     .choices = date_orders, .meaning = "How to read 01/02/2024, if no other date shows it."},
+    {"decimal", &setting_choice, offsetof(Written, trace.table.decimal), .choices = decimal_marks,
+     .meaning = "A table's decimal mark, if its numbers are all like 1,234."},
+    {"duplicates", &setting_choice, offsetof(Written, trace.table.duplicates),
+     .choices = combinations, .meaning = "What to make of a table's rows that have the same time."},
+    {0},
+};
+
 static const Setting members[] = {
     {"trace", &setting_files, offsetof(Written, trace.files),
      .meaning = "YCSB output, a YCSB workload with a target, or a table; gzip is fine. The loads "
@@ -66,23 +87,7 @@ static const Setting members[] = {
                 "popularity of keys, and its target gives the rate if nothing else does."},
     {"read_fraction", &setting_number, offsetof(Written, read_fraction), BETWEEN(0, 1),
      .meaning = "The share of reads. By default the workload's, else the trace's, else 1."},
-    {"offsets", &setting_list, offsetof(Written, trace.offsets), .element = &setting_duration,
-     .meaning = "When each file of the trace starts. By default dated files stand where their "
-                "dates put them, and undated ones start together."},
-    {"column", &setting_text, offsetof(Written, trace.table.column),
-     .meaning = "A table's column of load: its heading, or its number from 1."},
-    {"time_column", &setting_text, offsetof(Written, trace.table.time_column),
-     .meaning = "A table's column of times: its heading, its number from 1, or 'none'."},
-    {"step", &setting_duration, offsetof(Written, trace.table.step), ABOVE(0),
-     .meaning = "How long a row of a table lasts. By default, the usual time between rows."},
-    {"unit", &setting_choice, offsetof(Written, trace.table.unit), .choices = units,
-     .meaning = "Whether a table holds rates or counts. By default its heading tells."},
-    {"date_order", &setting_choice, offsetof(Written, trace.table.date_order),
-     .choices = date_orders, .meaning = "How to read 01/02/2024, if no other date shows it."},
-    {"decimal", &setting_choice, offsetof(Written, trace.table.decimal), .choices = decimal_marks,
-     .meaning = "A table's decimal mark, if its numbers are all like 1,234."},
-    {"duplicates", &setting_choice, offsetof(Written, trace.table.duplicates),
-     .choices = combinations, .meaning = "What to make of a table's rows that have the same time."},
+    {"trace options", &setting_inline, .members = trace_options},
     {0},
 };
 
@@ -98,6 +103,10 @@ static bool check_keys(Reader *reader, const Node *node, const Written *written)
                                "has both '%s' and '%s'; give only one", found, sources[i]);
         found = sources[i];
     }
+    for (const Setting *option = trace_options; !written->trace.files && option->name; option++)
+        if (node_get(node, option->name))
+            warn_at(reader->warnings, node_get(node, option->name)->origin,
+                    "'%s' is ignored: it tells how to read a 'trace'", option->name);
     if (!found && !(written->workload && written->workload->target > 0))
         return reader_fail(reader, node, "needs one of trace, constant, sine and steps%s",
                            written->workload ? ", as the workload sets no target" : "");

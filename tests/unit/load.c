@@ -9,6 +9,8 @@
 
 static void a_constant_holds_for_ever(void **state)
 {
+    assert_near(demand_at(load_of("{constant: 60, unit: per_step}"), 0).rate, 60, 0);
+    assert_contains(warnings_given(), "'unit' is ignored");
     const Load *load = load_of("{constant: 900}");
     LoadPiece piece = load_at(load, 40 * DAY, &(size_t){0});
     assert_true(piece.demand.rate == 900 && piece.demand.read_fraction == 1);
