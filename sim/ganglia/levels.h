@@ -1,6 +1,8 @@
 /* The true value of each Ganglia metric on a node, given what the node is doing. */
 #pragma once
 
+#include "sim/core/traffic.h"
+
 /* In the order of their collection groups. */
 typedef enum {
     GANGLIA_CPU_USER,
@@ -58,6 +60,14 @@ static inline double active_tasks(const Machine *machine, double requests)
 {
     double most = 6 * machine->cpus;
     return most * requests / (most + requests);
+}
+
+static inline Usage node_usage(const Machine *machine, const NodeActivity *node, Demand demand,
+                               size_t node_count)
+{
+    return (Usage){node->cpu_percent, node->served_rate,
+                   node->served_rate * (1 - demand.read_fraction),
+                   active_tasks(machine, node->runnable), 1 / (double)node_count};
 }
 
 /* Each fills one group's values, in the order above. */

@@ -92,23 +92,6 @@ void monitor_destroy(Monitor *monitor)
     free(monitor);
 }
 
-static Usage node_usage(const Slice *slice, const NodeActivity *node, const Machine *machine)
-{
-    return (Usage){node->cpu_percent, node->served_rate,
-                   node->served_rate * (1 - slice->demand.read_fraction),
-                   active_tasks(machine, node->runnable), 1 / (double)slice->node_count};
-}
-
-Usage slice_usage(const Slice *slice, Machine machine)
-{
-    Usage mean = {0};
-    for (size_t i = 0; i < slice->node_count; i++) {
-        Usage usage = node_usage(slice, &slice->nodes[i], &machine);
-        usage_add(&mean, &usage, usage.data_share);
-    }
-    return mean;
-}
-
 static inline Datagram take_reading(const Monitor *monitor, const Group *group, Feed *feed,
                                     Usage usage, double seconds)
 {
@@ -137,7 +120,8 @@ static Host start_host(Monitor *monitor, const Slice *slice, const NodeActivity 
         feed->next_reading = slice->from + group->collect_every - age % group->collect_every;
         feed->next_send = slice->from + group->time_threshold - age % group->time_threshold;
         feed->heard = feed->read =
-            take_reading(monitor, group, feed, node_usage(slice, node, &monitor->machine),
+            take_reading(monitor, group, feed,
+                         node_usage(&monitor->machine, node, slice->demand, slice->node_count),
                          slice->from > 0 ? 0 : INFINITY);
     }
     return host;
@@ -255,7 +239,8 @@ void monitor_watch(Monitor *monitor, const Slice *slice, Machine machine)
     Polls polls = polls_within(monitor, slice);
     monitor->polls += polls.count;
     for (size_t node = 0; node < slice->node_count; node++) {
-        Usage usage = node_usage(slice, &slice->nodes[node], &monitor->machine);
+        Usage usage =
+            node_usage(&monitor->machine, &slice->nodes[node], slice->demand, slice->node_count);
         for (int i = 0; i < monitor->watched_count; i++)
             catch_up(monitor, monitor->watched[i], &monitor->hosts.items[node].feeds[i], slice,
                      &usage, &polls);

@@ -40,6 +40,3 @@ void monitor_watch(Monitor *monitor, const Slice *slice, Machine machine);
 
 /* The mean of the window's polls, by GangliaMetric. Ends the window. */
 void monitor_report(Monitor *monitor, double *values);
-
-/* The truth: the mean usage of a slice's nodes. */
-Usage slice_usage(const Slice *slice, Machine machine);

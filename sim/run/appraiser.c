@@ -56,9 +56,9 @@ static double reward_of(Appraiser *appraiser, int vms, Demand demand, SteadyStat
     metrics_of_clients(&second, metrics);
     if (appraiser->needs_ganglia) {
         Machine machine = machine_of(facts->flavor);
-        double share = 1.0 / (vms - facts->masters), rate = state.served_rate * share;
-        Usage usage = {state.cpu_percent, rate, rate * (1 - demand.read_fraction),
-                       active_tasks(&machine, state.runnable), share};
+        int nodes = vms - facts->masters;
+        NodeActivity node = {0, state.served_rate / nodes, state.cpu_percent, state.runnable};
+        Usage usage = node_usage(&machine, &node, demand, nodes);
         all_levels(&machine, &usage, INFINITY, metrics + METRIC_GANGLIA);
     }
     metrics_derive(NAN, metrics);

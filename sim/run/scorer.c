@@ -22,6 +22,7 @@ void scorer_free(Scorer *scorer)
 {
     evaluator_destroy(scorer->reward);
     sizer_free(&scorer->sizer);
+    meter_free(&scorer->meter);
 }
 
 static void watch_provisioning(Scorer *scorer, const Slice *slice, double seconds)
@@ -45,10 +46,8 @@ void scorer_watch(Scorer *scorer, const Slice *slice, const Cluster *cluster)
     metrics_of_vms(cluster_size(cluster), flavor, vm_metrics);
     for (int i = 0; i < VM_METRIC_COUNT; i++)
         scorer->vm_metrics[i] += vm_metrics[i] * seconds;
-    if (scorer->needs_ganglia) {
-        Usage usage = slice_usage(slice, machine_of(flavor));
-        usage_add(&scorer->usage, &usage, seconds);
-    }
+    if (scorer->needs_ganglia)
+        meter_watch(&scorer->meter, slice, machine_of(flavor));
     if (slice->from < world_evaluation_start(scorer->world))
         return;
     tally_add(&scorer->total, slice);
@@ -68,8 +67,8 @@ static void find_true_metrics(Scorer *scorer, int headroom_vms)
     metrics_of_clients(&scorer->window, metrics);
     if (scorer->needs_ganglia) {
         Machine machine = {metrics[METRIC_CPUS], metrics[METRIC_RAM_SIZE], metrics[METRIC_STORAGE]};
-        Usage mean = {0};
-        usage_add(&mean, &scorer->usage, 1 / seconds);
+        Usage integral = meter_take(&scorer->meter), mean = {0};
+        usage_add(&mean, &integral, 1 / seconds);
         all_levels(&machine, &mean, isnan(previous_load) ? INFINITY : seconds,
                    metrics + METRIC_GANGLIA);
     }
@@ -102,7 +101,6 @@ bool scorer_close_window(Scorer *scorer, Time now, const Cluster *cluster, int h
         elasticity_sample(&scorer->elasticity);
     }
     scorer->window = (Tally){0};
-    scorer->usage = (Usage){0};
     memset(scorer->vm_metrics, 0, sizeof scorer->vm_metrics);
     return true;
 }

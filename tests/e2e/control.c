@@ -75,6 +75,59 @@ static void recording_changes_nothing(void **state)
                         fingerprints(formatted(study, "none")));
 }
 
+/* Everything at once: preemption, faults, outages, resizing, and a reward that reads Ganglia. */
+static const char *run_eventful(const char *fidelity, const char *record, int noise)
+{
+    return run_study(formatted(
+        "replications: 1\nrecord: %s\n"
+        "load: {sine: {mean: 250, amplitude: 180, period: 20m}, workload: A}\n"
+        "cluster: {fidelity: %s, service: {mean: 10ms}, vms: {initial: 12, min: 3, max: 16},\n"
+        "  flavors: [{cpus: 1, ram_mb: 1024}, {cpus: 2, ram_mb: 2048}], resize: 20s,\n"
+        "  faults: {crash_every: 2h, failed_boots: 0.2, slow_every: 1h}}\n"
+        "monitor: {noise: %d, outages: [{every: 10m, duration: 2m}]}\n"
+        "yarn: {nodes: {count: 2, memory_mb: 8192, vcores: 16}, queue: a,\n"
+        "  properties: {root.queues: 'a,b', root.a.capacity: 40, root.b.capacity: 60,\n"
+        "    root.a.user-limit-factor: -1, yarn.resourcemanager.scheduler.monitor.enable: true},\n"
+        "  jobs: [{type: TENSORFLOW, queue: b, submit: 10m, duration: 10m,\n"
+        "          am: {memory_mb: 1024}, worker: {count: 6, memory_mb: 1024}}]}\n"
+        "control: {interval: 1m, reward: total_throughput - 9 * load_one - queued_VMs}\n"
+        "train: {duration: 630s, epsilon: 1}\nevaluate: {duration: 20m}\n"
+        "policies: {fixed: {model: static}, restless: {model: static, interval: 7s},\n"
+        "  seer: {model: clairvoyant}, hpa: {model: hpa},\n"
+        "  tree: {model: MDP-DT, parameters: [load_one], initial_qvalues: 0, discount: 0.5,\n"
+        "         split_error: 0.01, min_measurements: 5,\n"
+        "         actions: {no_op: [0], resize_VMs: [-1, 1], add_VMs: [1]}}}",
+        record, fidelity, noise));
+}
+
+static const char *fingerprints_where(const char *database, const char *condition)
+{
+    return query_text(
+        database, formatted("SELECT group_concat(fingerprint) FROM results WHERE %s", condition));
+}
+
+static void watching_changes_nothing_in_an_eventful_world(void **state)
+{
+    static const char blind[] = "policy IN ('fixed', 'seer')";
+    static const struct {
+        const char *fidelity;
+        double slack; /* where a slice ends, the backlog of single requests is an estimate */
+    } cases[] = {{"fluid", 1e-9}, {"request, clients: {threads: 0}", 1e-3}, {"request", 1e-3}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *plain = run_eventful(cases[i].fidelity, "none", 1);
+        const char *recorded = run_eventful(cases[i].fidelity, "all", 1);
+        const char *noisy = run_eventful(cases[i].fidelity, "none", 9);
+        assert_true(query_number(recorded, "SELECT min(vms) FROM steps WHERE policy = 'fixed'") <
+                    11);
+        assert_string_equal(fingerprints_where(recorded, "1"), fingerprints_where(plain, "1"));
+        assert_string_equal(fingerprints_where(noisy, blind), fingerprints_where(plain, blind));
+        assert_close(result(plain, "restless", "reward"), result(plain, "fixed", "reward"),
+                     cases[i].slack);
+        assert_near(result(plain, "tree", "offered_ops"), result(plain, "hpa", "offered_ops"),
+                    1e-6);
+    }
+}
+
 static void noise_reaches_engines_and_not_scores(void **state)
 {
     static const char study[] = DAILY "evaluate: {duration: 12h}\nmonitor: {noise: %d}\n"
@@ -208,7 +261,8 @@ static void impossible_studies_are_refused(void **state)
 }
 
 RUN_TESTS(TEST(only_evaluation_is_scored), TEST(the_next_window_waits_for_the_action),
-          TEST(recording_changes_nothing), TEST(noise_reaches_engines_and_not_scores),
+          TEST(recording_changes_nothing), TEST(watching_changes_nothing_in_an_eventful_world),
+          TEST(noise_reaches_engines_and_not_scores),
           TEST(a_policys_interval_does_not_move_the_common_clock),
           TEST(training_may_have_its_own_load), TEST(frozen_engines_stop_learning),
           TEST(scenarios_have_their_known_bounds), TEST(the_clairvoyant_orders_ahead_of_the_load),
