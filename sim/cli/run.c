@@ -1,6 +1,7 @@
 #include "sim/cli/run.h"
 
 #include "sim/cli/progress.h"
+#include "sim/cli/question.h"
 #include "sim/cli/signals.h"
 #include "sim/report/summary.h"
 #include "sim/study/threads.h"
@@ -42,12 +43,8 @@ static bool read_options(Call *call, RunnerOptions *options)
 
 static Recipe recipe_of(Call *call)
 {
-    const char **sets = ARENA_ARRAY(call->reader.arena, const char *, call->options.count);
-    Recipe recipe = {call->operands[0], sets};
-    for (size_t i = 0; i < call->options.count; i++)
-        if (same_text(call->options.items[i].name, "set"))
-            sets[recipe.set_count++] = call->options.items[i].value;
-    return recipe;
+    Words sets = call_words(call, "set");
+    return (Recipe){call->operands[0], sets.items, sets.count};
 }
 
 static const char *database_path(Call *call, Shard shard)

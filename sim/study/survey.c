@@ -8,7 +8,7 @@
 
 #include <pthread.h>
 
-enum { SLOTS_AT_A_TIME = 256 };
+enum { SLOTS_AT_A_TIME = 256, MOST_WARNINGS = 50 };
 
 /* The reading of every slot, which threads share. */
 typedef struct {
@@ -27,8 +27,9 @@ typedef struct {
     atomic_size_t first_bad_slot; /* slot_count if there is none */
     atomic_uint_least64_t applied;
     atomic_bool runs_code;
-    pthread_mutex_t error_lock;
+    pthread_mutex_t lock; /* of the next two */
     Error *error;
+    Names warned;
 } Reading;
 
 static Digest digest_of_text(const char *text)
@@ -39,12 +40,24 @@ static Digest digest_of_text(const char *text)
 /* The message is that of the first bad slot, whichever thread comes to one first. */
 static void report(Reading *reading, size_t slot, const Error *error)
 {
-    pthread_mutex_lock(&reading->error_lock);
+    pthread_mutex_lock(&reading->lock);
     if (slot < reading->first_bad_slot) {
         reading->first_bad_slot = slot;
         *reading->error = *error;
     }
-    pthread_mutex_unlock(&reading->error_lock);
+    pthread_mutex_unlock(&reading->lock);
+}
+
+/* A warning that quotes a swept value is another at every point. */
+static void pass_warning(void *context, const char *message)
+{
+    Reading *reading = context;
+    pthread_mutex_lock(&reading->lock);
+    size_t count = reading->warned.list.count;
+    if (count <= MOST_WARNINGS && (size_t)names_add(&reading->warned, message) == count)
+        warn_at(reading->warnings, (Origin){0}, "%s",
+                count < MOST_WARNINGS ? message : "further warnings are left out");
+    pthread_mutex_unlock(&reading->lock);
 }
 
 static void read_slot(Reading *reading, PlanCursor *cursor, size_t slot)
@@ -70,7 +83,7 @@ static void read_slot(Reading *reading, PlanCursor *cursor, size_t slot)
 static void *read_slots(void *context)
 {
     Reading *reading = context;
-    PlanCursor cursor = {reading->study, reading->warnings};
+    PlanCursor cursor = {reading->study, &(Warnings){pass_warning, reading}};
     for (size_t slot = 0, end = 0;; slot++) {
         if (slot == end) {
             slot = atomic_fetch_add(&reading->next_slot, SLOTS_AT_A_TIME);
@@ -90,6 +103,7 @@ static bool read_all(Reader *reader, Reading *reading, int threads)
     const Study *study = reading->study;
     size_t batches = reading->slot_count / SLOTS_AT_A_TIME + 1;
     on_threads(batches < (size_t)threads ? (int)batches : threads, read_slots, reading);
+    names_free(&reading->warned);
     if (reading->first_bad_slot < reading->slot_count)
         return false;
     for (size_t i = 0; i < study->sweep.axis_count; i++) {
@@ -195,7 +209,7 @@ const Survey *survey_take(Reader *reader, const Study *study, bool allow_code, i
                        ARENA_ARRAY(arena, Digest, slot_count),
                        ARENA_ARRAY(arena, bool, slot_count),
                        .first_bad_slot = slot_count,
-                       .error_lock = PTHREAD_MUTEX_INITIALIZER,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
                        .error = reader->error};
     if (!read_all(reader, &reading, threads) ||
         !check_expectations(reader, study, reading.policies))

@@ -136,6 +136,17 @@ static void a_setting_that_the_sweep_overrides_is_pointed_out(void **state)
     assert_near(row_number(counts, 0, "points"), 1, 0);
 }
 
+static void a_warning_at_every_point_does_not_flood_the_terminal(void **state)
+{
+    write_file("short.csv", "time_s,ops_per_s\n0,1000\n600,1000\n");
+    write_file("long.yaml", "load: {trace: short.csv}\npolicies: {p: {model: static}}\n"
+                            "sweep: {load.to: {from: 1h, to: 2h, step: 1s}}\n");
+    const char *log = log_of(tirasim("run", "long.yaml", "--dry-run"));
+    assert_contains(log, "the load ends");
+    assert_contains(log, "further warnings are left out");
+    assert_in_range(strlen(log), 1, 10000);
+}
+
 static void a_wrong_point_is_refused_before_any_run(void **state)
 {
     static const char *const cases[][2] = {
@@ -222,6 +233,7 @@ RUN_TESTS(TEST(a_run_that_a_key_does_not_affect_is_computed_once),
           TEST(files_distributions_seeds_and_cases_can_be_swept),
           TEST(the_narrower_key_wins_between_a_case_and_the_sweep),
           TEST(a_setting_that_the_sweep_overrides_is_pointed_out),
+          TEST(a_warning_at_every_point_does_not_flood_the_terminal),
           TEST(a_wrong_point_is_refused_before_any_run),
           TEST(the_first_wrong_point_is_the_one_named),
           TEST(an_outside_engine_is_reused_only_if_it_lists_its_inputs),
