@@ -5,7 +5,7 @@
 
 /* The first shard seen of each study. */
 typedef struct {
-    const char *path, *revision, *build, *build_words;
+    const char *path, *revision, *build, *build_words, *machine;
 } Sighting;
 
 typedef struct {
@@ -23,7 +23,8 @@ static bool note_revision(Census *census, const char *path, const Revision *revi
     Sighting here = {path, arena_printf(arena, "%s", revision->digest),
                      arena_printf(arena, "%s", build->digest),
                      arena_printf(arena, "%s (sources %.12s, build %.8s)", build->version,
-                                  build->sources, build->digest)};
+                                  build->sources, build->digest),
+                     arena_printf(arena, "%s on %s", build->libm, build->cpu)};
     size_t number = (size_t)names_add(&census->studies, revision->study);
     if (number == census->first.count)
         array_push(&census->first, here);
@@ -38,6 +39,10 @@ static bool note_revision(Census *census, const char *path, const Revision *revi
                 "%s and %s hold different revisions of '%s'; both are kept, and the views show the "
                 "one merged last",
                 first->path, path, revision->study);
+    else if (!same_text(first->machine, here.machine))
+        warn_at(census->warnings, (Origin){0},
+                "'%s' was run with %s and with %s, whose last bits may differ", revision->study,
+                first->machine, here.machine);
     return true;
 }
 

@@ -58,6 +58,14 @@ static void shards_of_different_builds_are_not_mixed(void **state)
     assert_int_equal(count_rows("mixed.db", "all_results"), 12);
 }
 
+static void shards_of_different_machines_are_pointed_out(void **state)
+{
+    const char *a = shard_of(SWEPT_STUDY, "0/2"), *b = shard_of(SWEPT_STUDY, "1/2");
+    execute_sql(b, "UPDATE stored_builds SET cpu = 'vax'");
+    assert_contains(tirasim("merge", "-o", "two.db", a, b).err, "on vax, whose last bits");
+    assert_int_equal(count_rows("two.db", "results"), 12);
+}
+
 static void takes_of_an_outside_engine_are_kept_apart(void **state)
 {
     write_engine("no_op", 0);
@@ -96,4 +104,5 @@ static void ranks_give_the_rows_of_one_process(void **state)
 
 RUN_TESTS(TEST(merged_shards_give_the_rows_of_one_process),
           TEST(shards_of_different_builds_are_not_mixed),
+          TEST(shards_of_different_machines_are_pointed_out),
           TEST(takes_of_an_outside_engine_are_kept_apart), TEST(ranks_give_the_rows_of_one_process))
