@@ -1,6 +1,7 @@
 #include "sim/report/summary.h"
 
 #include "base/units.h"
+#include "sim/study/sweep.h"
 
 /* After a run, a longer table is pooled, and a larger study is left to `compare`. */
 enum { SUMMARY_MOST_ROWS = 100, SUMMARY_MOST_RUNS = 200000 };
@@ -59,7 +60,8 @@ static void add_values(Table *table, const Samples *samples, const int *values, 
             continue;
         const char *text = values ? samples->keys[key].values.list.items[values[key]] : NULL;
         double number = 0;
-        if (text && !for_the_eye && parse_number(text, &number))
+        bool is_name = same_text(samples->keys[key].name, CASE_KEY);
+        if (text && !for_the_eye && !is_name && parse_number(text, &number))
             table_add_number(table, number);
         else
             add_lasting_text(table, text);

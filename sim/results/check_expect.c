@@ -35,6 +35,8 @@ static void hold_to_rival(Findings *findings, Finding *finding, const Expectatio
         strictness = (Strictness){.tolerance = expectation->slack};
     Estimate difference = estimate_difference(series, rival);
     finding->source = expectation->not_worse_than;
+    if (!finding->label)
+        finding->label = arena_printf(&findings->arena, "not worse than %s", finding->source);
     finding_test(finding, difference, finding->mean - difference.mean, strictness);
     if (difference.n == 0) {
         finding->verdict = VERDICT_MISSING;

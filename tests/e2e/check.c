@@ -121,7 +121,8 @@ static void each_kind_of_expectation_passes_and_fails(void **state)
     assert_int_equal(status_expecting("{metric: actions, at_most: 0}"), 0);
     assert_int_equal(status_expecting("{policy: good, at_least: 1e6}"), 1);
     assert_int_equal(status_expecting("{not_worse_than: '<poor>'}"), 0);
-    assert_int_equal(status_expecting("{not_worse_than: good}"), 1);
+    assert_contains(failure_of(tirasim("check", run_with("expect=[{not_worse_than: good}]"))),
+                    "FAILED guard: not worse than good: <poor>");
     assert_int_equal(status_expecting("{not_worse_than: good, slack: 0.9}"), 0);
     assert_int_equal(status_expecting("{at_least: 0, where: {evaluate.steps: 7}}"), 1);
     assert_int_equal(status_expecting("{metric: cost, at_most: 5}"), 1);

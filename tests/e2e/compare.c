@@ -192,6 +192,9 @@ static void every_format_has_the_same_rows(void **state)
     assert_contains(output_of(tirasim("compare", swept(), "--format", "latex")), "\\end{tabular}");
     assert_contains(output_of(tirasim("compare", swept(), "--format", "markdown")), "| cpu | 4 |");
     assert_contains(output_of(tirasim("compare", swept(), "--format", "csv")), ",cpu,4,");
+    const char *named = run_study(CLUSTER "replications: 1\npolicies: {p: {model: static}}\n"
+                                          "cases: {'007': {seed: 7}}\n");
+    assert_string_equal(row_text(tirasim_table("compare", named), 0, "case"), "007");
 }
 
 static void a_wrong_question_is_refused_with_its_cause(void **state)
