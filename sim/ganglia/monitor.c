@@ -100,8 +100,19 @@ static inline Datagram take_reading(const Monitor *monitor, const Group *group, 
                                         stream, feed->memory});
 }
 
-/* The collector hears a node's first values for certain, since Tiramola restarts Ganglia until it
- * does. The VMs that serve from time 0 have always run; later ones start with idle load averages.
+/* A node that has not been heard leaves the mean of those before it as it is. */
+static Datagram mean_heard(const Hosts *hosts, int feed)
+{
+    Datagram mean = {0};
+    for (const Host *host = hosts->items; host < hosts->items + hosts->count; host++)
+        for (int i = 0; i < GROUP_MOST_METRICS; i++)
+            mean.steps[i] += host->feeds[feed].heard.steps[i] / (double)hosts->count;
+    return mean;
+}
+
+/* Outages aside, the collector hears a node's first values for certain, since Tiramola restarts
+ * Ganglia until it does. The VMs that serve from time 0 have always run; later ones start with idle
+ * load averages.
  */
 static Host start_host(Monitor *monitor, const Slice *slice, const NodeActivity *node)
 {
@@ -123,6 +134,9 @@ static Host start_host(Monitor *monitor, const Slice *slice, const NodeActivity 
             take_reading(monitor, group, feed,
                          node_usage(&monitor->machine, node, slice->demand, slice->node_count),
                          slice->from > 0 ? 0 : INFINITY);
+        if (slice->from > 0 && monitor->hosts.count &&
+            outages_cover(&monitor->outages, slice->from))
+            feed->heard = mean_heard(&monitor->hosts, i);
     }
     return host;
 }
@@ -138,7 +152,8 @@ static void follow_membership(Monitor *monitor, const Slice *slice)
         while (next < old.count && old.items[next].vm < node->vm)
             free(old.items[next++].feeds);
         bool known = next < old.count && old.items[next].vm == node->vm;
-        array_push(hosts, known ? old.items[next++] : start_host(monitor, slice, node));
+        Host host = known ? old.items[next++] : start_host(monitor, slice, node);
+        array_push(hosts, host);
     }
     while (next < old.count)
         free(old.items[next++].feeds);
@@ -232,10 +247,10 @@ void monitor_watch(Monitor *monitor, const Slice *slice, Machine machine)
     if (!monitor->watched_count)
         return;
     monitor->machine = machine;
+    outages_advance(&monitor->outages, (Period){slice->from, slice->to});
     follow_membership(monitor, slice);
     if (!slice->node_count)
         return;
-    outages_advance(&monitor->outages, (Period){slice->from, slice->to});
     Polls polls = polls_within(monitor, slice);
     monitor->polls += polls.count;
     for (size_t node = 0; node < slice->node_count; node++) {

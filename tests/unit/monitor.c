@@ -175,8 +175,18 @@ static void skipping_groups_changes_no_other(void **state)
     }
 }
 
-RUN_TESTS(TEST(levels_match_the_measurements), TEST(a_step_shows_within_two_readings),
-          TEST(a_slow_drift_waits_for_the_timer),
+static void a_node_that_joins_in_an_outage_is_not_heard(void **state)
+{
+    Rig rig = rig_with("{noise: 0, loss: 0, outages: [{at: 10m, duration: 20m}]}", 2, -1);
+    assert_near(cpu_now(&rig, 15 * MINUTE), 78, 1e-9);
+    rig.nodes = 4;
+    rig.each.cpu_percent = 40;
+    assert_near(cpu_now(&rig, 10 * MINUTE), 78, 1e-9);
+    assert_near(cpu_now(&rig, 10 * MINUTE), 40, 1e-9);
+}
+
+RUN_TESTS(TEST(a_node_that_joins_in_an_outage_is_not_heard), TEST(levels_match_the_measurements),
+          TEST(a_step_shows_within_two_readings), TEST(a_slow_drift_waits_for_the_timer),
           TEST(load_one_shows_63_percent_of_a_step_after_a_minute),
           TEST(lost_datagrams_and_outages_leave_old_values),
           TEST(a_test_of_180_s_is_the_mean_of_15_polls),
