@@ -163,27 +163,62 @@ static bool take_clock(const char **at, Time *clock)
     return true;
 }
 
+/* Where a name has several meanings, the other has no daylight saving, so intervals stay right. */
+static bool take_zone_name(const char **at, Date *date)
+{
+    static const struct {
+        const char *name;
+        int hours;
+    } zones[] = {{"z", 0},    {"utc", 0},  {"gmt", 0},  {"wet", 0},  {"west", 1},
+                 {"bst", 1},  {"cet", 1},  {"cest", 2}, {"eet", 2},  {"eest", 3},
+                 {"jst", 9},  {"est", -5}, {"edt", -4}, {"cst", -6}, {"cdt", -5},
+                 {"mst", -7}, {"mdt", -6}, {"pst", -8}, {"pdt", -7}};
+    for (size_t i = 0; is_letter(**at) && i < COUNT_OF(zones); i++) {
+        if (take_word(at, zones[i].name)) {
+            date->clock -= zones[i].hours * HOUR;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool take_zone(const char **at, Date *date)
 {
     *at = after_spaces(*at);
-    date->has_zone = take_word(at, "z") || take_word(at, "utc") || take_word(at, "gmt");
+    date->has_zone = take_zone_name(at, date);
     bool east = take_character(at, '+');
     if (!east && !take_character(at, '-'))
         return true;
     int64_t hours = 0, minutes = 0;
-    if (!take_two_digits(at, 14, &hours))
+    bool one_digit = is_digit(**at) && !is_digit((*at)[1]);
+    if (one_digit ? !take_whole(at, &hours) : !take_two_digits(at, 14, &hours))
         return false;
     if ((take_character(at, ':') || is_digit(**at)) && !take_two_digits(at, 59, &minutes))
         return false;
     date->clock -= (east ? 1 : -1) * (hours * HOUR + minutes * MINUTE);
     date->has_zone = true;
     *at = after_spaces(*at);
-    take_word(at, "utc");
+    take_zone_name(at, &(Date){0}); /* Go repeats the offset by name */
     return true;
+}
+
+/* "Mon Jan  1 12:00:00 UTC 2024", as date(1) and Java print it. */
+static bool parse_year_last(const char *text, Date *date)
+{
+    Part month = {0}, day = {0}, year = {0};
+    *date = (Date){.has_date = true, .has_clock = true};
+    if (!take_name(&text, weekdays, COUNT_OF(weekdays)) || !take_mark(&text) ||
+        !take_part(&text, &month) || !take_mark(&text) || !take_part(&text, &day) ||
+        !take_mark(&text) || !take_clock(&text, &date->clock) || !take_zone(&text, date))
+        return false;
+    text = after_spaces(text);
+    return take_part(&text, &year) && *text == '\0' && find_days(month, day, year, date->days);
 }
 
 bool parse_date(const char *text, Date *date)
 {
+    if (is_letter(*text) && parse_year_last(text, date))
+        return true;
     *date = (Date){0};
     date->has_date = take_date(&text, date);
     if (date->has_date) {

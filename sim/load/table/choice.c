@@ -118,7 +118,11 @@ static bool find_load(const Rows *rows, Choice *choice, Error *error)
     }
     if (found == 0)
         error_set(error, rows_origin(rows),
-                  "no load found: the table has no column of numbers besides its times");
+                  "no load found: the table has no column of numbers besides its times%s",
+                  layout->dialect.separator == ' '
+                      ? ", if blanks separate its cells. If they do not, a time in it may be "
+                        "unlike 2024-01-31 12:00:00+01:00"
+                      : "");
     else if (found > 1)
         error_set(error, rows_origin(rows),
                   "the load could be any of %s; set 'column' to one of them", list.bytes);
@@ -130,6 +134,7 @@ static bool choose_unit(const Rows *rows, const TableOptions *options, Choice *c
 {
     const Layout *layout = rows_layout(rows);
     Heading heading = heading_read(layout->columns[choice->load].heading);
+    choice->scale = heading.scale;
     if (options->unit != INT_UNSET) {
         choice->per = options->unit == UNIT_PER_SECOND ? SECOND : 0;
         return true;

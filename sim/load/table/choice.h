@@ -8,6 +8,7 @@ typedef struct {
     int time, load;    /* `time` is -1 if there is no such column */
     Time per;          /* the values are rates for each such time, or counts if it is 0 */
     bool unit_assumed; /* only `peak` made it needless */
+    double scale;      /* operations for each 1 in the column */
 } Choice;
 
 /* What stays ambiguous is an error that names the key that settles it. */

@@ -93,6 +93,14 @@ static Time stated_period(const Words *words)
     return 0;
 }
 
+static double stated_scale(const Words *words)
+{
+    if (has_any(words, " kops kqps krps ktps kreq thousand thousands ") ||
+        (words->count > 1 && has_any(words, " k ")))
+        return 1e3;
+    return has_any(words, " mops mqps mrps million millions ") ? 1e6 : 1;
+}
+
 static void read_as_load(const Words *words, Heading *heading)
 {
     heading->per = stated_period(words);
@@ -101,10 +109,13 @@ static void read_as_load(const Words *words, Heading *heading)
                 "cpu mem memory bytes vm vms node nodes thread threads id type cumulative "))
         return;
     bool incoming_load = has_any(words, " incoming ") && has_any(words, " load "); /* Tiramola's */
+    if (!heading->per && has_any(words, " rate ") && has_any(words, " hourly daily "))
+        heading->per = has_any(words, " daily ") ? DAY : HOUR;
     if (!heading->per && has_any(words, " rpm qpm tpm "))
         heading->per = MINUTE;
     if (!heading->per &&
-        (incoming_load || has_any(words, " qps rps tps iops hz rate throughput lambda ")))
+        (incoming_load ||
+         has_any(words, " qps rps tps kqps krps ktps mqps mrps iops hz rate throughput lambda ")))
         heading->per = SECOND;
     /* Prometheus calls a counter that only rises "requests_total". */
     heading->is_count = !heading->per && !has_any(words, " total ") &&
@@ -140,7 +151,7 @@ static void read_as_time(const Words *words, Heading *heading)
 Heading heading_read(const char *text)
 {
     Words words = split_words(text);
-    Heading heading = {0};
+    Heading heading = {.scale = stated_scale(&words)};
     read_as_time(&words, &heading);
     if (!heading.is_time)
         read_as_load(&words, &heading);

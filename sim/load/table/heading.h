@@ -12,6 +12,7 @@ typedef struct {
     Likeness likeness;
     Time per; /* a second for "ops_per_s"; 0 unless it names a rate */
     bool is_count;
+    double scale; /* 1000 for "kops/s" */
 } Heading;
 
 Heading heading_read(const char *text);

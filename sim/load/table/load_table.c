@@ -34,6 +34,7 @@ static bool add_row(Job *job, Time time)
     if (count == SERIES_MOST_INTERVALS)
         return fail_at(job->error, rows_origin(job->rows), "more than the limit of %d rows",
                        SERIES_MOST_INTERVALS);
+    value *= job->choice.scale;
     const Interval *items = samples->intervals.items;
     if (count && items[count - 1].end == time && items[count - 1].rate != value &&
         !job->first_clash.line)
