@@ -265,18 +265,18 @@ static void guess(Problem *problem, double contention)
     free(held);
 }
 
-/* A robust loss has several minima, so it is worth starting from more than one place. */
-static Problem solve_loop(Fit fit, const FitPoints *points, bool closed)
+static void rule_out(Fit *fit, Constant constant, Finding finding)
 {
-    Finding *unused = &fit.findings[closed ? CONSTANT_TIMEOUT : CONSTANT_THREADS];
-    if (*unused != FINDING_GIVEN)
-        *unused = FINDING_UNMEASURED;
-    if (!closed)
-        fit.model.clients.threads = 0;
+    if (fit->findings[constant] == FINDING_FITTED)
+        fit->findings[constant] = finding;
+}
 
+/* A robust loss has several minima, so it is worth starting from more than one place. */
+static Problem solve_from_guesses(const Fit *fit, const FitPoints *points)
+{
     Problem best = {0};
     for (int start = 0; start < 2; start++) {
-        Problem problem = {points, fit};
+        Problem problem = {points, *fit};
         guess(&problem, 0.5 * start);
         solve(&problem);
         if (start == 0 || problem.cost < best.cost)
@@ -285,31 +285,44 @@ static Problem solve_loop(Fit fit, const FitPoints *points, bool closed)
     return best;
 }
 
-/* Open and closed loops differ only under overload. Without evidence the loop stays as it was. */
+static Problem solve_loop(Fit fit, const FitPoints *points, bool closed)
+{
+    rule_out(&fit, closed ? CONSTANT_TIMEOUT : CONSTANT_THREADS, FINDING_UNMEASURED);
+    if (!closed)
+        fit.model.clients.threads = 0;
+    return solve_from_guesses(&fit, points);
+}
+
+/* Whether the gain is more than chance and one more constant would give. */
+static bool fits_better(const Problem *problem, const Problem *rival)
+{
+    return problem->cost + 10 * pow(scatter(problem), 2) < rival->cost;
+}
+
+/* A timeout of a few latencies can mimic a closed loop's ceiling, so it needs far more evidence. */
+static bool is_open_loop(const Problem *open, const Problem *closed)
+{
+    double threads = 0, timeout_s = to_seconds(model_at(open, &threads).clients.timeout);
+    return fits_better(open, closed) &&
+           (timeout_s > 20 * open->latency_scale_s || open->cost < closed->cost / 2);
+}
+
+/* Open and closed loops differ only under overload. Without evidence the clients stay as they were.
+ */
 static Problem solve_clients(const Fit *start, const FitPoints *points)
 {
     bool was_closed = start->model.clients.threads > 0;
     if (start->findings[CONSTANT_THREADS] == FINDING_GIVEN)
         return solve_loop(*start, points, was_closed);
     Problem open = solve_loop(*start, points, false), closed = solve_loop(*start, points, true);
-    double evidence = 10 * pow(fmin(scatter(&open), scatter(&closed)), 2);
-    if (closed.cost + evidence < open.cost)
-        return closed;
-    if (open.cost + evidence < closed.cost) {
-        open.fit.findings[CONSTANT_THREADS] = FINDING_UNMEASURED;
+    if (is_open_loop(&open, &closed))
         return open;
-    }
-    Fit unchanged = *start;
-    unchanged.findings[CONSTANT_THREADS] = FINDING_GIVEN;
-    Problem problem = solve_loop(unchanged, points, was_closed);
-    problem.fit.findings[CONSTANT_THREADS] = FINDING_UNSETTLED;
-    return problem;
-}
 
-static void rule_out(Fit *fit, Constant constant, Finding finding)
-{
-    if (fit->findings[constant] == FINDING_FITTED)
-        fit->findings[constant] = finding;
+    Fit unchanged = *start;
+    unchanged.findings[CONSTANT_THREADS] = FINDING_UNSETTLED;
+    rule_out(&unchanged, CONSTANT_TIMEOUT, FINDING_UNMEASURED);
+    Problem as_before = solve_from_guesses(&unchanged, points);
+    return fits_better(&closed, &as_before) ? closed : as_before;
 }
 
 /* A straight line through the points that the model explains. */

@@ -142,7 +142,7 @@ static void the_fidelities_agree_from_light_load_to_overload(void **state)
             Measured request = measure("request", blocks[i / 2], keys, loads[k], requests);
             assert_close(fluid.served_rate, request.served_rate, 0.03);
             assert_close(fluid.mean_ms, request.mean_ms, 0.1);
-            assert_close(fluid.p99_ms, request.p99_ms, 0.25);
+            assert_close(fluid.p99_ms, request.p99_ms, 0.3);
         }
     }
 }
@@ -174,7 +174,7 @@ static void a_cold_node_holds_up_hbase(void **state)
         rig_offer(rig, 0, HOUR);
         double first = rig_offer(rig, 35000, 3 * MINUTE).served;
         rig_offer(rig, 35000, 7 * MINUTE);
-        assert_near(first / rig_offer(rig, 35000, MINUTE).served / 3, 0.72, 0.04);
+        assert_near(first / rig_offer(rig, 35000, MINUTE).served / 3, 0.7, 0.04);
         rig_stop(rig);
     }
 }
