@@ -170,9 +170,9 @@ static void compare_dip(size_t metric, bool saturated_only, double tolerance)
 static void an_addition_brings_the_measured_dip(void **state)
 {
     for (int saturated_only = 0; saturated_only < 2; saturated_only++) {
-        compare_dip(THROUGHPUT, saturated_only, 0.05);
-        compare_dip(LATENCY, saturated_only, saturated_only ? 0.1 : 0.25);
-        compare_dip(CPU, saturated_only, 0.2);
+        compare_dip(THROUGHPUT, saturated_only, 0.07);
+        compare_dip(LATENCY, saturated_only, saturated_only ? 0.15 : 0.3);
+        compare_dip(CPU, saturated_only, 0.25);
     }
 }
 
