@@ -2,6 +2,9 @@
 
 #include "sim/cluster/extremes.h"
 
+#include <float.h>
+#include <stdlib.h>
+
 #define VECTOR_OF(count)                                                                           \
     __attribute__((vector_size((count) * sizeof(double)), aligned(sizeof(double)), may_alias))
 
@@ -10,11 +13,15 @@ typedef double HalfRow VECTOR_OF(SERVER_LANES / 2);
 typedef double Row VECTOR_OF(SERVER_LANES);
 typedef __typeof__((Pair){0} < (Pair){0}) PairMask;
 
+/* How many requests early a node is fetched into the cache. */
+enum { LOOK_AHEAD = 8 };
+
 /* Constants in each copy of a loop, so that the compiler can fit it to them. */
 typedef struct {
     VectorPath path;
     size_t width;
-    bool lone; /* there is one node */
+    bool lone;         /* there is one node */
+    size_t head_width; /* 0 unless the servers are found through `heads` */
 } Variant;
 
 VECTOR_INLINE Pair masked(Pair values, PairMask keep)
@@ -71,6 +78,43 @@ VECTOR_INLINE void occupy(double *frees, Variant variant, double finish)
     occupy_row(row, behind_last, finish);
 }
 
+static const uint64_t ROW_MASK = (1U << ROW_BITS) - 1;
+
+/* `free` must be finite, since a row's number would make infinity a NaN. */
+VECTOR_INLINE double head_entry(double free, uint64_t row)
+{
+    return ((Pair)(((PairMask)(Pair){free, free} & ~(int64_t)ROW_MASK) | (int64_t)row))[0];
+}
+
+/* The servers of a node among which the next to fall free comes first. */
+typedef struct {
+    double *frees, *heads;
+    uint64_t row;
+} Servers;
+
+VECTOR_INLINE Servers next_servers(double *all_frees, double *all_heads, size_t node,
+                                   Variant variant)
+{
+    Servers servers = {all_frees + node * variant.width};
+    if (variant.head_width) {
+        servers.heads = all_heads + node * variant.head_width;
+        memcpy(&servers.row, servers.heads, sizeof servers.row);
+        servers.row &= ROW_MASK;
+        servers.frees += servers.row * SERVER_LANES;
+    }
+    return servers;
+}
+
+VECTOR_INLINE void occupy_next(Servers servers, Variant variant, double finish)
+{
+    if (variant.head_width) {
+        occupy(servers.heads, (Variant){variant.path, variant.head_width},
+               head_entry(lesser(finish, servers.frees[1]), servers.row));
+        variant.width = SERVER_LANES;
+    }
+    occupy(servers.frees, variant, finish);
+}
+
 /* What vector instructions prepare for the open loop, or take over from it, a batch at a time. */
 typedef struct {
     double gaps_s[VARIATE_BATCH], sizes[VARIATE_BATCH], sojourns_s[VARIATE_BATCH];
@@ -109,17 +153,20 @@ VECTOR_INLINE void dispatch_open(Dispatch *restrict dispatch, NodeTally *restric
     for (; i < VARIATE_BATCH && arrival < dispatch->end; i++) {
         size_t route = variant.lone ? 0 : dispatch->routes[i];
         NodeTally *node = &nodes[route];
-        double *frees = all_frees + route * width;
+        Servers servers = next_servers(all_frees, dispatch->heads, route, variant);
+        if (variant.head_width && i + LOOK_AHEAD < VARIATE_BATCH)
+            __builtin_prefetch(dispatch->heads +
+                               dispatch->routes[i + LOOK_AHEAD] * variant.head_width);
         double service_s = scratch->sizes[i] * node->service_s;
         double latest = arrival + dispatch->patience_s;
         if (!follows_first)
-            first_free = frees[0];
+            first_free = servers.frees[0];
         PairMask admitted = (Pair){first_free, first_free} <= (Pair){latest, latest};
         double finish =
             greater(first_free, arrival) + masked((Pair){service_s, service_s}, admitted)[0];
         if (follows_first) /* known sooner than from the vectors */
-            first_free = lesser(finish, frees[server_slot(width, 1)]);
-        occupy(frees, variant, finish);
+            first_free = lesser(finish, servers.frees[server_slot(width, 1)]);
+        occupy_next(servers, variant, finish);
         Pair counted = masked((Pair){finish - arrival, 1}, admitted);
         *(Pair *)&node->sojourn_sum_s += counted;
         scratch->sojourns_s[i] = counted[0];
@@ -151,9 +198,10 @@ VECTOR_INLINE void dispatch_closed(Dispatch *restrict dispatch, Variant variant)
         double sent = greater(thread_free(winner), arrival);
         if (sent <= arrival + dispatch->patience_s) {
             NodeTally *node = &dispatch->nodes[dispatch->routes[i]];
-            double *frees = dispatch->frees + dispatch->routes[i] * variant.width;
-            double finish = greater(frees[0], sent) + dispatch->sizes[i] * node->service_s;
-            occupy(frees, variant, finish);
+            Servers servers =
+                next_servers(dispatch->frees, dispatch->heads, dispatch->routes[i], variant);
+            double finish = greater(servers.frees[0], sent) + dispatch->sizes[i] * node->service_s;
+            occupy_next(servers, variant, finish);
             winner = replay_matches(dispatch->threads, dispatch->thread_count, winner,
                                     finish + dispatch->base_latency_s);
             node->admitted++;
@@ -181,15 +229,21 @@ VECTOR_INLINE void dispatch_lone(Dispatch *dispatch, VectorPath path, size_t wid
     dispatch->nodes[0] = node;
 }
 
+static bool is_lone(const Dispatch *dispatch, size_t width)
+{
+    return !dispatch->threads && dispatch->node_count == 1 && width <= WIDEST_UNROLLED;
+}
+
 VECTOR_INLINE void dispatch_at_width(Dispatch *dispatch, VectorPath path, size_t width,
                                      Scratch *scratch)
 {
+    Variant variant = {path, width, .head_width = dispatch_head_width(width)};
     if (dispatch->threads)
-        dispatch_closed(dispatch, (Variant){path, width});
-    else if (dispatch->node_count == 1 && width <= WIDEST_UNROLLED)
+        dispatch_closed(dispatch, variant);
+    else if (is_lone(dispatch, width))
         dispatch_lone(dispatch, path, width, scratch);
     else
-        dispatch_open(dispatch, dispatch->nodes, dispatch->frees, (Variant){path, width}, scratch);
+        dispatch_open(dispatch, dispatch->nodes, dispatch->frees, variant, scratch);
 }
 
 /* Each usual width gets loops of its own. */
@@ -231,6 +285,38 @@ VECTOR_PATHS(dispatch_any, (Dispatch * dispatch), dispatch, path);
 void dispatch_requests(Dispatch *dispatch)
 {
     dispatch_any_paths[dispatch->path](dispatch);
+}
+
+static int by_time(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static void place_in_order(double *times, size_t width, double *slots)
+{
+    qsort(times, width, sizeof *times, by_time);
+    for (size_t rank = 0; rank < width; rank++)
+        slots[server_slot(width, rank)] = times[rank];
+}
+
+void dispatch_order_servers(Dispatch *dispatch)
+{
+    size_t width = dispatch->width, head_width = dispatch_head_width(width);
+    double times[1U << ROW_BITS];
+    if (head_width && is_lone(dispatch, width)) {
+        place_in_order(memcpy(times, dispatch->frees, width * sizeof *times), width,
+                       dispatch->frees);
+        return;
+    }
+    for (size_t node = 0; head_width && node < dispatch->node_count; node++) {
+        const double *frees = dispatch->frees + node * width;
+        for (size_t row = 0; row < head_width; row++)
+            times[row] = row * SERVER_LANES < width
+                             ? head_entry(lesser(frees[row * SERVER_LANES], DBL_MAX), row)
+                             : INFINITY;
+        place_in_order(times, head_width, dispatch->heads + node * head_width);
+    }
 }
 
 /* With every thread free, the lowest number wins each match. Returns the winner below `at`. */

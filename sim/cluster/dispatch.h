@@ -9,7 +9,7 @@
 #include "sim/core/variates.h"
 
 enum { LATENCY_BITS = 7, LATENCY_BINS = OCTAVES << LATENCY_BITS };
-enum { SERVER_LANES = 8, WIDEST_UNROLLED = 64, THREAD_BITS = 20 };
+enum { SERVER_LANES = 8, WIDEST_UNROLLED = 64, THREAD_BITS = 20, ROW_BITS = 7 };
 
 typedef struct {
     double sojourn_sum_s, admitted; /* in this slice; added to as a pair */
@@ -35,6 +35,11 @@ typedef struct {
     size_t width;  /* from dispatch_width() */
     double *frees; /* `width` for each node: when its servers fall free, placed by server_slot() */
 
+    /* Many servers are kept in order only within each row. Then each node has a queue of its rows,
+     * laid out like `frees`. An entry is when a row's first server falls free, ending in the row's
+     * number. */
+    double *heads; /* dispatch_head_width() for each node */
+
     /* Closed loop: when the threads fall free, as a tournament tree. Each inner node holds the
      * loser of its match, and place 0 the winner. An entry is a time's bits, ending in a thread's
      * number. */
@@ -52,6 +57,11 @@ static inline size_t dispatch_width(size_t servers)
     while (width < servers)
         width += width < WIDEST_UNROLLED ? width : SERVER_LANES;
     return width;
+}
+
+static inline size_t dispatch_head_width(size_t width)
+{
+    return width < WIDEST_UNROLLED ? 0 : dispatch_width(width / SERVER_LANES);
 }
 
 /* Where the server that is `rank`-th to fall free is kept. Ranks run down the columns of a table
@@ -79,6 +89,9 @@ static inline double thread_free(uint64_t entry)
 
 /* Sets up the tournament, with every thread free at time 0. */
 void dispatch_free_threads(Dispatch *dispatch);
+
+/* Call it whenever others have changed `frees`, in which each row must be in order. */
+void dispatch_order_servers(Dispatch *dispatch);
 
 /* Takes requests until the slice ends or the batch is used up. There must be a node. */
 void dispatch_requests(Dispatch *dispatch);

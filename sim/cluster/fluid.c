@@ -92,8 +92,8 @@ static double overload_wait_s(const Fluid *fluid, Wait wait, double backlog_s, d
     return greater(wait.mean_s, fluid->timeout_s - sqrt(room_s * room_s + wait.unit_s * seconds));
 }
 
-/* Returns how many requests are dropped. */ static double serve_open(Fluid *fluid, Worker *worker,
-                                                                      double rate, double seconds)
+/* Returns how many requests are dropped. */
+static double serve_open(Fluid *fluid, Worker *worker, double rate, double seconds)
 {
     double service_s = worker->service_s, each_s = service_s / worker->cpus, load = rate * each_s;
     Station station = {worker->cpus, service_s, fluid->variability};

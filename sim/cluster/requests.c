@@ -12,7 +12,7 @@ enum { CACHE_LINE = 64 };
 
 typedef struct {
     int vm;
-    double busy_until; /* as it stood when the slice began */
+    double busy_until; /* closed loop: as it stood when the slice began */
 } Tenant;
 
 /* The nodes' queues. They are laid out anew whenever the workers change. */
@@ -20,8 +20,8 @@ typedef struct {
     size_t count, width;
     Tenant *known;
     NodeTally *tallies;
-    double *frees;
-    void *block; /* that holds all three */
+    double *frees, *heads;
+    void *block; /* that holds them all */
 } Queues;
 
 typedef struct {
@@ -124,9 +124,13 @@ static Flow serve(void *solver, double rate, double seconds)
     Dispatch *dispatch = &requests->dispatch;
     Queues *queues = &requests->queues;
     for (size_t i = 0; i < queues->count; i++) {
-        size_t last = server_slot(queues->width, requests->workers[i].cpus - 1);
-        queues->known[i].busy_until = queues->frees[i * queues->width + last];
+        const double *frees = queues->frees + i * queues->width;
+        double latest = 0;
+        for (size_t slot = 0; dispatch->threads && slot < queues->width; slot++)
+            latest = frees[slot] < INFINITY ? greater(latest, frees[slot]) : latest;
+        queues->known[i].busy_until = latest;
     }
+    dispatch_order_servers(dispatch);
     dispatch->end = seconds;
     Flow flow = {rate > 1e-100 ? take_arrivals(requests, rate) : 0};
 
@@ -151,10 +155,12 @@ static Queues empty_queues(const Worker *workers, size_t count)
         if ((size_t)workers[i].cpus > most_cpus)
             most_cpus = workers[i].cpus;
     Queues queues = {count, dispatch_width(most_cpus)};
-    size_t each = queues.width * sizeof(double) + sizeof(NodeTally) + sizeof(Tenant);
+    size_t head_width = dispatch_head_width(queues.width);
+    size_t each = (queues.width + head_width) * sizeof(double) + sizeof(NodeTally) + sizeof(Tenant);
     char *block = queues.block = allocate(count * each + CACHE_LINE, 1);
     queues.frees = (double *)(block + -(uintptr_t)block % CACHE_LINE);
-    queues.tallies = (NodeTally *)(queues.frees + count * queues.width);
+    queues.heads = queues.frees + count * queues.width;
+    queues.tallies = (NodeTally *)(queues.heads + count * head_width);
     queues.known = (Tenant *)(queues.tallies + count);
     for (size_t i = 0; i < count; i++) {
         queues.known[i].vm = workers[i].vm;
@@ -207,6 +213,7 @@ static void arrange(void *solver, Worker *workers, size_t count, Loop *loop)
     dispatch->nodes = queues.tallies;
     dispatch->width = queues.width;
     dispatch->frees = queues.frees;
+    dispatch->heads = queues.heads;
 
     gsl_ran_discrete_free(requests->skew);
     requests->skew = skew_of(workers, count);

@@ -24,8 +24,8 @@ static const char *ideal(int nodes, int cpus, const char *more)
 
 void bench_requests(void)
 {
-    static const int shapes[][2] = {{1, 1},   {1, 64},   {16, 4},   {16, 16},
-                                    {16, 64}, {1000, 1}, {1000, 8}, {1000, 64}};
+    static const int shapes[][2] = {{1, 1},    {1, 64},   {16, 4},    {16, 16},  {16, 64},
+                                    {1000, 1}, {1000, 8}, {1000, 64}, {16, 256}, {1, 1024}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         int nodes = shapes[i][0], cpus = shapes[i][1];
         time_requests(formatted("%d x M/M/%d", nodes, cpus), ideal(nodes, cpus, ""),

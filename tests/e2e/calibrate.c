@@ -49,14 +49,14 @@ static const char *simulated(const char *block, const char *more_axes)
         database, "SELECT group_concat(printf('%d,%f,%f,%f,%f', serving_vms, offered_rate, "
                   "served_rate, latency_ms, json_extract(observation, '$.\"%_read_load\"')), "
                   "char(10)) FROM steps WHERE time_s = 40");
-    return write_file(fresh_name(".csv"),
-                      formatted("serving_vms,offered_rate,served_rate,latency_ms,read_fraction\n%s\n",
-                                rows));
+    return write_file(
+        fresh_name(".csv"),
+        formatted("serving_vms,offered_rate,served_rate,latency_ms,read_fraction\n%s\n", rows));
 }
 
 /* Rows of size, load, throughput and latency at shares of the capacity. */
-static const char *exact_rows(const char *block, int sizes, double most_share, const char *separator,
-                              double latency_unit_s)
+static const char *exact_rows(const char *block, int sizes, double most_share,
+                              const char *separator, double latency_unit_s)
 {
     const ClusterModel *model = model_of(block);
     Text text = {0};
@@ -86,7 +86,7 @@ static void it_recovers_the_constants_of_simulated_clusters(void **state)
     const char *const blocks[] = {
         closed_loop,
         "profile: ideal, service: {distribution: lognormal, "
-                  "mean: 0.5ms, sigma: 1.2}, contention: 0.1, base_latency: 1ms, clients: {threads: 64}",
+        "mean: 0.5ms, sigma: 1.2}, contention: 0.1, base_latency: 1ms, clients: {threads: 64}",
         "profile: ideal, service: {mean: 0.6ms}, clients: {timeout: 500ms}",
     };
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
@@ -98,8 +98,8 @@ static void it_recovers_the_constants_of_simulated_clusters(void **state)
 
 static void it_recovers_the_cost_of_writes(void **state)
 {
-    const char *block = formatted(
-        "%s, writes: {speed_at_10_percent: 0.7, speed_at_30_percent: 0.4}", closed_loop);
+    const char *block =
+        formatted("%s, writes: {speed_at_10_percent: 0.7, speed_at_30_percent: 0.4}", closed_loop);
     const ClusterModel *got =
         fitted(calibrate_to(simulated(block, ", load.read_fraction: [1, 0.9, 0.5]")));
     assert_recovered(got, block, 0.03);
@@ -163,8 +163,8 @@ static void it_says_what_the_data_cannot_identify(void **state)
 
 static void given_keys_are_held_and_kept(void **state)
 {
-    const ClusterModel *got = fitted(calibrate_to(exact_table(1, 1.5), "--set", "contention=0.25",
-                                                  "--set", "boot={mean: 1m}"));
+    const ClusterModel *got = fitted(
+        calibrate_to(exact_table(1, 1.5), "--set", "contention=0.25", "--set", "boot={mean: 1m}"));
     assert_recovered(got, closed_loop, 0.005);
     assert_contains(read_file("fit.yaml"), "boot: {mean: 1m}\n");
 
@@ -181,7 +181,8 @@ static void held_out_rows_do_not_reach_the_fit(void **state)
     const char *faster = write_file(
         "faster.csv", formatted("nodes,offered,throughput,latency\n%s",
                                 exact_rows("profile: ideal, service: {mean: 0.1ms}, clients: "
-                                           "{threads: 120}", 4, 1.5, ",", 1e-3)));
+                                           "{threads: 120}",
+                                           4, 1.5, ",", 1e-3)));
     json_t *errors = tirasim_table("calibrate", table, "--test", faster, "-o", "fit.yaml");
     assert_recovered(model_of("profile: fit.yaml"), closed_loop, 0.005);
     assert_near(row_number(errors, 0, "latency_p90_pct"), 0, 0.5);
@@ -213,10 +214,10 @@ static void everyday_headings_give_the_same_profile(void **state)
         assert_recovered(fitted(calibrate_to("form.txt")), closed_loop, 0.002);
     }
     write_file("bare.txt", exact_rows(closed_loop, 3, 1.5, " ", 1));
-    assert_recovered(fitted(calibrate_to("bare.txt", "--column", "vms=1", "--column", "offered=2",
-                                         "--column", "throughput=3", "--column", "latency=4",
-                                         "--latency-unit", "s")),
-                     closed_loop, 0.002);
+    assert_recovered(
+        fitted(calibrate_to("bare.txt", "--column", "vms=1", "--column", "offered=2", "--column",
+                            "throughput=3", "--column", "latency=4", "--latency-unit", "s")),
+        closed_loop, 0.002);
 }
 
 static void bad_input_is_refused_with_its_cause(void **state)

@@ -28,7 +28,8 @@ static void the_documented_commands_give_the_built_in_profiles(void **state)
     const char *script = formatted("set -e; MEASURED=$1; tirasim() { \"$0\" \"$@\"; }\n"
                                    "mkdir -p sim/cluster/profiles\n%.*s",
                                    (int)(strstr(start, "```") - start), start);
-    output_of(run_program((const char *const[]){"/bin/sh", "-c", script, PROGRAM, measured, NULL}, NULL));
+    output_of(
+        run_program((const char *const[]){"/bin/sh", "-c", script, PROGRAM, measured, NULL}, NULL));
     static const char *const paths[] = {"sim/cluster/profiles/cassandra.yaml",
                                         "sim/cluster/profiles/hbase.yaml"};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
@@ -38,9 +39,9 @@ static void the_documented_commands_give_the_built_in_profiles(void **state)
 /* HBase's tests, replayed through `tirasim run`. */
 
 static const char *const metrics[] = {
-    "total_throughput", "total_latency", "%_CPU_usage", "cpu_user",       "cpu_system",
-    "load_one",         "bytes_in",      "bytes_out",   "pkts_in",        "pkts_out",
-    "mem_free",         "mem_cached",    "proc_run",    "proc_total",     "disk_free",
+    "total_throughput", "total_latency", "%_CPU_usage",   "cpu_user",   "cpu_system",
+    "load_one",         "bytes_in",      "bytes_out",     "pkts_in",    "pkts_out",
+    "mem_free",         "mem_cached",    "proc_run",      "proc_total", "disk_free",
     "write_io_reqs",    "read_latency",  "update_latency"};
 
 enum { THROUGHPUT, LATENCY, CPU, METRICS = COUNT_OF(metrics), READ_METRICS = METRICS - 2 };

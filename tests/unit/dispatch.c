@@ -2,7 +2,7 @@
 #include "sim/cluster/dispatch.h"
 #include "tests/support/support.h"
 
-enum { MOST_NODES = 3, MOST_SERVERS = 72, MOST_THREADS = 100, BATCHES = 12 };
+enum { MOST_NODES = 3, MOST_SERVERS = 1024, MOST_THREADS = 100, BATCHES = 12 };
 
 typedef struct {
     size_t nodes, servers, threads;
@@ -41,7 +41,7 @@ static void take_plainly(Plain *plain, Shape shape, const Dispatch *batch)
 /* A little overloaded, so that requests both wait and are dropped. */
 static Dispatch *run_shape(Shape shape, VectorPath path, NodeTally *tallies, Plain *plain)
 {
-    double frees[MOST_NODES * MOST_SERVERS] = {0};
+    double frees[MOST_NODES * MOST_SERVERS] = {0}, heads[MOST_NODES * MOST_SERVERS / SERVER_LANES];
     uint64_t threads[MOST_THREADS];
     size_t width = dispatch_width(shape.servers);
     Dispatch *dispatch = NEW(Dispatch);
@@ -53,6 +53,7 @@ static Dispatch *run_shape(Shape shape, VectorPath path, NodeTally *tallies, Pla
                            .nodes = tallies,
                            .width = width,
                            .frees = frees,
+                           .heads = heads,
                            .threads = shape.threads ? threads : NULL,
                            .thread_count = shape.threads,
                            .base_latency_s = 0.25};
@@ -62,6 +63,7 @@ static Dispatch *run_shape(Shape shape, VectorPath path, NodeTally *tallies, Pla
         for (size_t rank = shape.servers; rank < width; rank++)
             frees[node * width + server_slot(width, rank)] = INFINITY;
     }
+    dispatch_order_servers(dispatch);
     Variates variates = variates_of(&(Distribution){DISTRIBUTION_EXPONENTIAL, 1, 1}, (Seed){7});
     for (int batch = 0; batch < BATCHES; batch++) {
         variates_draw(&variates, dispatch->gaps);
@@ -98,7 +100,7 @@ static void check_shape(Shape shape)
 
 static void every_shape_and_path_matches_the_plain_recursion(void **state)
 {
-    static const size_t servers[] = {1, 2, 3, 4, 5, 8, 9, 16, 24, 33, 64, 65, 72};
+    static const size_t servers[] = {1, 2, 3, 4, 5, 8, 9, 16, 24, 33, 64, 65, 72, 200, 1024};
     static const size_t threads[] = {0, 1, 7, MOST_THREADS};
     for (size_t nodes = 1; nodes <= MOST_NODES; nodes += 2)
         for (size_t i = 0; i < COUNT_OF(servers); i++)
