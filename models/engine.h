@@ -6,8 +6,7 @@
 #pragma once
 
 #include "base/settings.h"
-
-#include <stdatomic.h>
+#include "models/watchdog.h"
 
 typedef enum { ACTION_NO_OP, ACTION_ADD, ACTION_REMOVE, ACTION_RESIZE } ActionKind;
 
@@ -70,6 +69,7 @@ typedef struct {
     int replication;
     ClusterHints hints;
     const atomic_bool *cancel; /* if not NULL, set when an engine should stop waiting */
+    Watchdog *watchdog;        /* may be NULL; see EngineType.timeout */
     const void *host;          /* for the engines that the caller itself adds */
 } EngineSetup;
 
@@ -106,6 +106,9 @@ typedef struct {
 
     /* False if something outside the run's key can change the engine's decisions. */
     bool (*repeatable)(const void *settings);
+
+    /* For an engine that calls foreign code: the real time that one such call may take. */
+    Time (*timeout)(const void *settings);
 
     /* The size that the cluster should have from the start, or INT_UNSET. */
     int (*initial_vms)(const void *settings);

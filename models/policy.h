@@ -27,6 +27,12 @@ bool policy_read(Reader *reader, const Node *map, const EngineType *const *extra
 const EngineType *policy_read_type(Reader *reader, const Node *map,
                                    const EngineType *const *extra_types);
 
+/* For watchdog_run(). */
+static inline Time policy_timeout(const Policy *policy)
+{
+    return policy->type->timeout ? policy->type->timeout(policy->settings) : 0;
+}
+
 /* The size at which the policy wants the cluster to start. */
 static inline int policy_initial_vms(const Policy *policy, int otherwise)
 {

@@ -33,6 +33,7 @@ const RecordType record_types[RECORD_COUNT] = {
 typedef struct {
     const Plan *plan;
     const RunRequest *request;
+    Outcome *outcome;
     const EnvironmentType *type;
     void *environment;
     Agent agent;
@@ -156,6 +157,20 @@ static void score(Run *run, Outcome *outcome)
         record_explanation(&run->agent, &outcome->records[RECORD_EXPLANATIONS]);
 }
 
+static bool live(void *context, Watchdog *watchdog, Error *error)
+{
+    Run *run = context;
+    run->engine_setup.watchdog = watchdog;
+    bool ok =
+        agent_start(&run->agent, &run->plan->policy, &run->engine_setup, error) &&
+        training_teach(run->plan->training, &run->agent, &run->engine_setup, &run->taught, error) &&
+        control(run, error);
+    if (ok)
+        score(run, run->outcome);
+    agent_stop(&run->agent);
+    return ok;
+}
+
 static bool run_policy(const Plan *plan, Seed seed, const RunRequest *request, Outcome *outcome,
                        Error *error)
 {
@@ -164,6 +179,7 @@ static bool run_policy(const Plan *plan, Seed seed, const RunRequest *request, O
     Run run = {
         .plan = plan,
         .request = request,
+        .outcome = outcome,
         .type = world->kind == WORLD_SCENARIO ? &scenario_environment : &cluster_environment,
         .metrics = plan->metrics,
         .engine_setup = {&plan->metrics, bounds.least, bounds.most,
@@ -180,13 +196,8 @@ static bool run_policy(const Plan *plan, Seed seed, const RunRequest *request, O
     run.environment = run.type->create(
         &(EnvironmentSetup){plan, &run.metrics, seed, journal, request->cancel}, &run.engine_setup);
 
-    bool ok = agent_start(&run.agent, &plan->policy, &run.engine_setup, error) &&
-              training_teach(plan->training, &run.agent, &run.engine_setup, &run.taught, error) &&
-              control(&run, error);
-    if (ok)
-        score(&run, outcome);
+    bool ok = watchdog_run(live, &run, policy_timeout(&plan->policy), request->cancel, error);
     journal_close(&run.journal);
-    agent_stop(&run.agent);
     run.type->destroy(run.environment);
     return ok;
 }

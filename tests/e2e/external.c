@@ -208,7 +208,38 @@ static void a_plugin_that_crashes_loses_no_finished_run(void **state)
     assert_string_equal(query_text("crash.db", "SELECT group_concat(policy) FROM results"), "a");
 }
 
+static void a_plugin_that_hangs_fails_only_its_own_run(void **state)
+{
+    compiled(write_file("hang.c",
+                        "#include <tirasim/models.h>\n#include <stdlib.h>\n"
+                        "#include <unistd.h>\n"
+                        "#define IN(n) (((const tirasim_setup *)s)->params->number == n)\n"
+                        "void *create(const tirasim_setup *s, tirasim_error *e)"
+                        "{ while IN(1) free(malloc(5000)); return (void *)s; }"
+                        "bool observe(void *s, const tirasim_observation *o, tirasim_error *e)"
+                        "{ while (IN(2) && o->time_s > 900) pause(); return true; }"
+                        "bool suggest(void *s, tirasim_action *a, tirasim_error *e)"
+                        "{ return usleep(IN(3) ? 1500000 : 60000) == 0; }"
+                        "void destroy(void *s) { while IN(4); }"
+                        "const tirasim_plugin tirasim_plugin_entry ="
+                        "{TIRASIM_PLUGIN_ABI, create, destroy, observe, suggest};"),
+             "hang.so");
+    Finished finished =
+        run(BRIEF_WORLD "policies: {p: {model: plugin, library: hang.so, timeout: 500ms,"
+                        " params: {n: 0}}}\nsweep: {policies.p.params.n: [0, 1, 2, 3, 4]}",
+            "hang.db");
+    assert_int_equal(finished.status, 1);
+    assert_string_equal(query_text("hang.db", "SELECT group_concat(params) FROM results"),
+                        "{\"policies.p.params.n\":0}");
+    const char *messages = query_text("hang.db", "SELECT group_concat(message) FROM failures");
+    const char *const functions[] = {"create", "observe", "suggest", "destroy"};
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        assert_contains(messages,
+                        formatted("%s() did not return within its timeout of 500ms", functions[i]));
+}
+
 RUN_TESTS(TEST(a_plugin_that_crashes_loses_no_finished_run),
+          TEST(a_plugin_that_hangs_fails_only_its_own_run),
           TEST(an_engine_outside_gives_the_results_that_it_gives_inside),
           TEST(the_first_line_has_the_setup_and_the_last_says_done),
           TEST(a_misbehaving_engine_fails_only_its_own_run),

@@ -172,7 +172,7 @@ typedef struct {
 } tirasim_setup;
 
 /* Several runs go on at once, each on one thread and with its own `state`, so keep nothing in
- * global variables. A function that fails ends its own run. */
+ * global variables. A function that fails, or outlasts the policy's `timeout`, ends its own run. */
 typedef struct {
     int abi; /* TIRASIM_PLUGIN_ABI */
 
