@@ -120,7 +120,8 @@ static Phase phase_of(const Decider *decider, const Message *message)
     int stated = message->phase >= 0 ? message->phase : decider->phase;
     if (stated >= 0)
         return (Phase)stated;
-    return decider->experiences < decider->setup.training_steps ? PHASE_TRAIN : PHASE_EVALUATE;
+    int64_t experiences = decider->experiences + message->has_action;
+    return experiences < decider->setup.training_steps ? PHASE_TRAIN : PHASE_EVALUATE;
 }
 
 bool decider_apply(Decider *decider, const Step *step, Error *error)

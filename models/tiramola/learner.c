@@ -44,6 +44,8 @@ static void schedule(Learner *learner)
 void learner_init(Learner *learner, const TiramolaSettings *settings, const EngineSetup *setup,
                   Space *spaces, int space_count)
 {
+    int halves = timetables[settings->strategy].halves;
+    bool length_is_known = setup->training_steps > 0 || halves < 2;
     *learner = (Learner){
         settings,
         setup->metrics,
@@ -51,7 +53,9 @@ void learner_init(Learner *learner, const TiramolaSettings *settings, const Engi
         space_count,
         .held = -1,
         .splitting = settings->allow_splitting && settings->strategy == STRATEGY_NONE,
-        .first_step = setup->training_steps * timetables[settings->strategy].halves / 2,
+        .first_step = length_is_known ? setup->training_steps * halves / 2 : INT64_MAX,
+        .first_time_s =
+            setup->evaluation_start_s > 0 ? setup->evaluation_start_s * halves / 2 : INFINITY,
     };
     schedule(learner);
 }
@@ -86,6 +90,35 @@ void learner_note_recalled(Learner *learner, Operate *operate)
     learner->splitting |= strategy == STRATEGY_START || strategy == STRATEGY_START_CHAIN;
     if (++learner->recalled % RECALLED_PER_ITERATION == 0)
         do_work(learner, operate, WORK_ITERATE);
+}
+
+/* On a cluster, waiting for actions leaves fewer steps in training than were planned. */
+void learner_note_time(Learner *learner, const Observation *observation)
+{
+    if (learner->settings->strategy == STRATEGY_NONE || observation_is_recalled(observation))
+        return;
+    learner->evaluating = observation->phase == PHASE_EVALUATE;
+    if (learner->evaluating || observation->time_s >= learner->first_time_s) {
+        learner->first_step = learner->step;
+        schedule(learner);
+    }
+}
+
+/* A step of evaluation that is not learnt means that learning is frozen, so the step after which
+ * splitting would begin never comes. The tree grows now from what training left. */
+bool learner_end_observation(Learner *learner, const Observation *observation, Operate *operate)
+{
+    if (learner->splitting)
+        return true;
+    if (!learner->evaluating || learner->step + learner->recalled == 0) {
+        learner_note_time(learner, observation);
+        return true;
+    }
+    learner->splitting = true;
+    learner->first_step = -1;
+    schedule(learner);
+    do_work(learner, operate, WORK_CHAIN);
+    return true;
 }
 
 static bool check_observed(const Learner *learner, Error *error)

@@ -26,10 +26,12 @@ typedef struct {
     int held;       /* the action to suggest because a split removed the current leaf, or -1 */
     bool suggested; /* since the last observation */
     bool splitting;
-    int64_t recalled;   /* experiences learnt from a training file, which are not steps */
-    int64_t step;       /* the number of the next one */
-    int64_t first_step; /* after which the strategy allows splitting */
-    int64_t next_due;   /* the next step after which work is scheduled */
+    int64_t recalled;    /* experiences learnt from a training file, which are not steps */
+    int64_t step;        /* the number of the next one */
+    int64_t first_step;  /* after which the strategy allows splitting, at the latest */
+    double first_time_s; /* the first step that starts at or after this time does, too */
+    bool evaluating;     /* at the last observation; kept only until splitting is allowed */
+    int64_t next_due;    /* the next step after which work is scheduled */
 } Learner;
 
 void learner_init(Learner *learner, const TiramolaSettings *settings, const EngineSetup *setup,
@@ -60,6 +62,10 @@ typedef bool Operate(void *engine, Operation operation, double tolerance, Error 
 
 void learner_do_scheduled_work(Learner *learner, Operate *operate);
 void learner_note_recalled(Learner *learner, Operate *operate);
+void learner_note_time(Learner *learner, const Observation *observation);
+
+/* Ends a tree engine's call of observe(). */
+bool learner_end_observation(Learner *learner, const Observation *observation, Operate *operate);
 
 /* Ends a call of learn(). */
 static inline bool learner_end_step(Learner *learner, const Observation *after, Operate *operate)
@@ -68,6 +74,8 @@ static inline bool learner_end_step(Learner *learner, const Observation *after, 
         learner_note_recalled(learner, operate);
     else if (learner->step++ == learner->next_due)
         learner_do_scheduled_work(learner, operate);
+    if (!learner->splitting)
+        learner_note_time(learner, after);
     return true;
 }
 

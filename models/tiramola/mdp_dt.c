@@ -113,20 +113,6 @@ static void store_observation(MdpDt *self, const Observation *observation)
     learner_arrive(&self->learner, &self->space);
 }
 
-static bool mdp_dt_observe(void *engine, const Observation *observation, Error *error)
-{
-    MdpDt *self = engine;
-    size_t count = self->steps.count;
-    if (!rows_check_room(&self->splitter.rows, error))
-        return false;
-    if (count == 1 || (count > 1 && self->steps.items[count - 2].action == NO_ACTION)) {
-        self->steps.count--; /* no experience needs the current observation */
-        self->splitter.rows.count--;
-    }
-    store_observation(self, observation);
-    return true;
-}
-
 static void file_experience(MdpDt *self, int row)
 {
     const Step *step = &self->steps.items[row];
@@ -316,6 +302,20 @@ static bool mdp_dt_operate(void *engine, Operation operation, double tolerance, 
         break;
     }
     return true;
+}
+
+static bool mdp_dt_observe(void *engine, const Observation *observation, Error *error)
+{
+    MdpDt *self = engine;
+    size_t count = self->steps.count;
+    if (!rows_check_room(&self->splitter.rows, error))
+        return false;
+    if (count == 1 || (count > 1 && self->steps.items[count - 2].action == NO_ACTION)) {
+        self->steps.count--; /* no experience needs the current observation */
+        self->splitter.rows.count--;
+    }
+    store_observation(self, observation);
+    return learner_end_observation(&self->learner, observation, mdp_dt_operate);
 }
 
 static bool mdp_dt_learn(void *engine, Action action, double reward, const Observation *after,

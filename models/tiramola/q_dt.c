@@ -97,13 +97,11 @@ static void q_dt_destroy(void *engine)
     free(self);
 }
 
-static bool q_dt_observe(void *engine, const Observation *observation, Error *error)
+static void make_current(QDt *self, const Observation *observation)
 {
-    QDt *self = engine;
     row_fill(self->current, self->tree.columns, observation->metrics);
     self->space.state = tree_locate(&self->tree, self->current);
     learner_arrive(&self->learner, &self->space);
-    return true;
 }
 
 static void remember(QDt *self, History *history, const double *row, double correction)
@@ -179,6 +177,12 @@ static bool q_dt_operate(void *engine, Operation operation, double tolerance, Er
     return true;
 }
 
+static bool q_dt_observe(void *engine, const Observation *observation, Error *error)
+{
+    make_current(engine, observation);
+    return learner_end_observation(engine, observation, q_dt_operate);
+}
+
 static double value_of_current(const QDt *self)
 {
     bool untouched_root = self->tree.root < 0 && self->table.visits.items[0] == 0;
@@ -197,7 +201,7 @@ static bool q_dt_learn(void *engine, Action action, double reward, const Observa
     double *before = self->current;
     self->current = self->spare;
     self->spare = before;
-    q_dt_observe(self, after, error);
+    make_current(self, after);
 
     double *q = &qtable_row(&self->table, leaf)[number];
     double correction =

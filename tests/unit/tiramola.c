@@ -29,7 +29,8 @@ static Agent started(const char *keys, int training_steps)
     Policy policy;
     if (!policy_read(reader, yaml(formatted("{%s}", keys)), NULL, &policy))
         fail_msg("%s", reader->error->message);
-    EngineSetup setup = {reader->metrics, .training_steps = training_steps};
+    EngineSetup setup = {reader->metrics, .evaluation_start_s = training_steps,
+                         .training_steps = training_steps};
     Agent agent;
     assert_true(agent_start(&agent, &policy, arena_copy(reader->arena, &setup, sizeof setup),
                             reader->error));
@@ -79,13 +80,18 @@ static void assert_alike_and_stop(Agent *a, Agent *b)
 }
 
 /* The same experience for any engine that is given the same step. */
-static void learn_step(Agent *agent, int step, double time_s)
+static void learn_step_in(Agent *agent, int step, double time_s, Phase phase)
 {
     Stream stream = {mix64(step)};
     double vms = 1 + stream_below(&stream, 4), load = 10 + 10 * sin(step / 9.0);
     Action action = action_for_change((int)stream_below(&stream, 3) - 1);
     assert_true(agent_learn(agent, action, fmin(5 * vms, load) - 2 * vms,
-                            &(Observation){(double[]){vms, load}, time_s}, &(Error){0}));
+                            &(Observation){(double[]){vms, load}, time_s, phase}, &(Error){0}));
+}
+
+static void learn_step(Agent *agent, int step, double time_s)
+{
+    learn_step_in(agent, step, time_s, PHASE_TRAIN);
 }
 
 static void a_measurement_off_the_grid_is_in_the_nearest_bin(void **state)
@@ -207,6 +213,36 @@ static void strategies_are_their_operations_at_their_steps(void **state)
                 operate(&by_hand, strategies[i].at_checkpoints);
         }
         assert_true(agent_measure(&itself).splits > 5);
+        assert_alike_and_stop(&itself, &by_hand);
+    }
+}
+
+/* Steps take twice the planned time, so training ends after 300 of its 600. */
+static void strategies_go_by_the_clock_when_steps_are_slow(void **state)
+{
+    static const struct {
+        const char *name;
+        int first;
+        bool frozen;
+    } cases[] = {{"half_chain", 150}, {"end", 300}, {"end", 300, true}, {"always", 300, true}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Agent itself = started(formatted(TREE "model: MDP-DT, strategy: %s", cases[i].name), 600);
+        Agent by_hand = started(TREE "model: MDP-DT, allow_splitting: false", 0);
+        observe(&itself, 1, 1);
+        observe(&by_hand, 1, 1);
+        for (int step = 0; step < 400; step++) {
+            Phase phase = step < 299 ? PHASE_TRAIN : PHASE_EVALUATE;
+            if (cases[i].frozen && step >= 300) {
+                assert_true(agent_observe(
+                    &itself, &(Observation){(double[]){1, 1}, 2 * step + 2, phase}, &(Error){0}));
+            } else {
+                learn_step_in(&itself, step, 2 * step + 2, phase);
+                learn_step(&by_hand, step, 0);
+            }
+            if (step == cases[i].first)
+                operate(&by_hand, "ac");
+        }
+        assert_true(agent_measure(&itself).splits > 0);
         assert_alike_and_stop(&itself, &by_hand);
     }
 }
@@ -380,6 +416,7 @@ RUN_TESTS(TEST(a_measurement_off_the_grid_is_in_the_nearest_bin),
           TEST(a_refused_call_changes_nothing), TEST(actions_keep_the_order_of_the_file),
           TEST(a_constant_metric_draws_no_split),
           TEST(strategies_are_their_operations_at_their_steps),
+          TEST(strategies_go_by_the_clock_when_steps_are_slow),
           TEST(lines_of_a_training_file_are_no_steps_and_have_their_own_iteration),
           TEST(a_training_file_splits_only_if_splitting_starts_at_once),
           TEST(watching_large_samples_changes_no_decision), TEST(priorities_agree_with_a_scan),
