@@ -93,7 +93,7 @@ static void add_row(Table *table, const Comparison *comparison, const Point *poi
     add_interval(table, standing->difference, standing->difference_margin, for_the_eye);
     table_add_number(table, standing->p);
     table_add_number(table, standing->effect);
-    add_lasting_text(table, standing->tied_with);
+    add_lasting_text(table, for_the_eye && standing->n < 2 ? NULL : standing->tied_with);
     for (size_t metric = 1; metric < comparison->shown; metric++)
         table_add_number(table, estimate_mean(runs_series(runs, metric)).mean);
 }
@@ -133,7 +133,7 @@ void summary_legend(const Comparison *comparison, Text *legend)
     const Samples *samples = &comparison->samples;
     bool tied = false;
     for (size_t i = 0; i < samples->point_count * samples->policy_count; i++)
-        tied |= comparison->standings[i].tied_with != NULL;
+        tied |= comparison->standings[i].tied_with && comparison->standings[i].n > 1;
     if (samples->policy_count > 1)
         text_printf(legend, "Differences are from %s, paired by replication; p is Holm-adjusted.",
                     samples->policies[comparison->baseline].name);

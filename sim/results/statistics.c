@@ -4,7 +4,10 @@
 
 #include <gsl/gsl_cdf.h>
 
-/* Welford's running sums, in which equal values leave a spread of exactly zero. */
+/* Below this share of the values themselves, a spread or a difference comes from rounding. */
+static const double noise = 1e-12;
+
+/* Welford's running sums. */
 typedef struct {
     int n;
     double mean, squares;
@@ -19,11 +22,13 @@ static void moments_add(Moments *moments, double value)
     moments->squares += step * (value - moments->mean);
 }
 
-static Estimate estimate_from(Moments moments)
+/* `size` is that of the values from which the moments come. */
+static Estimate estimate_from(Moments moments, double size)
 {
     if (moments.n < 2)
         return (Estimate){moments.n, moments.n ? moments.mean : NAN, NAN, NAN, NAN};
     double sd = sqrt(moments.squares / (moments.n - 1));
+    sd = sd < noise * size ? 0 : sd;
     return (Estimate){moments.n, moments.mean, sd, sd / sqrt(moments.n), moments.n - 1};
 }
 
@@ -32,17 +37,19 @@ Estimate estimate_mean(Series series)
     Moments moments = {0};
     for (int i = 0; i < series.count; i++)
         moments_add(&moments, series.values[i]);
-    return estimate_from(moments);
+    return estimate_from(moments, fabs(moments.mean));
 }
 
 Estimate estimate_paired(Series a, Series b)
 {
     Moments moments = {0};
+    double size = 0;
     for (int i = 0; i < a.count && i < b.count; i++) {
-        double difference = a.values[i] - b.values[i];
-        moments_add(&moments, fabs(difference) < 1e-12 * fabs(b.values[i]) ? 0 : difference);
+        moments_add(&moments, a.values[i] - b.values[i]);
+        size = fmax(size, fabs(b.values[i]));
     }
-    return estimate_from(moments);
+    moments.mean = fabs(moments.mean) < noise * size ? 0 : moments.mean;
+    return estimate_from(moments, size);
 }
 
 Estimate estimate_unpaired(Series a, Series b)

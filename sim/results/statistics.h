@@ -23,7 +23,8 @@ typedef struct {
 
 Estimate estimate_mean(Series series);
 
-/* The mean of a - b over the replications that both have. Rounding noise is no difference. */
+/* The mean of a - b over the replications that both have. Rounding noise is neither a difference
+ * nor a spread. */
 Estimate estimate_paired(Series a, Series b);
 
 /* a - b for independent samples whose spreads may differ (Welch, 1947). */

@@ -121,8 +121,19 @@ static void intervals_cover_95_percent(void **state)
     gsl_rng_free(random);
 }
 
+static void rounding_noise_is_no_spread(void **state)
+{
+    const double a[] = {10000.1, 20000.2, 30000.3}, b[] = {9999.8, 19999.9, 30000.0};
+    Estimate gap = estimate_paired((Series){a, 3}, (Series){b, 3});
+    assert_near(gap.mean, 0.3, 1e-9);
+    assert_true(gap.sd == 0 && isnan(estimate_effect(gap)));
+    const double same[] = {0.1 + 0.2, 0.3, 0.3}, exact[] = {0.3, 0.3, 0.3};
+    assert_true(estimate_mean((Series){same, 3}).sd == 0);
+    assert_true(estimate_p(estimate_paired((Series){same, 3}, (Series){exact, 3})) == 1);
+}
+
 RUN_TESTS(TEST(paired_test_matches_students_example),
           TEST(unpaired_test_matches_welchs_on_the_same_data), TEST(margins_match_the_t_table),
           TEST(far_tails_neither_abort_nor_give_nan), TEST(holm_steps_down_and_skips_missing_tests),
-          TEST(constant_and_lone_values_are_told_apart), TEST(pooling_weighs_each_part_the_same),
-          TEST(intervals_cover_95_percent))
+          TEST(constant_and_lone_values_are_told_apart), TEST(rounding_noise_is_no_spread),
+          TEST(pooling_weighs_each_part_the_same), TEST(intervals_cover_95_percent))
