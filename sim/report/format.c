@@ -53,14 +53,18 @@ static void add_markdown(Text *out, const char *text)
 
 static void add_latex(Text *out, const char *text)
 {
-    static const char named[] = "\\~^<>|`";
+    static const char named[] = "\\~^<>|`'";
     static const char *const names[] = {"backslash", "asciitilde", "asciicircum", "less",
-                                        "greater",   "bar",        "asciigrave"};
+                                        "greater",   "bar",        "asciigrave",  "quotesingle"};
     for (const char *at = text; *at; at++) {
         if (strchr(named, *at))
             text_printf(out, "\\text%s{}", names[strchr(named, *at) - named]);
         else if (strchr("#$%&_{}", *at))
             text_printf(out, "\\%c", *at);
+        else if (*at == '"')
+            text_add(out, "\\texttt{\"}");
+        else if (*at == '-' && at[1] == '-') /* would join into a dash */
+            text_add(out, "-{}");
         else if (at == text && strchr("[*", *at)) /* would be read as part of the last \\ */
             text_printf(out, "{%c}", *at);
         else

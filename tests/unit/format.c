@@ -83,6 +83,7 @@ static void markup_in_a_name_stays_text(void **state)
                     "| \\<b\\>\\|\\`x\\`(\\_y\\_) slo_ok |");
     assert_contains(one_row("[a]_50%^{\\input}&", 1, FORMAT_LATEX),
                     "{[}a]\\_50\\%\\textasciicircum{}\\{\\textbackslash{}input\\}\\& & 1 \\\\");
+    assert_contains(one_row("--a'\"", 1, FORMAT_LATEX), "-{}-a\\textquotesingle{}\\texttt{\"} & 1");
     Text html = {0};
     markup_element(&html, "p class=\"x\"", "<i a='1'>\"&\001");
     assert_string_equal(text_string(&html),
