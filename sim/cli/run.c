@@ -15,7 +15,7 @@ typedef struct {
     const char *database;
     RunnerOptions options;
     ProgressBar bar;
-    size_t failures_seen;
+    Names causes; /* of the failures printed */
 } Job;
 
 static bool read_shard(Reader *reader, const Setting *setting, const Node *node, void *field)
@@ -91,7 +91,8 @@ static void show_progress(void *context, const Progress *progress)
 static void show_failure(void *context, Task task, const char *message)
 {
     Job *job = context;
-    if (job->failures_seen++ >= MOST_FAILURES_PRINTED)
+    size_t printed = job->causes.list.count;
+    if (printed == MOST_FAILURES_PRINTED || (size_t)names_add(&job->causes, message) < printed)
         return;
     progress_bar_erase(&job->bar);
     Text slot = {0};
@@ -143,6 +144,7 @@ static Status run_and_compare(Job *job)
     bool stored = runner_run(job->survey, writer, &job->options, &progress, reader->error);
     int revision = writer_revision(writer);
     writer_close(writer);
+    names_free(&job->causes);
     release_heap();
     progress_bar_erase(&job->bar);
     print_summary(job, &progress);

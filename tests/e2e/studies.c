@@ -204,7 +204,10 @@ static void a_failed_run_spares_the_others_and_is_tried_again(void **state)
         write_file("engine.sh", formatted("echo broken %d >&2; exit 3\n", attempt));
         Finished failed = run_program(words, NULL);
         assert_int_equal(failed.status, 1);
-        assert_contains(failed.err, "mine, replication 1, failed");
+        assert_contains(failed.err, "mine, replication ");
+        assert_null(
+            strstr(strstr(failed.err, "failed:") + 1, "failed:")); /* one cause, said once */
+        assert_contains(failed.err, "2 failed");
         assert_int_equal(count_rows("flaky.db", "results"), 2);
         assert_int_equal(count_rows("flaky.db", "failures"), 2);
         assert_contains(query_text("flaky.db", "SELECT message FROM failures"),
