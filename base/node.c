@@ -121,7 +121,9 @@ const Node *node_put(Arena *arena, const Node *root, const char *path, const Nod
     if (root && root->kind == NODE_LIST)
         return put_in_list(arena, root, path, value, error);
     const char *key = arena_string(arena, path, step);
-    if (path[step])
+    if (path[step] && path[step + 1] && same_text(key, "properties"))
+        value = node_with(arena, node_get(root, key), path + step + 1, value);
+    else if (path[step])
         value = node_put(arena, node_get(root, key), path + step + 1, value, error);
     return value ? node_with(arena, root, key, value) : NULL;
 }

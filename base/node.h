@@ -41,7 +41,8 @@ const Node *node_with(Arena *arena, const Node *map, const char *key, const Node
 const Node *node_overlay(Arena *arena, const Node *base, const Node *changes);
 
 /* The document with `value` at a dotted path such as "cluster.boot.mean" or "yarn.jobs.0.submit".
- * Missing maps are made, a scalar in the way is replaced, and an existing key may hold dots. */
+ * Missing maps are made, a scalar in the way is replaced, and an existing key may hold dots.
+ * What follows "properties." is one key, since Java's a.b and a.b.c may both have a value. */
 const Node *node_put(Arena *arena, const Node *root, const char *path, const Node *value,
                      Error *error);
 

@@ -255,10 +255,16 @@ const Node *yaml_parse(Arena *arena, const char *bytes, size_t length, const cha
         .flags = FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION,
         .diag = builder.diagnostics,
     });
-    fy_parser_set_string(builder.parser, length ? bytes : "\n", length ? length : 1);
+    /* Without the marker an opening brace might begin a key, and libfyaml holds back every token to
+     * the end of the line: a gigabyte for 12 MB of JSON on one line. */
+    Text source = {0};
+    text_add(&source, !length ? "\n" : bytes[0] == '{' ? "--- " : "");
+    text_append(&source, bytes, length);
+    fy_parser_set_string(builder.parser, source.bytes, source.length);
 
     const Node *document = read_stream(&builder);
     fy_parser_destroy(builder.parser);
+    text_free(&source);
     fy_diag_destroy(builder.diagnostics);
     names_free(&builder.anchor_names);
     array_free(&builder.anchors);

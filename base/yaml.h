@@ -4,9 +4,9 @@
 #include "base/node.h"
 
 enum {
-    YAML_MOST_BYTES = 16 << 20,
+    YAML_MOST_BYTES = 64 << 20,
     YAML_MOST_DEPTH = 64,
-    YAML_MOST_VALUES = 2000000, /* with every alias expanded */
+    YAML_MOST_VALUES = 8000000, /* with every alias expanded */
 };
 
 /* One UTF-8 document. An empty one gives a null node. `file` names it in messages, and relative

@@ -47,14 +47,21 @@ static bool read_map(Reader *reader, const Setting *setting, const Node *node, v
         return reader_fail(reader, node, "expected names and values, as in {root.a.capacity: 30}");
     List flat = word_flatten(reader->arena, node, NULL);
     Property *items = ARENA_ARRAY(reader->arena, Property, flat.count);
+    Names *withdrawn = word_set(reader->arena); /* by `--set NAME=null`, however it was nested */
+    for (size_t i = 0; i < node->count; i++)
+        if (node->members[i].value->kind == NODE_NULL)
+            names_add(withdrawn, node->members[i].key);
+    size_t count = 0;
     for (size_t i = 0; i < flat.count; i++) {
         const Member *member = (const Member *)flat.items + i;
-        items[i] = (Property){member->key, written_value(reader->arena, member->value),
-                              member->value->origin, .from_study = true};
-        if (!items[i].value)
+        const char *value = written_value(reader->arena, member->value);
+        if (!value)
             return reader_fail(reader, member->value, "%s: expected a list of words", member->key);
+        if (names_find(withdrawn, member->key) < 0)
+            items[count++] =
+                (Property){member->key, value, member->value->origin, .from_study = true};
     }
-    *(PropertyList *)field = (PropertyList){items, flat.count};
+    *(PropertyList *)field = (PropertyList){items, count};
     return true;
 }
 
