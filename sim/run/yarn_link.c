@@ -47,7 +47,8 @@ VmSource yarn_link_start(YarnLink *link, const World *world, Events *events, See
 
 int yarn_link_headroom(const YarnLink *link)
 {
-    return (int)(yarn_headroom(link->yarn).memory_mb / cluster_flavor(link->cluster).ram_mb);
+    Flavor flavor = cluster_flavor(link->cluster);
+    return yarn_headroom(link->yarn, (Resource){flavor.ram_mb, flavor.cpus});
 }
 
 static double cell_number(const Cell *cell)

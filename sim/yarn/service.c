@@ -69,19 +69,24 @@ void yarn_release(Yarn *yarn, int64_t container)
         scheduler_release(held);
 }
 
-Resource yarn_headroom(const Yarn *yarn)
+static int64_t headroom_in(const Scheduler *scheduler, const ServiceSpec *spec, Resource container)
 {
-    const ServiceSpec *spec = &yarn->settings->service;
-    Resource sum = {0};
+    const QueueTree *tree = scheduler->tree;
+    Error why;
+    Shape shape;
+    const QueueSpec *leaf = queue_tree_find_leaf(tree, spec->queue, &why);
+    if (!leaf || !queue_shape(tree, leaf, container, spec->label, &shape, &why))
+        return 0;
+    Resource room = queue_headroom(&scheduler->partitions[shape.label].queues[leaf->number]);
+    int64_t by_memory = room.memory_mb / shape.size.memory_mb;
+    return tree->dominant ? least_of(by_memory, room.vcores / shape.size.vcores) : by_memory;
+}
+
+int yarn_headroom(const Yarn *yarn, Resource container)
+{
+    int64_t sum = 0;
     SubclusterSet targets = proxy_targets(&yarn->service.proxy) & yarn->federation.active;
-    EACH_SUBCLUSTER (i, targets) {
-        const Scheduler *scheduler = yarn->federation.schedulers[i];
-        Error why;
-        Shape shape;
-        const QueueSpec *leaf = queue_tree_find_leaf(scheduler->tree, spec->queue, &why);
-        if (leaf && queue_shape(scheduler->tree, leaf, (Resource){0}, spec->label, &shape, &why))
-            sum =
-                plus(sum, queue_headroom(&scheduler->partitions[shape.label].queues[leaf->number]));
-    }
-    return sum;
+    EACH_SUBCLUSTER (i, targets)
+        sum += headroom_in(yarn->federation.schedulers[i], &yarn->settings->service, container);
+    return (int)least_of(sum, INT_MAX);
 }

@@ -49,8 +49,9 @@ void yarn_destroy(Yarn *yarn);
 void yarn_want(Yarn *yarn, int count, Resource container);
 void yarn_release(Yarn *yarn, int64_t container);
 
-/* The headroom of the service's queue, summed over the sub-clusters that it may ask. */
-Resource yarn_headroom(const Yarn *yarn);
+/* How many such containers fit in the headroom of the service's queue, summed over the sub-clusters
+ * that it may ask. */
+int yarn_headroom(const Yarn *yarn, Resource container);
 
 /* Whether every job has ended, or nothing can change any more. */
 bool yarn_idle(const Yarn *yarn);

@@ -250,6 +250,57 @@ static void vms_come_before_jobs_and_return_with_their_nodes(void **state)
     assert_contains(job_fate(database, "j"), "waiting: the cluster is full");
 }
 
+static void headroom_counts_the_containers_that_would_fit(void **state)
+{
+    static const struct {
+        const char *properties;
+        int vms;
+    } cases[] = {
+        {"", 16 - 6},
+        {"yarn.scheduler.minimum-allocation-mb: 8192", 8 - 6},
+        {"resource-calculator: DominantResourceCalculator", 9 - 6},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *block = formatted("nodes: {memory_mb: 65536, vcores: 9}, properties: {%s}",
+                                      cases[i].properties);
+        assert_near(step_at(run_study(formatted(service_study, block)), 1200,
+                            "observation ->> 'queue_headroom_VMs'"),
+                    cases[i].vms, 0);
+    }
+}
+
+static void setting_a_property_keeps_those_whose_names_begin_alike(void **state)
+{
+    const char *study =
+        write_file("alike.yaml",
+                   "{replications: 1, yarn: {nodes: [{}, {label: red}, {label: blue}], properties: "
+                   "{root: {default: {accessible-node-labels: red, state: STOPPED}}}, jobs: ["
+                   "{name: red, duration: 1m, worker: {label: red}}, "
+                   "{name: blue, duration: 1m, worker: {label: blue}}]}}");
+    output_of(tirasim("run", study, "-o", "alike.db", "--set",
+                      "yarn.properties.root.default.accessible-node-labels.red.capacity=100",
+                      "--set", "yarn.properties.root.default.state=null"));
+    assert_string_equal(job_fate("alike.db", "red"), "succeeded");
+    assert_contains(job_fate("alike.db", "blue"), "may not use the label 'blue'");
+}
+
+static void users_past_their_limit_return_as_it_rises(void **state)
+{
+    const char *others = "";
+    for (int user = 0; user < 4; user++)
+        others = formatted("%s%s", others,
+                           sls_job(formatted("short%d", user), "b", 0, 30, 1024, 100,
+                                   formatted("\"job.user\": \"u%d\",", user)));
+    const char *database = run_trace(others, sls_job("long", "b", 0, 70, 1024, 1000, ""),
+                                     "minimum-user-limit-percent: 20, maximum-am-resource-percent: "
+                                     "1, root.b.maximum-capacity: 75");
+    /* Five users get 15 slots each, so the short jobs take three turns and the long one then has
+     * the queue. */
+    assert_near(jobs_where(database, "job LIKE 'short%' AND end_s <= 300"), 4, 0);
+    assert_near(usage_at(database, "root.b", 360, "used_mb"), 71 * 1024, 0);
+    assert_near(job_number(database, "long", "end_s <= 1300"), 1, 0);
+}
+
 static void a_queue_that_cannot_hold_vms_is_refused(void **state)
 {
     static const char *const cases[][2] = {
@@ -319,5 +370,8 @@ RUN_TESTS(TEST(the_master_limit_lets_few_applications_run_on_an_idle_cluster),
           TEST(preemption_returns_a_guarantee_after_its_wait),
           TEST(endless_preemption_ends_the_run),
           TEST(vms_come_before_jobs_and_return_with_their_nodes),
+          TEST(headroom_counts_the_containers_that_would_fit),
+          TEST(setting_a_property_keeps_those_whose_names_begin_alike),
+          TEST(users_past_their_limit_return_as_it_rises),
           TEST(a_queue_that_cannot_hold_vms_is_refused),
           TEST(properties_sweep_and_the_environment_replays), TEST(the_command_prints_the_tree))

@@ -233,7 +233,22 @@ static void limits_follow_the_share(void **state)
     assert_near(value_of(listing, "root.b", "", "user_limit_mb"), 25600, 0);
 }
 
-RUN_TESTS(TEST(capacities_and_refusals_are_hadoops), TEST(real_files_come_out_as_in_hadoop),
+static void nothing_lies_below_a_queue_without_the_label(void **state)
+{
+    const Listing *listing = list(
+        NULL,
+        "{root.queues: a, root.a: {capacity: '[memory=4096]', queues: b}, root.a.b: {queues: c, "
+        "capacity: '[memory=4096]', accessible-node-labels.x: &x {capacity: '[memory=1024]', "
+        "maximum-capacity: '[memory=2048]'}}, root.a.b.c: {capacity: '[memory=4096]', "
+        "accessible-node-labels.x: *x}}",
+        (Resource){8192, 8}, "x=8192:8");
+    assert_near(value_of(listing, "root.a.b.c", "", "min_memory_mb"), 4096, 0);
+    assert_near(value_of(listing, "root.a.b.c", "x", "min_memory_mb"), 0, 0);
+    assert_near(value_of(listing, "root.a.b.c", "x", "max_memory_mb"), 0, 0);
+}
+
+RUN_TESTS(TEST(nothing_lies_below_a_queue_without_the_label),
+          TEST(capacities_and_refusals_are_hadoops), TEST(real_files_come_out_as_in_hadoop),
           TEST(the_remaining_refusals_name_their_queue), TEST(variables_are_replaced_as_in_hadoop),
           TEST(a_study_overrides_the_file_in_any_spelling),
           TEST(unsafe_or_broken_xml_is_refused_with_its_line),

@@ -39,7 +39,8 @@ static Gang gang_of(const Job *job)
     Gang gang = {.size = workers + servers,
                  .distributed = servers || (has_chief && spec->distribution_strategy)};
     gang.counts[ROLE_PS] = servers;
-    gang.counts[ROLE_CHIEF] = has_chief && roles[ROLE_CHIEF].memory_mb != worker->memory_mb;
+    gang.counts[ROLE_CHIEF] = has_chief && roles[ROLE_CHIEF].count &&
+                              !same_resource(role_size(&roles[ROLE_CHIEF]), role_size(worker));
     gang.counts[ROLE_EVALUATOR] = has_chief && gang.distributed && roles[ROLE_EVALUATOR].count;
     gang.counts[ROLE_WORKER] = workers - gang.counts[ROLE_CHIEF] - gang.counts[ROLE_EVALUATOR];
     return gang;

@@ -39,16 +39,14 @@ static const Setting ps_settings[] = {
     {0},
 };
 
-static const Setting chief_settings[] = {
+/* The chief and the evaluator. */
+static const Setting special_worker_settings[] = {
+    {"count", &setting_integer, ROLE(count), "1", BETWEEN(0, 1),
+     .meaning = "0 leaves the role out. It is one of the workers, not a container more."},
     {"memory_mb", &setting_integer, ROLE(memory_mb), BETWEEN(1, MOST_NODE_AMOUNT), .unit = "MiB",
      .meaning = "Its memory, if that is not the workers'."},
-    {0},
-};
-
-static const Setting evaluator_settings[] = {
-    {"count", &setting_integer, ROLE(count), BETWEEN(0, 1),
-     .meaning = "1 makes the last worker the evaluator, as giving its memory does."},
-    {"", &setting_inline, .members = chief_settings},
+    {"vcores", &setting_integer, ROLE(vcores), BETWEEN(1, MOST_NODE_AMOUNT),
+     .meaning = "Its cores, if they are not the workers'."},
     {0},
 };
 
@@ -87,10 +85,11 @@ static const Setting job_settings[] = {
      .meaning = "The workers."},
     {"ps", &setting_group, JOB(roles[ROLE_PS]), .members = ps_settings,
      .meaning = "The parameter servers, for TENSORFLOW, MXNET, LIGHTLDA and XFLOW."},
-    {"chief", &setting_group, JOB(roles[ROLE_CHIEF]), .members = chief_settings,
+    {"chief", &setting_group, JOB(roles[ROLE_CHIEF]), .members = special_worker_settings,
      .meaning = "The first of several TensorFlow workers."},
-    {"evaluator", &setting_group, JOB(roles[ROLE_EVALUATOR]), .members = evaluator_settings,
-     .meaning = "The last of a distributed TensorFlow job's workers, which it can do without."},
+    {"evaluator", &setting_group, JOB(roles[ROLE_EVALUATOR]), .members = special_worker_settings,
+     .meaning = "Makes the last of a distributed TensorFlow job's workers an evaluator, which it "
+                "can do without."},
     {"distribution_strategy", &setting_boolean, JOB(distribution_strategy), "false",
      .meaning = "Whether TensorFlow's workers depend on one another even without a ps."},
     {"max_attempts", &setting_integer, JOB(most_attempts), "1", BETWEEN(1, 1000000),
@@ -122,15 +121,29 @@ static void apply_type(Arena *arena, TrainingSpec *spec)
     spec->workers_depend = word_position(dependent, type) >= 0;
 }
 
-/* The chief and the evaluator are workers but for their memory, which does not grow. */
-static void derive_from_worker(const RoleSpec *worker, RoleSpec *role)
+/* The chief and the evaluator are workers but for their size, which does not grow. `node` is NULL
+ * if the job does not mention the role. */
+static void derive_from_worker(Reader *reader, const Node *node, TrainingSpec *spec, Role which)
 {
-    RoleSpec own = *role;
+    const RoleSpec *worker = &spec->roles[ROLE_WORKER], own = spec->roles[which];
+    RoleSpec *role = &spec->roles[which];
     *role = *worker;
     role->growth = 0;
-    role->count = own.count == INT_UNSET ? own.memory_mb != INT_UNSET : own.count;
+    role->count = node ? own.count : 0;
     if (own.memory_mb != INT_UNSET)
         role->memory_mb = own.memory_mb;
+    if (own.vcores != INT_UNSET)
+        role->vcores = own.vcores;
+    bool possible =
+        spec->tensorflow && most_of(worker->count, worker->most_count) > 1 &&
+        (which == ROLE_CHIEF || spec->roles[ROLE_PS].count || spec->distribution_strategy);
+    if (role->count && !possible) {
+        warn_at(reader->warnings, node->origin,
+                "ignored, as only a TENSORFLOW job of several workers%s",
+                which == ROLE_CHIEF ? " has a chief"
+                                    : ", with a ps or a distribution_strategy, has an evaluator");
+        role->count = 0;
+    }
 }
 
 static bool check_arrivals(Reader *reader, const Node *node, JobSpec *job)
@@ -164,8 +177,8 @@ static bool read_job(Reader *reader, const Setting *setting, const Node *node, v
                 "a job of type %s has no ps, so ps.count is taken as 0", spec->job.type);
         roles[ROLE_PS].count = 0;
     }
-    derive_from_worker(worker, &roles[ROLE_CHIEF]);
-    derive_from_worker(worker, &roles[ROLE_EVALUATOR]);
+    derive_from_worker(reader, node_get(node, "chief"), spec, ROLE_CHIEF);
+    derive_from_worker(reader, node_get(node, "evaluator"), spec, ROLE_EVALUATOR);
     return check_arrivals(reader, node_get(node, "arrivals"), &spec->job);
 }
 

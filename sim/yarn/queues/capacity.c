@@ -79,6 +79,12 @@ static int64_t rescale(int64_t amount, int64_t available, int64_t sum)
     return sum > 0 ? (int64_t)((float)amount * ((float)available / (float)sum)) : amount;
 }
 
+static bool configured_from_root(const QueueSpec *queue, int label)
+{
+    return !queue ||
+           (queue->labels[label].configured && configured_from_root(queue->parent, label));
+}
+
 static void legacy_absolute(const Family *family, const QueueSpec *queue, QueueShare *share)
 {
     Resource amount = capacity_amount(&queue->labels[family->label].capacity);
@@ -89,7 +95,7 @@ static void legacy_absolute(const Family *family, const QueueSpec *queue, QueueS
     share->guaranteed = amount;
     Resource own = queue_configured_maximum(queue, family->label);
     Resource bound = queue_configured_maximum(family->parent, family->label);
-    if (is_nothing(bound))
+    if (is_nothing(bound) || !configured_from_root(family->parent, family->label))
         bound = family->above->maximum;
     share->maximum = is_nothing(own) ? bound : lesser(&family->calculator, own, bound);
     derive_fractions(family, share);
