@@ -1,5 +1,7 @@
 #include "sim/calibrate/calibration.h"
 
+#include "sim/cluster/settings.h"
+
 const char *const constant_keys[] = {
     [CONSTANT_SERVICE] = "service.mean",
     [CONSTANT_BASE_LATENCY] = "base_latency",
@@ -47,6 +49,15 @@ static void suppose_count(Reader *reader, const Node **block, const char *key, i
     suppose(reader, block, key, arena_printf(reader->arena, "%d", count));
 }
 
+/* A value that is no count is left for the cluster's settings to refuse. */
+static int given_count(const Node *map, const char *key, int otherwise)
+{
+    const Node *node = node_get(map, key);
+    double count = 0;
+    bool valid = node && node->kind == NODE_SCALAR && parse_number(node->text, &count);
+    return valid && count >= 1 && count <= MOST_VMS ? (int)count : otherwise;
+}
+
 /* Adds what the measurements show without any fitting. */
 static const Node *complete_block(const Measurements *measurements, const Node *given,
                                   Reader *reader)
@@ -58,18 +69,16 @@ static const Node *complete_block(const Measurements *measurements, const Node *
         least = row->vms < least ? row->vms : least;
         most = row->vms > most ? row->vms : most;
     }
+    bool has_master = measurements->counts_master && least > 1;
     const Node *block = given ? given : &nothing, *vms = node_get(given, "vms");
-    double initial = (least + most) / 2.0, bound = 0;
-    if (node_get(vms, "min") && node_get(vms, "min")->text &&
-        parse_number(node_get(vms, "min")->text, &bound))
-        initial = fmax(initial, fmin(bound, 1e6));
-    if (node_get(vms, "max") && node_get(vms, "max")->text &&
-        parse_number(node_get(vms, "max")->text, &bound))
-        initial = fmin(initial, fmax(bound, 0));
-    suppose_count(reader, &block, "vms.initial", (int)initial);
-    suppose_count(reader, &block, "vms.min", least);
-    suppose_count(reader, &block, "vms.max", most);
-    if (measurements->counts_master && least > 1 && !node_get(given, "profile"))
+    least = given_count(vms, "min", least);
+    most = given_count(vms, "max", most > least ? most : least);
+    least = least < most ? least : most;
+    int initial = given_count(vms, "initial", (least + most) / 2);
+    suppose_count(reader, &block, "vms.initial", initial);
+    suppose_count(reader, &block, "vms.min", least < initial ? least : initial);
+    suppose_count(reader, &block, "vms.max", most > initial ? most : initial);
+    if (has_master && !node_get(given, "profile"))
         suppose_count(reader, &block, "masters", 1);
     if (measurements->items->cpus > 0)
         suppose_count(reader, &block, "cpus", measurements->items->cpus);

@@ -317,6 +317,8 @@ static Problem solve_clients(const Fit *start, const FitPoints *points)
     Problem open = solve_loop(*start, points, false), closed = solve_loop(*start, points, true);
     if (is_open_loop(&open, &closed))
         return open;
+    if (was_closed && closed.uncertainty[CONSTANT_THREADS] <= MOST_UNCERTAINTY)
+        return closed;
 
     Fit unchanged = *start;
     unchanged.findings[CONSTANT_THREADS] = FINDING_UNSETTLED;

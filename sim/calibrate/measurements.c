@@ -157,25 +157,35 @@ static bool take_experience(void *context, const TrainingLine *line, Error *erro
            take(training->intake, values, false, error);
 }
 
-static bool take_training(Intake *intake, const char *path)
+/* From the lines that are open already, since a pipe cannot be read twice. */
+static bool read_whole(Lines *lines, Text *content, Error *error)
+{
+    Line line;
+    while (lines_next(lines, &line)) {
+        if (content->length + line.length > INPUT_MOST_FILE_BYTES)
+            return fail_at(error, lines_origin(lines), "a training file's limit is 1 GiB");
+        text_add(content, lines_origin(lines).line > 1 ? "\n" : "");
+        text_append(content, line.text, line.length);
+    }
+    return lines_finish(lines, error);
+}
+
+static bool take_training(Intake *intake, const char *path, Span content)
 {
     const Selection *selection = intake->selection;
     Reader *reader = intake->reader;
     if (selection->where.count || selection->hold_out.count)
         return fail_at(reader->error, (Origin){path},
                        "--where and --hold-out pick rows of tables, and this is a training file");
-    const Input *file = inputs_file(reader->inputs, path, reader->error);
-    if (!file)
-        return false;
 
-    TrainingIntake training = {intake, {.count = FIELD_COUNT, -1, -1, -1}};
+    TrainingIntake training = {
+        intake, {.count = FIELD_COUNT, .network_usage = -1, .bytes_in = -1, .bytes_out = -1}};
     bool distinct = true;
     for (Field field = 0; field < FIELD_COUNT; field++) {
         const char *name = selection->columns[field];
         distinct &=
             names_add(&training.metrics.names, name ? name : field_metrics[field]) == (int)field;
     }
-    Span content = {file->bytes, file->size};
     content.length = training_intact_length(content);
     intake->measurements->counts_master = true;
     bool ok = distinct ? training_visit(content, path, take_experience, &training, reader->error)
@@ -198,13 +208,16 @@ static bool take_file(Intake *intake, const char *path)
         return false;
     bool ok = false;
     Rows *rows = NULL;
+    Text content = {0};
     if (is_training(lines_head(lines)))
-        ok = take_training(intake, path);
+        ok = read_whole(lines, &content, error) &&
+             take_training(intake, path, (Span){text_string(&content), content.length});
     else if ((rows = rows_over(lines, intake->selection->decimal)))
         ok = take_table(intake, rows);
     else
         error_set(error, (Origin){path},
                   "no measurements found; it must be a table or a training file, in UTF-8");
+    text_free(&content);
     rows_close(rows);
     lines_close(lines);
     return ok;

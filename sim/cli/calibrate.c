@@ -149,10 +149,11 @@ static void report(const Call *call, const Calibration *calibration, const Text 
     calibration_errors(calibration, &table);
     format_table(&table, call->format, stdout);
     table_free(&table);
-    if (format_has_prose(call->format) && calibration->cross_validated)
-        format_sentence(
-            "Each fifth of the rows was held out in turn. The profile is fitted to all.",
-            call->format, stdout);
+    if (!format_has_prose(call->format) || !calibration->cross_validated)
+        return;
+    putchar('\n');
+    format_sentence("Each fifth of the rows was held out in turn. The profile is fitted to all.",
+                    call->format, stdout);
 }
 
 /* A figure that was not asked for may fail, as where gnuplot is missing. */

@@ -173,6 +173,8 @@ static void given_keys_are_held_and_kept(void **state)
     got = fitted(calibrate_to(exact_table(3, 0.7), "--set", "profile=base.yaml"));
     assert_recovered(got, closed_loop, 0.005);
     assert_near(got->cpu_use.idle, 7, 0);
+    assert_null(
+        strstr(calibrate_to(exact_table(3, 1.5), "--set", "profile=base.yaml").err, "identify"));
 }
 
 static void held_out_rows_do_not_reach_the_fit(void **state)
