@@ -95,13 +95,17 @@ void *inputs_derive(Inputs *inputs, const char *name, InputDeriver *derive, void
     return object;
 }
 
-static bool read_to_end(gzFile file, Origin origin, Text *content, Error *error)
+typedef struct {
+    const char *path;
+    size_t most_bytes;
+} FileRequest;
+
+static bool read_to_end(gzFile file, Origin origin, size_t most_bytes, Text *content, Error *error)
 {
     char chunk[1 << 14];
     for (int length; (length = gzread(file, chunk, sizeof chunk)) > 0;) {
-        if (content->length + (size_t)length > INPUT_MOST_FILE_BYTES)
-            return fail_at(error, origin, "larger than the limit of %d MiB",
-                           INPUT_MOST_FILE_BYTES >> 20);
+        if (content->length + (size_t)length > most_bytes)
+            return fail_at(error, origin, "larger than the limit of %zu MiB", most_bytes >> 20);
         text_append(content, chunk, (size_t)length);
     }
     int status = Z_OK;
@@ -111,20 +115,21 @@ static bool read_to_end(gzFile file, Origin origin, Text *content, Error *error)
     return status == Z_OK || fail_at(error, origin, "the gzip data is damaged or cut short");
 }
 
-static bool read_file(void *path, Text *content, Error *error)
+static bool read_file(void *context, Text *content, Error *error)
 {
-    Origin origin = {path, 0};
-    gzFile file = gzopen(path, "rbe");
+    const FileRequest *request = context;
+    Origin origin = {request->path, 0};
+    gzFile file = gzopen(request->path, "rbe");
     if (!file)
         return fail_at(error, origin, "%s", strerror(errno));
-    bool ok = read_to_end(file, origin, content, error);
+    bool ok = read_to_end(file, origin, request->most_bytes, content, error);
     gzclose(file);
     return ok;
 }
 
 const Input *inputs_file(Inputs *inputs, const char *path, Error *error)
 {
-    return inputs_make(inputs, path, read_file, (void *)path, error);
+    return inputs_make(inputs, path, read_file, &(FileRequest){path, INPUT_MOST_FILE_BYTES}, error);
 }
 
 static void *parse_yaml(void *context, Arena *arena, Error *error)
@@ -135,7 +140,8 @@ static void *parse_yaml(void *context, Arena *arena, Error *error)
 
 const Node *inputs_yaml(Inputs *inputs, const char *path, Error *error)
 {
-    const Input *file = inputs_file(inputs, path, error);
+    const Input *file =
+        inputs_make(inputs, path, read_file, &(FileRequest){path, YAML_MOST_BYTES}, error);
     if (!file)
         return NULL;
     Text name = {0};
