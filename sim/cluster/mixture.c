@@ -3,7 +3,7 @@
 #include "sim/cluster/extremes.h"
 #include "sim/cluster/octaves.h"
 
-#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sf_gamma.h>
 
 /* A wait that is mostly fixed has a narrow distribution, and needs finer bins. */
 enum { WIDE_BITS = 2, NARROW_BITS = 5 };
@@ -78,8 +78,8 @@ static double gamma_tail(double time, double mean, double variance)
     double shape = mean * mean / variance, spread = 1 / (9 * shape);
     if (time <= 0)
         return 1;
-    if (shape < 0.5)
-        return time * shape > 500 * mean ? 0 : gsl_cdf_gamma_Q(time, shape, mean / shape);
+    if (shape < 0.5) /* by P, since GSL's Q takes hundreds of terms at short times */
+        return time * shape > 500 * mean ? 0 : 1 - gsl_sf_gamma_inc_P(shape, time * shape / mean);
     return normal_tail((cbrt(time / mean) - 1 + spread) / sqrt(spread));
 }
 
