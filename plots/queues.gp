@@ -7,7 +7,7 @@ tall = queues > 2 ? 0.95 : 1.4
 eval start(0.3 + rows * (tall + 0.33) + 0.45)
 set multiplot
 set xrange [first_time:last_time]
-set xtics tick_step(last_time - first_time, wide / 0.7)
+set xtics time_ticks(wide / 0.7)
 set ylabel 'GiB'
 
 key_y = 1 - 0.13 / height
@@ -26,8 +26,7 @@ do for [q = 1:queues] {
     set xrange [first_time:last_time]
     # A long backlog runs off the top, so that the limits stay readable.
     peak = larger(1.1 * larger(STATS_max_y, smaller(STATS_max_x, 2 * STATS_max_y)), 1)
-    set yrange [0:peak]
-    set ytics tick_step(peak, 4)
+    eval ticks_up_to(peak, 4)
     top = 0.55 + (q - 1) / abreast * (tall + 0.33)
     eval panel(0.7 + (q - 1) % abreast * (wide + 0.7), top, wide, tall)
     set label 1 shortened(queue[q], wide) at graph 0.01, screen 1 - (top - 0.09) / height left

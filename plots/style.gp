@@ -21,7 +21,7 @@ or_zero(c) = valid(c) ? column(c) : 0 # for a column that may be NaN
 
 # `eval start(HEIGHT)` opens the figure.
 terminal(h) = format eq 'svg' ? \
-    sprintf("svg size %d,%d dynamic font 'DejaVu Sans,11.5'", 96 * width, 96 * h) : \
+    sprintf("svg size %d,%d dynamic font 'sans-serif,11.5'", 96 * width, 96 * h) : \
   format eq 'png' ? \
     sprintf("pngcairo size %d,%d font 'DejaVu Sans,8.6' fontscale 2.08 linewidth 2 pointscale 2 dashlength 1", 200 * width, 200 * h) : \
     sprintf("pdfcairo size %f,%f font 'DejaVu Sans,8.6' fontscale 0.75 linewidth 1.25 pointscale 0.85", width, h)
@@ -46,6 +46,23 @@ legend(lines, marks) = legend_names . (lines ? ';' . legend_lines : '') . (marks
 # About `n` round ticks over a span.
 tick_step(span, n) = (raw = 1. * span / n, ten = 10. ** floor(log10(raw)), \
     ten * (raw / ten > 7 ? 10 : raw / ten > 3 ? 5 : raw / ten > 1.4 ? 2 : 1))
+
+# `eval ticks_up_to(TOP, N)` makes the y axis run from 0, with about N ticks such as 20k or 1.5M.
+brief(x, top) = x == 0 || top < 5e3 ? sprintf('%g', x) : \
+    top < 2e6 ? sprintf('%gk', x / 1e3) : sprintf('%gM', x / 1e6)
+ticks_up_to(top, n) = sprintf('unset logscale y; set yrange [0:%g]; y_step = %g; set ytics (); \
+    set for [t = 0:%g / y_step] ytics add (brief(t * y_step, %g) t * y_step)', \
+    top, larger(top > 2, tick_step(top, n)), top, top)
+
+# `eval log_ticks(AXIS, LOW, HIGH, DIGITS)` makes it logarithmic, with those digits in each decade.
+log_ticks(axis, low, high, digits) = sprintf('set logscale %s; set %srange [%g:%g]; set %stics (); \
+    set for [power = %d:%d] for [digit in "%s"] %stics add (digit * 10. ** power)', \
+    axis, axis, low, high, axis, int(floor(log10(low))), int(floor(log10(high))), digits, axis)
+
+# About `n` ticks over the time axis. They cut a day into whole parts.
+time_ticks(n) = (step = tick_step(last_time - first_time, n), \
+    time_label eq 'time (h)' && step >= 5 ? 1.2 * smaller(step, 20) : \
+    time_label eq 'time (days)' && step < 0.3 ? 0.25 : step)
 
 set encoding utf8
 unset key

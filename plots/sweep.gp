@@ -16,13 +16,8 @@ if (numeric) {
     if (logarithmic) {
         stats $lines using 1 nooutput
         set offsets 0, 0, graph 0.04, graph 0.04
-        set logscale x
-        set xrange [STATS_min / 1.15:STATS_max * 1.15]
-        if (!ticked && STATS_max < 1000 * STATS_min) {
-            set xtics ()
-            set for [power = floor(log10(STATS_min)):log10(STATS_max) + 1] for [digit in '1 2 5'] \
-                xtics add (digit * 10. ** power)
-        }
+        eval log_ticks('x', STATS_min / 1.15, STATS_max * 1.15, \
+                       ticked ? '' : STATS_max < 1000 * STATS_min ? '1 2 5' : '1')
     }
     plot @ticks \
          for [i = 1:count] $lines index i - 1 using 1:($2 - or_zero(3)):($2 + or_zero(3)) \

@@ -5,15 +5,14 @@ stats $steps using (or_zero(11)):(or_zero(10) > 0 ? $10 : 1e9) name 'DELAY' noou
 panels = DELAY_max_x > 0 ? 3 : 2
 logarithmic = DELAY_max_x > 20 * DELAY_min_y
 array titles[3] = [(overlaid ? 'load, capacity' : 'load (grey), capacity') . rate_unit, 'VMs', 'latency (ms)']
-array tops[3] = [larger(1.05 * SIZE_max_x, 1), SIZE_max_y + 1, 1.1 * DELAY_max_x]
+array tops[3] = [larger(1.05 * SIZE_max_x, 1), larger(SIZE_max_y + 1, 3), 1.1 * DELAY_max_x]
 
 # `eval scale(PANEL, TICKS)` sets the y axis.
 scale(p, n) = p == 3 && logarithmic ? \
     sprintf('set logscale y; set yrange [%g:%g]; set ytics %g; unset mytics', \
             10. ** floor(log10(DELAY_min_y)), 1.5 * tops[3], \
             10. ** ceil(log10(tops[3] / DELAY_min_y) / (n + 1))) : \
-    sprintf('unset logscale y; set yrange [0:%g]; set ytics %g', tops[p], \
-            larger(p == 2, tick_step(tops[p], n)))
+    ticks_up_to(tops[p], n)
 
 # `eval draw[PANEL]` plots the policies from `first` to `last`.
 each = ' for [i = first:last] $steps index i - 1 using '
@@ -31,6 +30,7 @@ if (overlaid) {
     legend_height = legend_height + line
     eval start(legend_height + 1.85 + 1.3 * (panels - 1) + 0.55)
     set multiplot
+    set xtics time_ticks(8)
     eval legend(1, 0)
     set label 2 'offered load' at screen 1 / width, screen 1 - (legend_height - 0.11) / height \
         point pt 5 ps 1.1 lc rgb 0xC8C8C8 offset character 0.6, -0.25
@@ -46,17 +46,18 @@ if (overlaid) {
     }
 } else {
     thickness = 0.9
-    wide = (width - 0.75 - 0.55 * (panels - 1) - 0.2) / panels
-    eval start(0.25 + 0.68 * count + 0.5)
+    wide = (width - 0.5 - 0.45 * (panels - 1) - 0.2) / panels
+    pitch = larger(0.6, smaller(1.15, 8. / count)) # so that up to 15 rows fit a page
+    eval start(0.25 + pitch * count + 0.5)
     set multiplot
-    set xtics tick_step(last_time - first_time, 4)
+    set xtics time_ticks(4)
     do for [first = 1:count] {
         last = first
         set style line first dt solid
-        top = 0.25 + 0.68 * (first - 1) + 0.21
+        top = 0.25 + pitch * (first - 1) + 0.21
         do for [p = 1:panels] {
-            eval panel(0.75 + (p - 1) * (wide + 0.55), top, wide, 0.45)
-            eval scale(p, 2)
+            eval panel(0.5 + (p - 1) * (wide + 0.45), top, wide, pitch - 0.23)
+            eval scale(p, (pitch - 0.23) / 0.21)
             if (first == 1) { set label 1 titles[p] at graph 0.5, screen 1 - 0.12 / height center }
             if (p == 1) { set label 2 name[first] at graph 0.01, screen 1 - (top - 0.08) / height left }
             set format x (first == count ? '%.10g' : '')

@@ -5,9 +5,9 @@ eval panel(0.75, legend_height, width - 1, 3.3)
 set xlabel metric_label
 set ylabel 'SLO violations (% of the time)'
 set grid xtics
-stats $marks using 2:4 nooutput
+stats $marks using 2:(smaller(100, $4 + or_zero(5) * (marks <= 60))) nooutput
 x_pad = STATS_max_x > STATS_min_x ? 0.07 * (STATS_max_x - STATS_min_x) : larger(0.1 * STATS_max_x, 1)
-y_top = STATS_max_y > 0 ? 1.12 * STATS_max_y : 1
+y_top = STATS_max_y > 0 ? 1.05 * STATS_max_y : 1
 set xrange [STATS_min_x - x_pad:STATS_max_x + x_pad]
 set yrange [-0.03 * y_top:y_top]
 plot $front using 1:2 with steps lc rgb 0xC8C8C8 lw 3, \

@@ -60,3 +60,6 @@ bool figure_comparison(const FigureRequest *request, const Question *question, F
 /* By point, then policy: the mean that the study expects, or NAN. Free it. NULL if there is none,
  * as where points were pooled or picked. */
 double *figure_expected_means(const FigureRequest *request, const Comparison *comparison);
+
+/* A policy's share of SLO violations. The mean is NAN if the study has none. */
+Estimate figure_violations(const Comparison *comparison, size_t point, int policy);

@@ -103,34 +103,45 @@ typedef struct {
 
 typedef ARRAY(Mark) Marks;
 
-static int cheapest_first(const void *a, const void *b)
+static int best_first(const void *a, const void *b, void *descending)
 {
     const Mark *x = a, *y = b;
     if (x->cost != y->cost)
-        return x->cost < y->cost ? -1 : 1;
+        return (x->cost > y->cost) == *(bool *)descending ? -1 : 1;
     return (x->violation.mean > y->violation.mean) - (x->violation.mean < y->violation.mean);
 }
 
-/* In order of cost, a mark is on the Pareto front if it has fewer violations than all before it. */
+Estimate figure_violations(const Comparison *comparison, size_t point, int policy)
+{
+    const Samples *samples = &comparison->samples;
+    for (size_t metric = 0; metric < comparison->shown; metric++)
+        if (same_text(samples->metrics[metric]->name, "slo_violation"))
+            return estimate_mean(runs_series(&samples->points[point].runs[policy], metric));
+    return (Estimate){.mean = NAN};
+}
+
+static bool more_is_better(const Comparison *comparison)
+{
+    return comparison->samples.metrics[0]->better == BETTER_HIGHER;
+}
+
+/* From the best cost to the worst, a mark is on the Pareto front if it has fewer violations than
+ * all before it. */
 static Marks marks_of(const Comparison *comparison)
 {
     const Samples *samples = &comparison->samples;
-    size_t metric = 0;
-    while (metric < comparison->shown &&
-           !same_text(samples->metrics[metric]->name, "slo_violation"))
-        metric++;
     Marks marks = {0};
-    for (size_t i = 0;
-         metric < comparison->shown && i < samples->point_count * samples->policy_count; i++) {
+    for (size_t i = 0; i < samples->point_count * samples->policy_count; i++) {
         const Standing *standing = &comparison->standings[i];
-        const Runs *runs = &samples->points[i / samples->policy_count].runs[standing->policy];
-        Estimate violation = estimate_mean(runs_series(runs, metric));
+        Estimate violation =
+            figure_violations(comparison, i / samples->policy_count, standing->policy);
         if (standing->n && violation.n)
             array_push(&marks,
                        (Mark){standing->policy, standing->mean, standing->margin, violation});
     }
     if (marks.count)
-        qsort(marks.items, marks.count, sizeof *marks.items, cheapest_first);
+        qsort_r(marks.items, marks.count, sizeof *marks.items, best_first,
+                &(bool){more_is_better(comparison)});
     double fewest = INFINITY;
     for (size_t i = 0; i < marks.count; i++) {
         marks.items[i].on_front = marks.items[i].violation.mean < fewest;
@@ -139,7 +150,7 @@ static Marks marks_of(const Comparison *comparison)
     return marks;
 }
 
-static void write_marks(const Marks *marks, Figure *figure)
+static void write_marks(const Comparison *comparison, const Marks *marks, Figure *figure)
 {
     size_t stride = marks->count / TRADEOFF_MOST_MARKS + 1;
     Text *data = &figure->data;
@@ -156,8 +167,13 @@ static void write_marks(const Marks *marks, Figure *figure)
         if (marks->items[i].on_front)
             GNUPLOT_ROW(data, marks->items[i].cost, 100 * marks->items[i].violation.mean);
     text_add(data, "END\n");
-    text_add(&figure->caption, "Cost against SLO violations; lower left is better. The grey line "
-                               "is the Pareto front: what nothing else beats on both.");
+    text_printf(&figure->caption,
+                "SLO violations against %s; lower %s is better. The grey line "
+                "is the Pareto front: what nothing else beats on both.",
+                comparison->samples.metrics[0]->name,
+                more_is_better(comparison) ? "right" : "left");
+    if (comparison->samples.point_count > 1)
+        text_add(&figure->caption, " A policy has a mark for each point of the sweep.");
     if (stride > 1)
         text_printf(&figure->caption, " Off the front, one mark in %zu is drawn.", stride);
 }
@@ -174,7 +190,7 @@ bool figure_tradeoff(const FigureRequest *request, Figure *figure, Error *error)
         ok = fail(error, "no run has both %s and slo_violation", question.metric);
     if (ok) {
         figure->script = "tradeoff.gp";
-        write_marks(&marks, figure);
+        write_marks(&comparison, &marks, figure);
     }
     array_free(&marks);
     comparison_free(&comparison);

@@ -72,11 +72,11 @@ static const char *asked_times(const Drawing *drawing, const char *usual)
 }
 
 /* A round span that gives at most so many bins. Over long times it is whole days or weeks, so that
- * their cycles become bands in place of a blur. */
+ * their cycles become bands in place of a blur or a zigzag. */
 static double round_bin(const Span *span, double most_bins)
 {
-    static const double spans[] = {1,   2,   5,    10,   30,   60,    120,   300,
-                                   600, 900, 1800, 3600, 7200, 10800, 21600, 43200};
+    static const double spans[] = {1,   2,   5,    10,   30,   60,    120,  300,
+                                   600, 900, 1800, 3600, 7200, 10800, 21600};
     double day = to_seconds(DAY), whole = span->last_s - span->first_s, least = whole / most_bins;
     double unit = whole > 200 * day && least > day ? 7 * day : day;
     if (span->in_steps)
@@ -90,7 +90,9 @@ static double round_bin(const Span *span, double most_bins)
 static void set_clock(Drawing *drawing, Span *span)
 {
     const char *unit = NULL;
-    span->unit_s = span->in_steps ? 1 : time_unit(span->last_s - span->first_s, &unit);
+    /* Two days that follow a fortnight of training read better as 14 to 16 than as 336 to 384. */
+    double extent_s = fmin(span->last_s, 2 * (span->last_s - span->first_s));
+    span->unit_s = span->in_steps ? 1 : time_unit(extent_s, &unit);
     Text *data = &drawing->figure->data;
     gnuplot_set_text(data, "time_label",
                      unit ? arena_printf(drawing->arena, "time (%s)", unit) : "step");
@@ -241,6 +243,8 @@ static bool draw_queues(Drawing *drawing)
         "stored_steps WHERE %s)",
         rows, run->where);
     Span span = {fmax(drawing->request->from_s, 0), fmin(drawing->request->to_s, end_s)};
+    if (span.first_s >= span.last_s && span.first_s > 0)
+        return fail(drawing->error, "the recorded run has no queues in that span");
     span.bin_s = fmax((span.last_s - span.first_s) / 400, 0.001);
     set_clock(drawing, &span);
 

@@ -4,7 +4,7 @@
 #include "sim/report/page_parts.h"
 #include "sim/results/recordings.h"
 
-enum { MOST_LISTED_BYTES = 40000, MOST_OPEN_BYTES = 2500 };
+enum { MOST_LISTED_BYTES = 40000 };
 
 static void add_value(Table *table, Column *column, sqlite3_stmt *row, int index)
 {
@@ -43,15 +43,15 @@ static void add_query(Page *page, const char *heading, const char *words, sqlite
     table_free(&table);
 }
 
-/* Text that the reader can unfold, cut at a line if it is very long. */
-static void add_listing(Text *html, const char *title, const char *text)
+/* Text that the reader can fold and unfold, cut at a line if it is very long. */
+static void add_listing(Text *html, const char *title, const char *text, bool open)
 {
     size_t length = utf8_prefix(text, MOST_LISTED_BYTES);
     const char *line_end = text[length] ? memrchr(text, '\n', length) : NULL;
     Text shown = {0};
     text_append(&shown, text, line_end ? (size_t)(line_end - text) : length);
     text_add(&shown, text[length] ? "\n… (cut here; the database has all of it)" : "");
-    text_add(html, length <= MOST_OPEN_BYTES ? "<details open>" : "<details>");
+    text_add(html, open ? "<details open>" : "<details>");
     markup_element(html, "summary", title);
     markup_element(html, "pre", text_string(&shown));
     text_add(html, "</details>\n");
@@ -73,7 +73,7 @@ static void add_explanations(Page *page, Recordings *recordings)
                                arena_printf(&recordings->samples.arena, "At the end of %s.",
                                             recordings->place));
             }
-            add_listing(page->html, run->policy, column_text(row, 0));
+            add_listing(page->html, run->policy, column_text(row, 0), count == 1);
         }
     }
 }
@@ -100,11 +100,20 @@ static void add_yarn(Page *page, Recordings *recordings)
                          "avg(run_s) AS mean_run_s, max(reason) AS \"one reason\" "
                          "FROM stored_jobs WHERE %s GROUP BY 1, 2",
                          run->where));
-    add_query(page, "Federation policies", words,
-              database_prepare(database,
-                               "SELECT queue_name, policy_type, router_weights, amrm_weights, "
-                               "headroom_alpha FROM stored_federation_policies WHERE %s",
-                               run->where));
+}
+
+/* Of every point, since a study of a federation mostly compares its policies. */
+static void add_federation(Page *page)
+{
+    const Revision *revision = page->shown.revision;
+    add_query(page, "Federation policies", "As they stood in the policy store.",
+              database_prepare(
+                  store_database(page->shown.store),
+                  "SELECT DISTINCT nullif(params, '{}') AS point, queue_name, "
+                  "policy_type, router_weights, amrm_weights, headroom_alpha "
+                  "FROM all_federation_policies WHERE study = %Q AND revision = %d "
+                  "AND replication = 0 AND EXISTS (SELECT 1 FROM stored_federation_policies)",
+                  revision->study, revision->number));
 }
 
 void page_add_records(Page *page)
@@ -119,6 +128,7 @@ void page_add_records(Page *page)
     if (found) {
         add_explanations(page, &recordings);
         add_yarn(page, &recordings);
+        add_federation(page);
     }
     recordings_free(&recordings);
 }
@@ -134,6 +144,15 @@ static void add_shell_word(Text *command, const char *word)
     text_add(command, quote);
 }
 
+static bool runs_code(const Revision *revision)
+{
+    for (size_t i = 0; i < revision->policy_count; i++)
+        if (same_text(revision->policies[i].model, "external") ||
+            same_text(revision->policies[i].model, "plugin"))
+            return true;
+    return false;
+}
+
 void page_add_recipe(Page *page)
 {
     const Revision *revision = page->shown.revision;
@@ -146,6 +165,7 @@ void page_add_recipe(Page *page)
         text_add(&words, " --set");
         add_shell_word(&words, revision->recipe.sets[i]);
     }
+    text_add(&words, runs_code(revision) ? " --allow-code" : "");
     markup_element(page->html, "pre", text_string(&words));
     text_clear(&words);
     text_printf(&words,
@@ -155,7 +175,7 @@ void page_add_recipe(Page *page)
                 revision->replications == 1 ? "" : "s", build->version, build->sources,
                 build->compiler, build->libraries, build->libm, build->cpu);
     markup_element(page->html, "p", text_string(&words));
-    add_listing(page->html, "The study", revision->text);
+    add_listing(page->html, "The study", revision->text, true);
     add_query(page, NULL, "Its inputs, which the database keeps:",
               database_prepare(store_database(page->shown.store),
                                "SELECT name AS input, digest AS hash FROM stored_inputs "

@@ -1,7 +1,9 @@
 /* What a reader of only the first lines should learn, and what should make them wary. */
+#include "sim/report/figure.h"
 #include "sim/report/markup.h"
 #include "sim/report/page_parts.h"
 #include "sim/report/verdicts.h"
+#include "sim/results/reshape.h"
 
 enum { MOST_NAMED = 5 };
 
@@ -10,7 +12,8 @@ static void add_mean(Text *words, const Standing *standing)
     format_rounded(words, standing->mean);
     if (standing->margin > 0) {
         text_add(words, " ± ");
-        format_rounded(words, standing->margin);
+        bool whole = fabs(standing->mean) >= 1000 && standing->margin >= 1;
+        format_rounded(words, whole ? round(standing->margin) : standing->margin);
     }
 }
 
@@ -83,6 +86,8 @@ static void judge_contest(const Page *page, const Comparison *comparison, Text *
         rivals++;
     bool shared = rivals && leader[1].rank == leader->rank;
     const char *verb = shared ? "shares the best" : "has the best";
+    if (!rivals && !place && samples->policy_count > 1)
+        verb = "is the only one with a mean";
     text_printf(claim, "%s %s %s%s%s: ", samples->policies[leader->policy].name,
                 leader->rank ? verb : "has a mean", metric, page_is_pooled(page) ? " overall" : "",
                 place ? " after the clairvoyant" : "");
@@ -94,32 +99,98 @@ static void judge_contest(const Page *page, const Comparison *comparison, Text *
     add_companions(detail, comparison, 0, leader->policy);
 }
 
+/* A policy's lowest and highest means over the points. All NULL if it has none. */
+typedef struct {
+    const Standing *ends[2];
+    const Point *points[2];
+} Range;
+
+static Range range_of(const Comparison *comparison, int policy)
+{
+    const Samples *samples = &comparison->samples;
+    Range range = {0};
+    for (size_t i = 0; i < samples->point_count * samples->policy_count; i++) {
+        const Standing *standing = &comparison->standings[i];
+        for (int end = 0; end < 2 && standing->policy == policy && standing->n; end++) {
+            const Standing *known = range.ends[end];
+            if (!known || (end ? standing->mean > known->mean : standing->mean < known->mean)) {
+                range.ends[end] = standing;
+                range.points[end] = &samples->points[i / samples->policy_count];
+            }
+        }
+    }
+    return range;
+}
+
 /* Of one policy at several points. */
 static void judge_range(const Comparison *comparison, Text *claim, Text *detail)
 {
     const Samples *samples = &comparison->samples;
-    const Standing *standings = comparison->standings;
-    size_t ends[2] = {0};
-    for (size_t i = 0; i < samples->point_count; i++) {
-        ends[0] =
-            standings[i].mean < standings[ends[0]].mean || !standings[ends[0]].n ? i : ends[0];
-        ends[1] =
-            standings[i].mean > standings[ends[1]].mean || !standings[ends[1]].n ? i : ends[1];
-    }
-    if (!standings[ends[0]].n) {
+    Range range = range_of(comparison, 0);
+    if (!range.ends[0]) {
         text_printf(claim, "There is no %s to judge by.", samples->metrics[0]->name);
         return;
     }
     text_printf(claim, "The %s of %s ranges", samples->metrics[0]->name, samples->policies[0].name);
     for (int end = 0; end < 2; end++) {
         text_add(claim, end ? " to " : " from ");
-        add_mean(claim, &standings[ends[end]]);
+        add_mean(claim, range.ends[end]);
         text_add(detail, end ? ", and highest at " : "It is lowest at ");
-        samples_describe(samples, samples->points[ends[end]].values, samples->varying, detail);
+        samples_describe(samples, range.points[end]->values, samples->varying, detail);
     }
     text_add(claim, ".");
     text_add(detail, ". The best of many points is partly luck, which 'tirasim compare --best' "
                      "allows for.");
+}
+
+/* What the sweep does to each policy that it moves. */
+static void add_ranges(Page *page)
+{
+    const Samples *samples = &page->by_point.samples;
+    Text words = {0};
+    for (size_t i = 0, named = 0; i < samples->policy_count && named < MOST_NAMED; i++) {
+        Range range = range_of(&page->by_point, page->overall.standings[i].policy);
+        if (!range.ends[0] || range.ends[0]->mean == range.ends[1]->mean)
+            continue;
+        text_clear(&words);
+        text_printf(&words, "%s ranges", samples->policies[range.ends[0]->policy].name);
+        for (int end = 0; end < 2; end++) {
+            text_add(&words, end ? " to " : " from ");
+            add_mean(&words, range.ends[end]);
+            text_add(&words, " at ");
+            samples_describe(samples, range.points[end]->values, samples_changing_keys(samples),
+                             &words);
+        }
+        text_add(&words, ".");
+        markup_element(page->html, "p", text_string(&words));
+        named++;
+    }
+    text_free(&words);
+}
+
+/* A reward need not charge for a poor service, so its winner may give one. */
+static void add_service_caution(Page *page, const Comparison *comparison)
+{
+    static const double least_gap = 0.1;
+    const Samples *samples = &comparison->samples;
+    const Standing *leader =
+        &comparison->standings[standings_leader(samples, comparison->standings)];
+    double own = figure_violations(comparison, 0, leader->policy).mean, fewest = own;
+    const char *rival = NULL;
+    for (size_t i = 0; i < samples->policy_count; i++) {
+        double share = figure_violations(comparison, 0, (int)i).mean;
+        rival = share < fewest ? samples->policies[i].name : rival;
+        fewest = fmin(fewest, share);
+    }
+    if (!leader->rank || !rival || own < fmax(2 * fewest, fewest + least_gap))
+        return;
+    Text words = {0};
+    text_printf(&words,
+                "%s misses the SLO %.0f%% of the time, and %s %.0f%%. If that matters, "
+                "charge for it in control.reward, or judge by --metric slo_violation.",
+                samples->policies[leader->policy].name, 100 * own, rival, 100 * fewest);
+    markup_element(page->html, "p class=\"note\"", text_string(&words));
+    text_free(&words);
 }
 
 static void add_findings(Page *page)
@@ -146,13 +217,18 @@ void page_add_verdict(Page *page)
 {
     const Comparison *comparison = page_is_pooled(page) ? &page->overall : &page->by_point;
     Text claim = {0}, detail = {0};
-    if (page->swept.count && !page_is_pooled(page))
+    bool lone = page->swept.count && !page_is_pooled(page);
+    if (lone)
         judge_range(comparison, &claim, &detail);
     else
         judge_contest(page, comparison, &claim, &detail);
     text_add(page->html, "<section class=\"verdict\">\n<h2>Verdict</h2>\n");
     markup_element(page->html, "p class=\"claim\"", text_string(&claim));
     markup_element(page->html, "p", text_string(&detail));
+    if (page_is_pooled(page))
+        add_ranges(page);
+    if (!lone)
+        add_service_caution(page, comparison);
     if (page->findings.list.count)
         add_findings(page);
     const Names *notes = &comparison->samples.notes;

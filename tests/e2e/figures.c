@@ -122,6 +122,8 @@ static void jobs_alone_get_queues_and_a_verdict_between_their_cases(void **state
         "cases: {small: {}, large: {yarn.nodes.count: 20}}\n");
     assert_contains(output_of(tirasim("run", study)), "job_wait_s");
     assert_contains(drawn("jobs.db", "queues"), "west: root.default");
+    assert_contains(refusal_of(tirasim("plot", "jobs.db", "queues", "--from", "9d", "-o", "x.svg")),
+                    "in that span");
     output_of(tirasim("report", "jobs.db", "-o", "jobs.html"));
     assert_contains(read_file("jobs.html"), "large has the best job_wait_s");
     assert_contains(read_file("jobs.html"), "<h2>Queues</h2>");
@@ -129,6 +131,7 @@ static void jobs_alone_get_queues_and_a_verdict_between_their_cases(void **state
     output_of(tirasim("run", study, "-o", "unrecorded.db", "--set", "record=none"));
     output_of(tirasim("report", "unrecorded.db", "-o", "jobs.html"));
     assert_contains(read_file("jobs.html"), "<h2>Federation policies</h2>");
+    assert_contains(strstr(read_file("jobs.html"), "<h2>Federation"), "large&#34;}</td>");
 }
 
 /* Within one bin, what was pending becomes used. Together they never pass 8 GiB. */
@@ -146,6 +149,65 @@ static void a_queue_is_never_drawn_above_its_peak(void **state)
     assert_null(strstr(read_file("queues.gp"), " 8 8 16 16 0\n"));
 }
 
+/* At a constant 22,000 a second, 4 VMs earn the most under this reward and are overloaded; 12 cope,
+ * and 15 cope at a higher cost. */
+static const char *three_sizes(void)
+{
+    static const char *database;
+    if (!database)
+        database =
+            run_study("replications: 2\nload: {constant: 22000}\n"
+                      "control: {reward: 0 - number_of_VMs}\n"
+                      "train: {duration: 8d}\nevaluate: {duration: 2d}\n"
+                      "policies:\n  small: {model: static, vms: 4}\n"
+                      "  enough: {model: static, vms: 12}\n  large: {model: static, vms: 15}\n");
+    return database;
+}
+
+static void the_front_follows_the_direction_of_its_metric(void **state)
+{
+    const char *database = three_sizes();
+    output_of(tirasim("plot", database, "tradeoff", "-o", "x.svg", "--script", "x.gp"));
+    assert_contains(read_file("x.gp"), "$front << END\n192 100\n576 0\nEND");
+    Finished plot =
+        tirasim("plot", database, "tradeoff", "-m", "reward", "-o", "x.svg", "--script", "x.gp");
+    assert_contains(output_of(plot), "against reward; lower right is better");
+    assert_contains(read_file("x.gp"), "$front << END\n-4 100\n-12 0\nEND");
+}
+
+static void time_is_told_in_days_and_load_in_thousands(void **state)
+{
+    const char *database = three_sizes(), *svg = drawn(database, "timeline");
+    assert_contains(svg, "time (days)");
+    assert_contains(svg, ">8.25<");
+    assert_contains(svg, ">20k<");
+    assert_contains(output_of(tirasim("plot", database, "learning", "-o", "x.svg")), "over 1d");
+}
+
+static void the_verdict_warns_of_a_winner_that_serves_badly(void **state)
+{
+    const char *database = three_sizes();
+    output_of(tirasim("report", database, "-o", "page.html"));
+    assert_contains(read_file("page.html"), "small misses the SLO 100% of the time, and enough 0%");
+    output_of(tirasim("report", database, "-m", "slo_violation", "-o", "page.html"));
+    assert_null(strstr(read_file("page.html"), "misses the SLO"));
+}
+
+static void the_verdict_says_what_a_sweep_moves(void **state)
+{
+    const char *database =
+        run_study("replications: 2\nload: {constant: 1000}\nevaluate: {duration: 1h}\n"
+                  "policies: {steady: {model: static}, swept: {model: static}}\n"
+                  "cases:\n"
+                  "  five: {policies.swept.vms: 5}\n  four: {policies.swept.vms: 4}\n  six: "
+                  "{policies.swept.vms: 6}\n");
+    output_of(tirasim("report", database, "-m", "most_needed_vms", "-o", "page.html"));
+    assert_null(strstr(read_file("page.html"), "ranges from"));
+    output_of(tirasim("report", database, "-m", "vm_hours", "-o", "page.html"));
+    assert_contains(read_file("page.html"), "swept ranges from 4 at case=four to 6 at case=six.");
+    assert_null(strstr(read_file("page.html"), "steady ranges"));
+}
+
 static void a_study_whose_runs_all_failed_has_a_page_that_says_so(void **state)
 {
     const char *study = write_file("failed.yaml", CLUSTER
@@ -155,20 +217,26 @@ static void a_study_whose_runs_all_failed_has_a_page_that_says_so(void **state)
     output_of(tirasim("report", "failed.db", "-o", "failed.html"));
     assert_contains(read_file("failed.html"), "There is no reward to judge by");
     assert_contains(read_file("failed.html"), "4 of its runs failed");
+    assert_contains(read_file("failed.html"), "tirasim run failed.yaml --allow-code");
+
+    assert_int_equal(
+        tirasim("run", study, "--allow-code", "--set", "policies.sound.model=static").status, 1);
+    output_of(tirasim("report", "failed.db", "-o", "failed.html"));
+    assert_contains(read_file("failed.html"), "sound is the only one with a mean reward");
 }
 
 static void wrong_requests_are_refused_and_cost_no_results(void **state)
 {
     const char *database = hostile();
-    assert_contains(refusal_of(tirasim("plot", database, "pie", "-o", "x.svg")), "timeline");
+    assert_contains(refusal_of(tirasim("plot", database, "pie", "-o", "no.svg")), "timeline");
     assert_contains(refusal_of(tirasim("plot", database, "sweep", "-o", "x.gif")), ".svg");
-    assert_contains(refusal_of(tirasim("plot", database, "queues", "-o", "x.svg")), "yarn");
+    assert_contains(refusal_of(tirasim("plot", database, "queues", "-o", "no.svg")), "yarn");
     assert_contains(
-        refusal_of(tirasim("plot", database, "timeline", "--replication", "1", "-o", "x.svg")),
+        refusal_of(tirasim("plot", database, "timeline", "--replication", "1", "-o", "no.svg")),
         "replay");
     assert_contains(refusal_of(tirasim("report", database, "-o", database)), "is a database");
     assert_true(query_number(database, "SELECT count(*) FROM results") == 36);
-    assert_int_not_equal(access("x.svg", F_OK), 0);
+    assert_int_not_equal(access("no.svg", F_OK), 0);
 }
 
 static size_t occurrences(const char *text, const char *part)
@@ -234,6 +302,10 @@ RUN_TESTS(TEST(each_kind_names_the_policies_as_they_were_typed),
           TEST(many_policies_and_many_steps_are_thinned), TEST(the_barest_study_can_be_drawn),
           TEST(jobs_alone_get_queues_and_a_verdict_between_their_cases),
           TEST(a_queue_is_never_drawn_above_its_peak),
+          TEST(the_front_follows_the_direction_of_its_metric),
+          TEST(time_is_told_in_days_and_load_in_thousands),
+          TEST(the_verdict_warns_of_a_winner_that_serves_badly),
+          TEST(the_verdict_says_what_a_sweep_moves),
           TEST(a_study_whose_runs_all_failed_has_a_page_that_says_so),
           TEST(wrong_requests_are_refused_and_cost_no_results),
           TEST(the_page_gives_the_verdict_first_and_needs_no_other_file),
