@@ -136,6 +136,19 @@ static bool note_absent_runs(Store *store, Samples *samples, Error *error)
     return database_check(store_database(store), error);
 }
 
+static bool note_unstarted_jobs(Store *store, Samples *samples, Error *error)
+{
+    Database *database = store_database(store);
+    sqlite3_stmt *row = database_prepare(
+        database, "SELECT count(*), outcome, job, reason FROM jobs WHERE EXISTS (SELECT 1 FROM "
+                  "stored_jobs) AND start_s IS NULL AND outcome <> 'waiting' GROUP BY outcome");
+    while (database_next(database, row))
+        samples_note(samples, "Jobs %s before they started, in all runs: %s. One is %s: %s.",
+                     column_text(row, 1), column_text(row, 0), column_text(row, 2),
+                     column_text(row, 3));
+    return database_check(database, error);
+}
+
 static const char *at_points(Samples *samples, size_t count)
 {
     if (count == samples->point_count)
@@ -291,6 +304,7 @@ bool comparison_make(Store *store, const Revision *revision, const Question *que
     *comparison = (Comparison){.contender = "policy", .jobs_alone = of_jobs_alone(store)};
     if (!load(store, revision, question->metric, comparison, error) ||
         !note_absent_runs(store, &comparison->samples, error) ||
+        !note_unstarted_jobs(store, &comparison->samples, error) ||
         !narrow(&comparison->samples, &question->where, question->baseline, error))
         return false;
     note_load(comparison);

@@ -155,6 +155,15 @@ static void a_job_that_can_never_start_names_its_limit(void **state)
 }
 
 /* Small tasks end one by one all over the cluster, and there are always more of them. */
+static void the_comparison_names_a_blocked_job(void **state)
+{
+    const char *database = run_yarn(
+        "nodes: {memory_mb: 4096}, jobs: {name: huge, duration: 1m, worker: {memory_mb: 8192}}");
+    assert_contains(output_of(tirasim("compare", database)),
+                    "Jobs blocked before they started, in all runs: 1. One is huge: no live node "
+                    "is as large as 8192 MiB.");
+}
+
 static void a_large_container_does_not_starve(void **state)
 {
     const char *tasks = "";
@@ -365,7 +374,8 @@ RUN_TESTS(TEST(the_master_limit_lets_few_applications_run_on_an_idle_cluster),
           TEST(a_leaf_is_served_first_come_or_fairly),
           TEST(priorities_count_only_up_to_the_clusters_cap),
           TEST(submissions_are_rejected_with_their_reason),
-          TEST(a_job_that_can_never_start_names_its_limit), TEST(a_large_container_does_not_starve),
+          TEST(a_job_that_can_never_start_names_its_limit),
+          TEST(the_comparison_names_a_blocked_job), TEST(a_large_container_does_not_starve),
           TEST(capacities_follow_the_nodes), TEST(labelled_requests_stay_on_their_nodes),
           TEST(preemption_returns_a_guarantee_after_its_wait),
           TEST(endless_preemption_ends_the_run),
