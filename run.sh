@@ -9,6 +9,6 @@ build build tirasim
 
 mkdir -p out
 build/tirasim run experiments/demo.yaml -o out/demo.db
-build/tirasim plot out/demo.db timeline -o out/timeline.svg
+build/tirasim plot out/demo.db timeline -o out/timeline.svg >/dev/null # it prints a caption
 build/tirasim report out/demo.db -o out/report.html
 printf '\nDatabase: out/demo.db\nFigure:   out/timeline.svg\nReport:   out/report.html\n'
