@@ -11,7 +11,6 @@ typedef struct {
 typedef struct {
     Baseline base;
     const AutopilotSettings *settings;
-    double target;
     Peak use, recommendations;
     ARRAY(Sample) ranked; /* the uses within the horizon, least first; only for a percentile */
 } Autopilot;
@@ -34,7 +33,7 @@ static const Setting autopilot_settings[] = {
 static void *autopilot_create(const void *settings, const EngineSetup *setup, Error *error)
 {
     Autopilot self = {.settings = settings};
-    if (!tracking_start(&self.settings->tracking, setup, &self.base, &self.target, error))
+    if (!tracking_start(&self.settings->tracking, setup, &self.base, error))
         return NULL;
     return duplicate(&self, sizeof self);
 }
@@ -75,8 +74,8 @@ static bool autopilot_observe(void *engine, const Observation *observation, Erro
     Baseline *base = &self->base;
     baseline_observe(base, observation);
     double use = rank_use(self, base->serving * observation->metrics[settings->tracking.metric]);
-    double wanted =
-        peak_add(&self->recommendations, base->now, settings->defer, ceil(use / self->target));
+    double needed = ceil(use / tracking_target(&settings->tracking, base));
+    double wanted = peak_add(&self->recommendations, base->now, settings->defer, needed);
     if (fabs(wanted - base->ordered) <= settings->min_change * base->ordered)
         return true;
     double decay = exp2(-base->setup->interval_s / to_seconds(settings->half_life));

@@ -29,8 +29,12 @@ static int count_of(double value)
 Baseline baseline_start(const FleetSettings *fleet, const EngineSetup *setup)
 {
     int masters = fleet->masters == INT_UNSET ? setup->hints.masters : fleet->masters;
-    return (Baseline){fleet, setup, masters, .least = count_of((double)setup->min_vms - masters),
-                      .most = count_of((double)setup->max_vms - masters)};
+    return (Baseline){fleet,
+                      setup,
+                      masters,
+                      .least = count_of((double)setup->min_vms - masters),
+                      .most = count_of((double)setup->max_vms - masters),
+                      .busiest_cpu = setup->hints.busiest_cpu};
 }
 
 void baseline_observe(Baseline *self, const Observation *observation)
@@ -42,9 +46,13 @@ void baseline_observe(Baseline *self, const Observation *observation)
     self->ordered = self->granted;
     if (fleet->queued_metric >= 0)
         self->ordered += count_of(metrics[fleet->queued_metric]);
-    self->serving = fleet->serving_metric < 0
-                        ? self->granted
-                        : count_of(metrics[fleet->serving_metric] - self->masters);
+    int serving = fleet->serving_metric < 0
+                      ? self->granted
+                      : count_of(metrics[fleet->serving_metric] - self->masters);
+    const ClusterHints *hints = &self->setup->hints;
+    if (hints->busiest_cpu_of && serving != self->serving)
+        self->busiest_cpu = hints->busiest_cpu_of(hints->context, serving + self->masters);
+    self->serving = serving;
     self->action = (Action){ACTION_NO_OP};
 }
 
@@ -70,19 +78,19 @@ bool baseline_suggest(void *engine, Action *action, Error *error)
 
 bool require_level(Reader *reader, const Node *map, int metric, const char *key, double level)
 {
-    return !isnan(level) || same_text(reader->metrics->names[metric], CPU_METRIC) ||
+    return !isnan(level) || is_cpu_use(reader->metrics, metric) ||
            reader_fail(reader, map, "the key '%s' is missing: it has a default only for %s", key,
                        CPU_METRIC);
 }
 
-bool baseline_default_level(const Baseline *self, const char *key, double share, double *level,
-                            Error *error)
+bool check_default_level(const EngineSetup *setup, const char *key, double level, Error *error)
 {
-    const ClusterHints *hints = &self->setup->hints;
-    if (!isnan(*level))
-        return true;
-    if (hints->busiest_cpu <= 0)
-        return fail(error, "set '%s': its default needs a modelled cluster's CPU use", key);
-    *level = hints->idle_cpu + share * (hints->busiest_cpu - hints->idle_cpu);
-    return true;
+    return !isnan(level) || setup->hints.busiest_cpu > 0 ||
+           fail(error, "set '%s': its default needs a modelled cluster's CPU use", key);
+}
+
+double baseline_level(const Baseline *self, double level, double share)
+{
+    double idle = self->setup->hints.idle_cpu;
+    return isnan(level) ? idle + share * (self->busiest_cpu - idle) : level;
 }

@@ -34,6 +34,7 @@ typedef struct {
     int granted; /* workers, booting ones included */
     int ordered; /* those, and the ones that wait for their queue */
     int serving;
+    double busiest_cpu; /* at saturation, with that many serving */
 
     Action action;
 } Baseline;
@@ -53,10 +54,16 @@ bool baseline_suggest(void *engine, Action *action, Error *error);
 /* The metric that a rule watches unless it is told otherwise. */
 #define CPU_METRIC "%_CPU_usage"
 
+static inline bool is_cpu_use(const Vocabulary *metrics, int metric)
+{
+    return same_text(metrics->names[metric], CPU_METRIC);
+}
+
 /* Refuses a level that was left unset (NAN), unless the metric is CPU use. */
 bool require_level(Reader *reader, const Node *map, int metric, const char *key, double level);
 
-/* Gives a level that was left unset the CPU use at this share of the cluster's capacity. Fails,
- * naming `key`, if that is not known. */
-bool baseline_default_level(const Baseline *self, const char *key, double share, double *level,
-                            Error *error);
+/* Fails, naming `key`, if its level was left unset and the cluster's CPU use is not known. */
+bool check_default_level(const EngineSetup *setup, const char *key, double level, Error *error);
+
+/* The level, or if that was left unset, the CPU use at this share of the present capacity. */
+double baseline_level(const Baseline *self, double level, double share);

@@ -22,17 +22,23 @@ typedef struct {
 } Rules;
 
 typedef struct {
+    int metric;
+    double target;
+} Aim;
+
+typedef struct {
     TrackingSettings tracking;
+    List further_aims;
     Rules up, down;
     bool behavior;
+    Time initialisation;
     int missing_metric;
 } HpaSettings;
 
 typedef struct {
     Baseline base;
     const HpaSettings *settings;
-    double target;
-    bool utilisation;      /* the metric is a percentage */
+    Time grown;            /* when it last added VMs */
     Peak highest, lowest;  /* of the recommendations; the latter negated */
     ARRAY(Sample) changes; /* recent ones, oldest first */
 } Hpa;
@@ -47,6 +53,14 @@ static const Setting limit_settings[] = {
      .meaning = "The largest change within the period."},
     {"period", &setting_duration, offsetof(Limit, period), "15s", BETWEEN(1, 1800),
      .meaning = "The time over which changes add up."},
+    {0},
+};
+
+static const Setting aim_settings[] = {
+    {"metric", &setting_metric, offsetof(Aim, metric), .required = true,
+     .meaning = "A mean over the VMs."},
+    {"target", &setting_number, offsetof(Aim, target), ABOVE(0), .required = true,
+     .meaning = "The value to hold it at."},
     {0},
 };
 
@@ -79,6 +93,10 @@ static const Setting down_settings[] = {RULES_SETTINGS("5m", "[{type: Percent, v
 
 static const Setting hpa_settings[] = {
     TRACKING_SETTINGS(HpaSettings),
+    {"also", &setting_list, offsetof(HpaSettings, further_aims), .element = &setting_group,
+     .members = aim_settings, .element_size = sizeof(Aim),
+     .meaning = "Further metrics, as in [{metric: total_latency, target: 8}]. The one that asks "
+                "for the most VMs decides."},
     {"scale_up", &setting_group, offsetof(HpaSettings, up), .members = up_settings,
      .meaning = "The rules for growing."},
     {"scale_down", &setting_group, offsetof(HpaSettings, down), .members = down_settings,
@@ -86,6 +104,9 @@ static const Setting hpa_settings[] = {
     {"behavior", &setting_boolean, offsetof(HpaSettings, behavior), "true",
      .meaning = "False acts as an autoscaler without a behavior block: in place of the rules' "
                 "limits, it grows to at most twice the size, or to 4."},
+    {"cpu_initialization", &setting_duration, offsetof(HpaSettings, initialisation), "5m",
+     .meaning = "A VM that begins to serve within this time of its order stays unready for CPU use "
+                "until it has served for a whole interval."},
     {"missing_metric", &setting_metric, offsetof(HpaSettings, missing_metric),
      .meaning = "A metric that counts the serving VMs that reported nothing. By default none do."},
     {0},
@@ -94,9 +115,8 @@ static const Setting hpa_settings[] = {
 static void *hpa_create(const void *settings, const EngineSetup *setup, Error *error)
 {
     const HpaSettings *own = settings;
-    Hpa self = {.settings = own,
-                .utilisation = same_text(setup->metrics->names[own->tracking.metric], CPU_METRIC)};
-    if (!tracking_start(&own->tracking, setup, &self.base, &self.target, error))
+    Hpa self = {.settings = own};
+    if (!tracking_start(&own->tracking, setup, &self.base, error))
         return NULL;
     return duplicate(&self, sizeof self);
 }
@@ -110,32 +130,55 @@ static void hpa_destroy(void *engine)
     free(self);
 }
 
-static double ratio_of(const Hpa *self, double mean)
-{
-    return (self->utilisation ? floor(mean) : mean) / self->target;
-}
-
 static bool in_band(const Hpa *self, double ratio)
 {
     return ratio >= 1 - self->settings->down.tolerance && ratio <= 1 + self->settings->up.tolerance;
 }
 
-/* VMs without a usable sample are assumed to do whatever speaks against the change. */
-static double recommend(const Hpa *self, double mean, double ready, double missing)
+/* Kubernetes keeps utilisation in whole percent. */
+static double ratio_of(double mean, double target, bool utilisation)
 {
+    return (utilisation ? floor(mean) : mean) / target;
+}
+
+/* Serving VMs, by what their reports are worth. */
+typedef struct {
+    double reporting, missing;
+    double initialising; /* among those reporting */
+} Pods;
+
+/* VMs without a usable sample are assumed to do whatever speaks against the change. */
+static double recommend(const Hpa *self, Aim aim, const double *metrics, Pods pods)
+{
+    bool utilisation = is_cpu_use(self->base.setup->metrics, aim.metric);
+    double ready = pods.reporting - (utilisation ? pods.initialising : 0), missing = pods.missing;
     double present = self->base.ordered, unready = present - ready - missing;
-    double ratio = ratio_of(self, mean);
+    if (ready <= 0)
+        return present;
+    double ratio = ratio_of(metrics[aim.metric], aim.target, utilisation);
     if (missing == 0 && (unready == 0 || ratio <= 1))
         return in_band(self, ratio) ? present : ceil(ratio * ready);
-    double total = mean * ready, counted = ready + missing;
+    double total = metrics[aim.metric] * ready, counted = ready + missing;
     if (ratio > 1)
         counted += unready;
     else
-        total += missing * (self->utilisation ? fmax(100, self->target) : self->target);
-    double cautious = ratio_of(self, total / counted), wanted = ceil(cautious * counted);
+        total += missing * (utilisation ? fmax(100, aim.target) : aim.target);
+    double cautious = ratio_of(total / counted, aim.target, utilisation);
+    double wanted = ceil(cautious * counted);
     if (in_band(self, cautious) || (ratio > 1) != (cautious > 1))
         return present;
     return cautious > 1 ? fmax(wanted, present) : fmin(wanted, present);
+}
+
+static double largest_recommendation(const Hpa *self, const double *metrics, Pods pods)
+{
+    const TrackingSettings *tracking = &self->settings->tracking;
+    Aim first = {tracking->metric, tracking_target(tracking, &self->base)};
+    double largest = recommend(self, first, metrics, pods);
+    const Aim *further = self->settings->further_aims.items;
+    for (size_t i = 0; i < self->settings->further_aims.count; i++)
+        largest = fmax(largest, recommend(self, further[i], metrics, pods));
+    return largest;
 }
 
 /* The largest change that the rules allow in a direction of 1 or -1. */
@@ -186,23 +229,34 @@ static void remember_change(Hpa *self, int change)
             self->changes.items[kept++] = self->changes.items[i];
     self->changes.count = kept;
     array_push(&self->changes, (Sample){self->base.now, change});
+    if (change > 0)
+        self->grown = self->base.now;
+}
+
+static Pods count_pods(const Hpa *self, const Baseline *before, const double *metrics)
+{
+    const HpaSettings *settings = self->settings;
+    const Baseline *base = &self->base;
+    Pods pods = {0};
+    if (settings->missing_metric != INT_UNSET)
+        pods.missing = fmax(0, metrics[settings->missing_metric]);
+    pods.reporting = fmin(base->serving, base->granted) - pods.missing;
+    if (base->now - self->grown < settings->initialisation)
+        pods.initialising = fmax(0, fmin(base->serving, before->granted) - before->serving);
+    return pods;
 }
 
 static bool hpa_observe(void *engine, const Observation *observation, Error *error)
 {
     Hpa *self = engine;
-    const HpaSettings *settings = self->settings;
-    Baseline *base = &self->base;
+    Baseline *base = &self->base, before = *base;
     baseline_observe(base, observation);
     if (self->highest.samples.count == 0)
         restrain(self, base->ordered);
-    double missing = settings->missing_metric == INT_UNSET
-                         ? 0
-                         : fmax(0, observation->metrics[settings->missing_metric]);
-    double ready = fmin(base->serving, base->granted) - missing, wanted = base->ordered;
-    if (ready > 0 && base->ordered >= base->least && base->ordered <= base->most)
-        wanted = restrain(
-            self, recommend(self, observation->metrics[settings->tracking.metric], ready, missing));
+    Pods pods = count_pods(self, &before, observation->metrics);
+    double wanted = base->ordered;
+    if (pods.reporting > 0 && base->ordered >= base->least && base->ordered <= base->most)
+        wanted = restrain(self, largest_recommendation(self, observation->metrics, pods));
     int change = baseline_order(base, wanted);
     if (change != 0)
         remember_change(self, change);

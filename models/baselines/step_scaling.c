@@ -15,13 +15,9 @@ typedef struct {
     AlarmSettings alarms;
 } StepScalingSettings;
 
-enum { USUAL_STEPS = 2 };
-
 typedef struct {
     Baseline base;
     const StepScalingSettings *settings;
-    List out, in;
-    Step usual[2][USUAL_STEPS];
     Alarms alarms;
 } StepScaling;
 
@@ -77,10 +73,15 @@ static const Step *step_reached(List list, double value, int direction)
     return reached;
 }
 
+static bool has_usual_steps(const StepScalingSettings *settings)
+{
+    return settings->out.count + settings->in.count == 0;
+}
+
 static bool step_scaling_prepare(Reader *reader, const Node *map, void *settings)
 {
     const StepScalingSettings *own = settings;
-    if (own->out.count + own->in.count == 0 && !require_level(reader, map, own->metric, "out", NAN))
+    if (has_usual_steps(own) && !require_level(reader, map, own->metric, "out", NAN))
         return false;
     const Step *removals = own->in.items;
     for (size_t i = 0; i < own->in.count; i++)
@@ -90,32 +91,12 @@ static bool step_scaling_prepare(Reader *reader, const Node *map, void *settings
     return fleet_prepare(reader, map, settings);
 }
 
-static bool use_usual_steps(StepScaling *self, Error *error)
-{
-    static const double shares[2][USUAL_STEPS] = {{0.85, 0.95}, {0.6, 0.4}};
-    static const double percents[USUAL_STEPS] = {10, 30};
-    for (int list = 0; list < 2; list++) {
-        for (int i = 0; i < USUAL_STEPS; i++) {
-            Step *step = &self->usual[list][i];
-            *step = (Step){NAN, percents[i], INT_UNSET, INT_UNSET};
-            if (!baseline_default_level(&self->base, "out", shares[list][i], &step->level, error))
-                return false;
-        }
-    }
-    self->out = (List){self->usual[0], USUAL_STEPS};
-    self->in = (List){self->usual[1], USUAL_STEPS};
-    return true;
-}
-
 static void *step_scaling_create(const void *settings, const EngineSetup *setup, Error *error)
 {
     const StepScalingSettings *own = settings;
-    StepScaling *self = NEW(StepScaling);
-    *self = (StepScaling){baseline_start(&own->fleet, setup), own, own->out, own->in};
-    if (own->out.count + own->in.count > 0 || use_usual_steps(self, error))
-        return self;
-    free(self);
-    return NULL;
+    if (has_usual_steps(own) && !check_default_level(setup, "out", NAN, error))
+        return NULL;
+    return duplicate(&(StepScaling){baseline_start(&own->fleet, setup), own}, sizeof(StepScaling));
 }
 
 static void step_scaling_destroy(void *engine)
@@ -134,13 +115,25 @@ static double adjusted(const StepScaling *self, const Step *step, double workers
            direction * fmax(trunc(workers * step->percent / 100), self->settings->min_adjustment);
 }
 
+static Step usual_step(const Baseline *base, double share, double percent)
+{
+    return (Step){baseline_level(base, NAN, share), percent, INT_UNSET, INT_UNSET};
+}
+
 static bool step_scaling_observe(void *engine, const Observation *observation, Error *error)
 {
     StepScaling *self = engine;
     Baseline *base = &self->base;
     baseline_observe(base, observation);
     double value = observation->metrics[self->settings->metric];
-    const Step *out = step_reached(self->out, value, 1), *in = step_reached(self->in, value, -1);
+    List additions = self->settings->out, removals = self->settings->in;
+    Step usual_out[] = {usual_step(base, 0.85, 10), usual_step(base, 0.95, 30)};
+    Step usual_in[] = {usual_step(base, 0.6, 10), usual_step(base, 0.4, 30)};
+    if (has_usual_steps(self->settings)) {
+        additions = (List){usual_out, COUNT_OF(usual_out)};
+        removals = (List){usual_in, COUNT_OF(usual_in)};
+    }
+    const Step *out = step_reached(additions, value, 1), *in = step_reached(removals, value, -1);
     Verdict verdict = alarms_update(&self->alarms, &self->settings->alarms, base, out, in);
     if (out && verdict.scale_out)
         baseline_order(base, fmax(base->ordered, adjusted(self, out, verdict.warm, 1)));

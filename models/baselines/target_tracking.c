@@ -13,7 +13,6 @@ typedef struct {
 typedef struct {
     Baseline base;
     const TargetTrackingSettings *settings;
-    double target;
     Alarms alarms;
 } TargetTracking;
 
@@ -31,7 +30,7 @@ static const Setting target_tracking_settings[] = {
 static void *target_tracking_create(const void *settings, const EngineSetup *setup, Error *error)
 {
     TargetTracking self = {.settings = settings};
-    if (!tracking_start(&self.settings->tracking, setup, &self.base, &self.target, error))
+    if (!tracking_start(&self.settings->tracking, setup, &self.base, error))
         return NULL;
     return duplicate(&self, sizeof self);
 }
@@ -49,9 +48,10 @@ static bool target_tracking_observe(void *engine, const Observation *observation
     Baseline *base = &self->base;
     baseline_observe(base, observation);
     double value = observation->metrics[settings->tracking.metric];
-    Verdict verdict = alarms_update(&self->alarms, &settings->alarms, base, value > self->target,
-                                    value < settings->low_share * self->target);
-    double wanted = verdict.warm * value / self->target;
+    double target = tracking_target(&settings->tracking, base);
+    Verdict verdict = alarms_update(&self->alarms, &settings->alarms, base, value > target,
+                                    value < settings->low_share * target);
+    double wanted = verdict.warm * value / target;
     if (verdict.scale_out)
         baseline_order(base, fmax(base->ordered, wanted));
     else if (verdict.scale_in && settings->scale_in)

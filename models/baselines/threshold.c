@@ -11,31 +11,37 @@ typedef struct {
     int metric;
     double above, below;
     int add, remove;
-    Time cooldown;
+    Time cooldown, warmup;
 } ThresholdSettings;
 
 typedef struct {
     Baseline base;
     const ThresholdSettings *settings;
-    double above, below;
-    Time quiet_until;
+    bool knows_range; /* of the metric, from idle to saturated */
+    Time warmup;
+    Time quiet_until, warm_from;
 } Threshold;
 
 static const Setting threshold_settings[] = {
     {"metric", &setting_metric, offsetof(ThresholdSettings, metric), CPU_METRIC,
      .meaning = "The metric to watch."},
     {"above", &setting_number, offsetof(ThresholdSettings, above),
-     .meaning = "VMs are added when the metric is above this. For CPU use the default is "
-                "the profile's at 85% of capacity, or in that proportion to 'below'."},
+     .meaning = "VMs are added when the metric is above this. For CPU use the default is the "
+                "profile's at 85% of capacity, or halfway from 'below' to saturation if that is "
+                "more. For another metric it is 85/60 of 'below'."},
     {"below", &setting_number, offsetof(ThresholdSettings, below),
-     .meaning = "VMs are removed when the metric is below this. For CPU use the default is "
-                "the profile's at 60% of capacity, or in that proportion to 'above'."},
+     .meaning = "VMs are removed when the metric is below this. The default is 60/85 of the way "
+                "from idle to 'above'."},
     {"add", &setting_integer, offsetof(ThresholdSettings, add), "1", BETWEEN(1, 1e6), .unit = "VMs",
      .meaning = "How many to add at a time."},
     {"remove", &setting_integer, offsetof(ThresholdSettings, remove), "1", BETWEEN(1, 1e6),
      .unit = "VMs", .meaning = "How many to remove at a time."},
     {"cooldown", &setting_duration, offsetof(ThresholdSettings, cooldown), "0",
      .meaning = "The least time from one action to the next."},
+    {"warmup", &setting_duration, offsetof(ThresholdSettings, warmup),
+     .meaning = "No VM is removed for this long after one has begun to serve, because a cold VM "
+                "holds the others back and they then look idle. By default the time that the "
+                "profile's VMs stay cold; outside the simulator, 0."},
     FLEET_SETTINGS(ThresholdSettings),
     {0},
 };
@@ -47,24 +53,39 @@ static bool threshold_prepare(Reader *reader, const Node *map, void *settings)
         return reader_fail(reader, node_blame(map, "below"),
                            "'below' (%g) must not be greater than 'above' (%g)", own->below,
                            own->above);
-    return require_level(reader, map, own->metric, "above", own->above) &&
-           require_level(reader, map, own->metric, "below", own->below) &&
+    return require_level(reader, map, own->metric, "above", fmax(own->above, own->below)) &&
            fleet_prepare(reader, map, settings);
 }
 
 static void *threshold_create(const void *settings, const EngineSetup *setup, Error *error)
 {
     const ThresholdSettings *own = settings;
-    Threshold self = {baseline_start(&own->fleet, setup), own, own->above, own->below};
-    if (isnan(own->below) &&
-        !baseline_default_level(&self.base, "above", busy_share, &self.above, error))
+    if (!check_default_level(setup, "above", fmax(own->above, own->below), error))
         return NULL;
-    double idle = setup->hints.idle_cpu;
-    if (isnan(self.above))
-        self.above = fmax(self.below, idle + (self.below - idle) * busy_share / quiet_share);
-    if (isnan(self.below))
-        self.below = fmin(self.above, idle + (self.above - idle) * quiet_share / busy_share);
+    Threshold self = {
+        baseline_start(&own->fleet, setup), own,
+        .knows_range = is_cpu_use(setup->metrics, own->metric) && setup->hints.busiest_cpu > 0,
+        .warmup = own->warmup == TIME_UNSET ? from_seconds(setup->hints.warmup_s) : own->warmup};
     return duplicate(&self, sizeof self);
+}
+
+static double upper_level(const Threshold *self)
+{
+    double above = self->settings->above, below = self->settings->below;
+    if (!isnan(above))
+        return above;
+    if (!self->knows_range)
+        return fmax(below, below * busy_share / quiet_share);
+    return fmax(baseline_level(&self->base, NAN, busy_share),
+                fmax(below, (below + self->base.busiest_cpu) / 2));
+}
+
+static double lower_level(const Threshold *self, double above)
+{
+    if (!isnan(self->settings->below))
+        return self->settings->below;
+    double idle = self->knows_range ? self->base.setup->hints.idle_cpu : 0;
+    return fmin(above, idle + (above - idle) * quiet_share / busy_share);
 }
 
 static bool threshold_observe(void *engine, const Observation *observation, Error *error)
@@ -72,14 +93,17 @@ static bool threshold_observe(void *engine, const Observation *observation, Erro
     Threshold *self = engine;
     const ThresholdSettings *settings = self->settings;
     Baseline *base = &self->base;
+    int served_before = base->serving;
     baseline_observe(base, observation);
+    if (served_before > 0 && base->serving > served_before) /* since the window opened */
+        self->warm_from = base->now - from_seconds(base->setup->interval_s) + self->warmup;
     if (base->now < self->quiet_until)
         return true;
-    double value = observation->metrics[settings->metric];
+    double value = observation->metrics[settings->metric], above = upper_level(self);
     int change = 0;
-    if (value > self->above)
+    if (value > above)
         change = baseline_order(base, base->granted + settings->add);
-    else if (value < self->below)
+    else if (value < lower_level(self, above) && base->now >= self->warm_from)
         change = baseline_order(base, base->granted - settings->remove);
     if (change != 0)
         self->quiet_until = base->now + settings->cooldown;

@@ -18,9 +18,13 @@ bool tracking_prepare(Reader *reader, const Node *map, void *settings)
 }
 
 bool tracking_start(const TrackingSettings *settings, const EngineSetup *setup, Baseline *baseline,
-                    double *target, Error *error)
+                    Error *error)
 {
     *baseline = baseline_start(&settings->fleet, setup);
-    *target = settings->target;
-    return baseline_default_level(baseline, "target", 0.8, target, error);
+    return check_default_level(setup, "target", settings->target, error);
+}
+
+double tracking_target(const TrackingSettings *settings, const Baseline *baseline)
+{
+    return baseline_level(baseline, settings->target, 0.8);
 }

@@ -20,6 +20,8 @@ extern const Setting tracking_settings[];
 /* An EngineType's prepare(), for settings that begin with TrackingSettings. */
 bool tracking_prepare(Reader *reader, const Node *map, void *settings);
 
-/* Starts the baseline, and finds the target. */
+/* Starts the baseline. Fails if there is no target. */
 bool tracking_start(const TrackingSettings *settings, const EngineSetup *setup, Baseline *baseline,
-                    double *target, Error *error);
+                    Error *error);
+
+double tracking_target(const TrackingSettings *settings, const Baseline *baseline);

@@ -60,6 +60,11 @@ static double steady_capacity(const void *settings, int vms, double read_fractio
     return cluster_steady_capacity(settings, vms, read_fraction);
 }
 
+static double busiest_cpu_of(const void *settings, int vms)
+{
+    return cluster_steady_state(settings, vms, (Demand){INFINITY, 1}).cpu_percent;
+}
+
 static void set_policy_clock(ClusterRun *run, EngineSetup *for_engine)
 {
     const World *world = run->world;
@@ -82,8 +87,11 @@ static void *create(const EnvironmentSetup *setup, EngineSetup *for_engine)
     scorer_init(&run->scorer, world);
     observer_init(&run->observer, setup);
     set_policy_clock(run, for_engine);
-    for_engine->hints = (ClusterHints){facts.masters,     facts.idle_cpu,  facts.busiest_cpu,
-                                       facts.lead_time_s, steady_capacity, world->cluster};
+    for_engine->hints =
+        (ClusterHints){facts.masters,     facts.idle_cpu,
+                       facts.busiest_cpu, facts.lead_time_s,
+                       steady_capacity,   world->cluster,
+                       busiest_cpu_of,    facts.warmup_depth > 0 ? 2 * facts.warmup_s : 0};
 
     ClusterSetup cluster_setup = {
         .events = &run->events,

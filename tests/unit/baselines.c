@@ -111,6 +111,36 @@ static void threshold_steps_and_cools_down(void **state)
     assert_int_equal(size_after(agent, 9000, 1, .value = 0), 1);
 }
 
+/* Checks that a threshold holds from `below` to `above`, and acts just beyond them. */
+static void assert_levels(const char *keys, ClusterHints known, double below, double above)
+{
+    Agent *agent = start_with(formatted("{model: threshold, %s}", keys), known);
+    assert_int_equal(size_after(agent, 0, 5, .value = below - 0.01), 4);
+    assert_int_equal(size_after(agent, 0, 5, .value = below + 0.01), 5);
+    assert_int_equal(size_after(agent, 0, 5, .value = above - 0.01), 5);
+    assert_int_equal(size_after(agent, 0, 5, .value = above + 0.01), 6);
+}
+
+static void threshold_finds_a_missing_level(void **state)
+{
+    assert_levels("", hints, 57, 74.5);
+    assert_levels("above: 66", hints, 51, 66);
+    assert_levels("below: 20", hints, 20, 74.5);
+    assert_levels("below: 75", hints, 75, 80); /* within reach of a CPU that saturates at 85 */
+    assert_levels("above: 85", no_hints, 60, 85);
+    assert_levels("metric: raw, above: 17", hints, 12, 17);
+    assert_levels("metric: raw, below: 12", hints, 12, 17);
+}
+
+static void threshold_keeps_a_vm_that_is_warming_up(void **state)
+{
+    Agent *agent = start("{model: threshold, above: 80, below: 60, interval: 1m, warmup: 3m}");
+    assert_int_equal(size_after(agent, 60, 5, .value = 90), 6);
+    assert_int_equal(size_after(agent, 360, 6, .value = 50), 6);
+    assert_int_equal(size_after(agent, 420, 6, .value = 50), 6);
+    assert_int_equal(size_after(agent, 480, 6, .value = 50), 5);
+}
+
 static void default_levels_lie_within_the_range_of_the_cpu(void **state)
 {
     static const char *const models[] = {"threshold", "hpa", "target_tracking", "step_scaling",
@@ -153,6 +183,27 @@ static void hpa_recommends_as_kubernetes_does(void **state)
                       cases[i].target));
         assert_int_equal(size_chosen(agent, cases[i].seen), cases[i].expected);
     }
+}
+
+static void hpa_leaves_out_the_first_cpu_sample_of_a_new_vm(void **state)
+{
+    Agent *agent = start("{model: hpa, target: 50}");
+    assert_int_equal(size_after(agent, 0, 4, .value = 75), 6);
+    assert_int_equal(size_after(agent, 15, 6, .booting = 2, .value = 75), 6);
+    assert_int_equal(size_after(agent, 30, 6, .value = 75), 6);
+    assert_int_equal(size_after(agent, 45, 6, .value = 75), 9);
+    assert_int_equal(size_after(agent, 60, 9, .booting = 3, .value = 75), 9);
+    assert_int_equal(size_after(agent, 345, 9, .value = 75), 14); /* past its initialisation */
+}
+
+static void hpa_follows_the_metric_that_asks_for_most(void **state)
+{
+    assert_int_equal(size_after(start("{model: hpa, target: 60, also: {metric: raw, target: 40}}"),
+                                0, 4, .value = 60),
+                     6);
+    assert_int_equal(size_after(start("{model: hpa, target: 30, also: {metric: raw, target: 40}}"),
+                                0, 4, .value = 60),
+                     8);
 }
 
 static Agent *start_hpa(const char *rules)
@@ -316,7 +367,7 @@ static void mistakes_are_named(void **state)
     assert_contains(refusal("{model: schedule, vms: {10: 4}}"), "'10' must be a time such as 10m");
     assert_contains(refusal("{model: schedule, vms: 4}"), "expected times and sizes");
     assert_contains(refusal("{model: threshold, above: 50, below: 80}"), "must not be greater");
-    assert_contains(refusal("{model: threshold, metric: raw, above: 5}"), "'below' is missing");
+    assert_contains(refusal("{model: threshold, metric: raw}"), "'above' is missing");
     assert_contains(refusal("{model: hpa, metric: raw}"), "'target' is missing");
     assert_contains(refusal("{model: step_scaling, out: {from: 5}}"), "exactly one of");
     assert_contains(refusal("{model: step_scaling, out: {from: 5, vms: 1}, in: {from: 6, vms: 1}}"),
@@ -327,6 +378,9 @@ static void mistakes_are_named(void **state)
 }
 
 RUN_TESTS(TEST(schedule_orders_each_size_at_its_time), TEST(threshold_steps_and_cools_down),
+          TEST(threshold_finds_a_missing_level), TEST(threshold_keeps_a_vm_that_is_warming_up),
+          TEST(hpa_leaves_out_the_first_cpu_sample_of_a_new_vm),
+          TEST(hpa_follows_the_metric_that_asks_for_most),
           TEST(default_levels_lie_within_the_range_of_the_cpu),
           TEST(hpa_recommends_as_kubernetes_does), TEST(hpa_limits_its_rate_as_kubernetes_does),
           TEST(hpa_waits_before_it_shrinks), TEST(target_tracking_scales_out_soon_and_in_late),
