@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_EXPERIENCES = 2048, CEILING_ROUNDS = 24 };
+enum { CEILING_ROUNDS = 24 };
 
 Experiences experiences_create(int parameter_count)
 {

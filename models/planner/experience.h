@@ -4,12 +4,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { MOST_EXPERIENCES = 2048 };
+
 typedef struct {
     int vms;
     double age;       /* steps since the first window with the newest VMs; infinite before any */
     double freshness; /* 1 in that window, and falling as the cluster warms up */
     double load, served, reward;
-    float *parameters; /* the metrics that capacity may depend on */
+    float *parameters;   /* the metrics that capacity may depend on */
+    bool after_overload; /* so it may have had a backlog to clear */
 } Experience;
 
 typedef struct {

@@ -144,7 +144,6 @@ static double predict(const Forecast *self, int stage)
     return mean_to(self, self->count - 1, 1) + row_times(&row, self->stages[stage].coefficients);
 }
 
-/* Learns from the forecast that would have been made for the newest step. */
 static void learn(Forecast *self, int index)
 {
     Stage *stage = &self->stages[index];
@@ -178,22 +177,27 @@ static void record(Forecast *self, double value, bool observed)
     self->count++;
 }
 
-void forecast_add(Forecast *self, double steps, double load, bool at_least)
+bool forecast_add(Forecast *self, double steps, double load, bool at_least)
 {
     double value = sqrt(fmax(load, 0));
     if (self->count == 0) {
         record(self, value, true);
-        return;
+        return true;
     }
     self->clock += steps;
     self->bound = at_least ? value : 0;
     self->clock = fmin(self->clock, (double)(self->count + self->mask));
     int64_t gap = llrint(self->clock) + 1 - self->count;
     if (at_least || gap < 1) /* sooner than a step: the next one will do */
-        return;
+        return false;
     double before = mean_to(self, self->count - 1, 1);
     for (int64_t i = 1; i <= gap; i++)
         record(self, before + (value - before) * (double)i / (double)gap, i == gap);
+    return true;
+}
+
+void forecast_learn(Forecast *self)
+{
     for (int s = 0; s < self->stage_count; s++)
         learn(self, s);
 }

@@ -21,8 +21,12 @@ void forecast_destroy(Forecast *self);
 /* Learns from now on to see this many steps ahead, and returns the number of stages in that. */
 int forecast_reach(Forecast *self, double steps);
 
-/* The load of a window that ended `steps` after the last. If `at_least`, it may have been more. */
-void forecast_add(Forecast *self, double steps, double load, bool at_least);
+/* The load of a window that ended `steps` after the last. If `at_least`, it may have been more.
+ * Returns whether it became the newest step. */
+bool forecast_add(Forecast *self, double steps, double load, bool at_least);
+
+/* Learns from the forecasts that would have been made for the newest step. */
+void forecast_learn(Forecast *self);
 
 /* Equally likely loads for a stage. Needs a load to have been added. */
 void forecast_outcomes(const Forecast *self, int stage, double loads[FORECAST_OUTCOMES]);

@@ -121,7 +121,8 @@ static void follow_level(Knowledge *self, const Window *window)
     self->level_change = change;
 }
 
-void knowledge_observe(Knowledge *self, const Window *window)
+/* Returns whether the forecast has a new step to learn from. */
+static bool follow_load(Knowledge *self, const Window *window)
 {
     bool at_capacity = false;
     if (self->capacity.unit > 0) {
@@ -129,24 +130,38 @@ void knowledge_observe(Knowledge *self, const Window *window)
         double capacity = self->level * capacity_growth(&self->capacity, window->vms);
         at_capacity = self->seen.load_hidden && window->load > 0.97 * capacity;
     }
-    forecast_add(self->forecast, window->steps, window->load, at_capacity);
     self->last = *window;
+    return forecast_add(self->forecast, window->steps, window->load, at_capacity);
+}
+
+void knowledge_observe(Knowledge *self, const Window *window)
+{
+    follow_load(self, window);
+}
+
+static bool was_overloaded(const Knowledge *self, const Experience *now)
+{
+    return fell_short(now) ||
+           (knowledge_ready(self) && now->load > capacity_of(&self->capacity, now));
 }
 
 void knowledge_learn(Knowledge *self, int change, double reward, const Window *window)
 {
     self->age = follow_change(self, change, window) ? 0 : self->age + window->steps;
-    knowledge_observe(self, window);
+    if (follow_load(self, window))
+        forecast_learn(self->forecast);
     if (!window->settled)
         return;
-    Experience now = {window->vms,          self->age,      pow(self->payoff.lingering, self->age),
-                      window->load,         window->served, reward,
-                      self->last.parameters};
+    Experience now = {
+        window->vms,           self->age,       pow(self->payoff.lingering, self->age),
+        window->load,          window->served,  reward,
+        self->last.parameters, self->overloaded};
     bool served_reported = !isnan(window->served);
     if (!served_reported)
         now.served = served_under(self->ceiling, &now);
     if (knowledge_ready(self))
         correct(self, &now);
+    self->overloaded = served_reported && was_overloaded(self, &now);
     experiences_add(&self->seen, now);
     if (++self->learnt >= self->next_refinement)
         refit(self, served_reported);

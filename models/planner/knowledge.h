@@ -43,6 +43,7 @@ typedef struct {
     double age; /* as in Experience */
     DelayRecord adding, removing;
 
+    bool overloaded;            /* in the last experience */
     double correction;          /* recent capacity, relative to the model's */
     double level, level_change; /* capacity_level(), and its last change */
     double change_products[2];  /* of successive changes, and of each with itself */
@@ -52,7 +53,7 @@ typedef struct {
 void knowledge_start(Knowledge *self, int parameter_count, double short_season, double long_season);
 void knowledge_free(Knowledge *self);
 
-/* A window that tells only of the load. */
+/* A window that is only followed: it moves the forecast on, and changes nothing that was learnt. */
 void knowledge_observe(Knowledge *self, const Window *window);
 
 /* A window that followed a request for `change` more VMs. */

@@ -79,6 +79,10 @@ static void planner_beats_the_rules_in_varied_worlds(void **state)
         DAILY_LOAD PHASES "control: {wait_for_actions: false}\ncluster: {boot: 15m}\n",
         DAILY_LOAD PHASES
         "control: {reward: -number_of_VMs - 20 * (total_throughput < 0.98 * incoming_load)}\n",
+        DAILY_LOAD PHASES "control: {reward: -number_of_VMs - 20 * (total_latency > 8)}\n",
+        DAILY_LOAD PHASES
+        "cluster: {profile: ideal, cpus: 1, service: 0.4ms, boot: 2m, vms: {min: 2, max: 30}}\n"
+        "control: {reward: total_throughput - 800 * number_of_VMs - 100 * total_latency}\n",
         DAILY_LOAD "train: {duration: 2d, load: {constant: 9000}}\nevaluate: {duration: 3d}\n",
         "load: {repeat: true, steps: [{duration: 5h, rate: 18000, read_fraction: 1},\n"
         "  {duration: 3h, rate: 16000, read_fraction: 0.9}, {duration: 6h, rate: 32000, "
@@ -161,6 +165,10 @@ static void each_rule_follows_a_daily_cycle_on_each_profile(void **state)
         DAILY_LOAD,
         "load: {sine: {mean: 8000, amplitude: 2500, period: 1d}}\ncluster: {profile: cassandra}\n",
         DAILY_LOAD "cluster: {profile: ideal, cpus: 1, service: 0.4ms, boot: 2m, vms: {max: 30}}\n",
+        "load: {sine: {mean: 20000, amplitude: 9000, period: 1d}, workload: c}\n",
+        "load: {sine: {mean: 9000, amplitude: 4000, period: 1d}, workload: a}\n",
+        DAILY_LOAD "cluster: {vms: {max: 200}}\n",
+        DAILY_LOAD "control: {interval: 30s}\n",
     };
     static const char *const rules[] = {"threshold",    "hpa",          "target_tracking", "react",
                                         "step_scaling", "holt_winters", "autopilot"};
@@ -175,6 +183,8 @@ static void each_rule_follows_a_daily_cycle_on_each_profile(void **state)
         for (size_t i = 0; i < COUNT_OF(rules); i++) {
             assert_true(mean_of(database, "unserved", rules[i]) < 0.02);
             assert_true(mean_of(database, "actions", rules[i]) >= 8);
+            assert_true(mean_of(database, "vm_hours", rules[i]) <
+                        1.5 * mean_of(database, "vm_hours", "react"));
         }
     }
 }
