@@ -140,6 +140,18 @@ void metrics_derive(double previous_load, double *metrics)
     metrics[METRIC_NETWORK_USAGE] = metrics[GANGLIA(BYTES_IN)] + metrics[GANGLIA(BYTES_OUT)];
 }
 
+void metrics_round(const Vocabulary *vocabulary, double *metrics)
+{
+    for (int i = 0; i < METRIC_COUNT; i++) {
+        if (!vocabulary->used[i])
+            continue;
+        double scale = 1;
+        while (fabs(metrics[i]) * scale < 1e11 && scale < 1e18)
+            scale *= 10;
+        metrics[i] = rint(metrics[i] * scale) / scale;
+    }
+}
+
 static double random_factor(Stream *stream, double sd)
 {
     double factor = 1 + gsl_ran_gaussian_ziggurat(STREAM_GSL(stream), sd);

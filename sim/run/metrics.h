@@ -76,5 +76,9 @@ void metrics_of_clients(const Tally *tally, double *metrics);
 /* Fills those that follow from the others. `previous_load` is NAN in the first window. */
 void metrics_derive(double previous_load, double *metrics);
 
+/* Rounds the used ones to 12 digits. A mean of equal values is then that value, so that no engine
+ * splits on rounding errors and no limit or formula is crossed by them. */
+void metrics_round(const Vocabulary *vocabulary, double *metrics);
+
 /* Disturbs what the clients report as much as repeating a load test does, times `noise`. */
 void metrics_disturb_clients(double noise, Seed seed, double *metrics);

@@ -10,10 +10,11 @@ void observer_init(Observer *observer, const EnvironmentSetup *setup)
                             wanted};
     *observer = (Observer){
         .world = world,
+        .metrics = setup->metrics,
         .reward = evaluator_create(own_reward ? own_reward : world->control.reward),
         .monitor = monitor_create(&world->monitor, &monitor),
         .clients_seed = seed_named(setup->seed, "client reports"),
-        .report = {[METRIC_INCOMING_LOAD] = NAN},
+        .previous_load = NAN,
     };
 }
 
@@ -39,14 +40,16 @@ void observer_close_window(Observer *observer, Time now, const Cluster *cluster,
                            Percept *percept)
 {
     const World *world = observer->world;
-    double *report = observer->report, previous_load = report[METRIC_INCOMING_LOAD];
+    double *report = observer->report;
     metrics_of_vms(cluster_size(cluster), cluster_flavor(cluster), report);
     report[METRIC_HEADROOM_VMS] = headroom_vms;
     metrics_of_clients(&observer->clients, report);
     metrics_disturb_clients(world->monitor.noise, seed_numbered(observer->clients_seed, now),
                             report);
     monitor_report(observer->monitor, report + METRIC_GANGLIA);
-    metrics_derive(previous_load, report);
+    metrics_derive(observer->previous_load, report);
+    observer->previous_load = report[METRIC_INCOMING_LOAD];
+    metrics_round(observer->metrics, report);
 
     Phase phase = now < world_evaluation_start(world) ? PHASE_TRAIN : PHASE_EVALUATE;
     percept->observation = (Observation){report, to_seconds(now), phase};

@@ -7,10 +7,12 @@
 
 typedef struct {
     const World *world;
+    const Vocabulary *metrics; /* marking those that must be reported */
     Evaluator *reward;
     Monitor *monitor;
     Tally clients; /* in the window that is open */
     Seed clients_seed;
+    double previous_load; /* NAN at first */
     double report[METRIC_COUNT];
 } Observer;
 

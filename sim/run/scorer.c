@@ -73,6 +73,7 @@ static void find_true_metrics(Scorer *scorer, int headroom_vms)
                    metrics + METRIC_GANGLIA);
     }
     metrics_derive(previous_load, metrics);
+    metrics_round(&scorer->world->metrics, metrics);
 }
 
 bool scorer_close_window(Scorer *scorer, Time now, const Cluster *cluster, int headroom_vms,

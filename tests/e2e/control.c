@@ -225,6 +225,21 @@ static void demand_allows_for_hot_keys(void **state)
                         "7,8");
 }
 
+static void what_is_constant_is_reported_as_constant(void **state)
+{
+    const char *database = run_study(
+        "replications: 1\nload: {constant: 20000.1, read_fraction: 0.95}\nevaluate: {duration: "
+        "1d}\n"
+        "cluster: {faults: {slow_every: 1h}}\ncontrol: {reward: incoming_load == 20000.1}\n"
+        "policies: {p: {model: hpa}}");
+    assert_near(result(database, "p", "reward"), 1, 1e-12);
+    assert_string_equal(
+        query_text(database,
+                   "SELECT group_concat(DISTINCT json_extract(observation, '$.next_load', "
+                   "'$.\"%_read_throughput\"', '$.mem_total')) FROM steps"),
+        "[20000.1,0.95,1017876]");
+}
+
 /* Two VMs boot for 150 s of the hour, and neither end of the window shows them. */
 static void the_truth_is_a_mean_over_the_window(void **state)
 {
@@ -267,5 +282,5 @@ RUN_TESTS(TEST(only_evaluation_is_scored), TEST(the_next_window_waits_for_the_ac
           TEST(training_may_have_its_own_load), TEST(frozen_engines_stop_learning),
           TEST(scenarios_have_their_known_bounds), TEST(the_clairvoyant_orders_ahead_of_the_load),
           TEST(the_clairvoyant_grows_for_free_in_training), TEST(demand_allows_for_hot_keys),
-          TEST(the_truth_is_a_mean_over_the_window), TEST(a_reward_that_is_no_number_fails_the_run),
-          TEST(impossible_studies_are_refused))
+          TEST(what_is_constant_is_reported_as_constant), TEST(the_truth_is_a_mean_over_the_window),
+          TEST(a_reward_that_is_no_number_fails_the_run), TEST(impossible_studies_are_refused))
