@@ -5,7 +5,7 @@ stats $steps using (or_zero(11)):(or_zero(10) > 0 ? $10 : 1e9) name 'DELAY' noou
 panels = DELAY_max_x > 0 ? 3 : 2
 logarithmic = DELAY_max_x > 20 * DELAY_min_y
 array titles[3] = [(overlaid ? 'load, capacity' : 'load (grey), capacity') . rate_unit, 'VMs', 'latency (ms)']
-array tops[3] = [larger(1.05 * SIZE_max_x, 1), larger(SIZE_max_y + 1, 3), 1.1 * DELAY_max_x]
+array tops[3] = [larger(1.05 * SIZE_max_x, 1), larger(1.04 * SIZE_max_y + 0.5, 3), 1.1 * DELAY_max_x]
 
 # `eval scale(PANEL, TICKS)` sets the y axis.
 scale(p, n) = p == 3 && logarithmic ? \
