@@ -156,7 +156,9 @@ static bool draw_timeline(Drawing *drawing)
 {
     const char *condition = asked_times(drawing, "phase = 'evaluate'");
     if (!keep_runs_with(drawing, "steps", condition))
-        return fail(drawing->error, "the recorded runs have no steps in that span");
+        return fail(
+            drawing->error,
+            "the recorded runs have no steps in that span; YARN jobs alone have only `queues`");
     bool overlaid = drawing->recordings.runs.count <= MOST_OVERLAID;
     Span span = span_of_steps(drawing, condition, overlaid ? 900 : 300);
     drawing->figure->script = "timeline.gp";

@@ -92,8 +92,11 @@ static void judge_contest(const Page *page, const Comparison *comparison, Text *
                 leader->rank ? verb : "has a mean", metric, page_is_pooled(page) ? " overall" : "",
                 place ? " after the clairvoyant" : "");
     add_mean(claim, leader);
-    bool doubtful = add_rivals(detail, samples, leader + 1, rivals) && !shared;
-    text_add(claim, doubtful ? ", but its lead is not significant." : ".");
+    if (leader->n == 1)
+        text_add(claim, ", in a single replication");
+    else if (add_rivals(detail, samples, leader + 1, rivals) && !shared)
+        text_add(claim, ", but its lead is not significant");
+    text_add(claim, ".");
     if (page_is_pooled(page))
         add_leads(detail, &page->by_point, leader->policy);
     add_companions(detail, comparison, 0, leader->policy);

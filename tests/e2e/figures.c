@@ -91,6 +91,9 @@ static void many_policies_and_many_steps_are_thinned(void **state)
     plot = tirasim("plot", database, "timeline", "--from", "10", "--to", "90", "-o", "figure.svg");
     assert_null(strstr(output_of(plot), "means over"));
     assert_contains(drawn(database, "compare"), "size 15");
+    output_of(
+        tirasim("report", database, "-w", "policy=size 1", "-w", "policy=size 9", "-o", "x.html"));
+    assert_contains(read_file("x.html"), ", in a single replication.");
     assert_contains(refusal_of(tirasim("plot", database, "latency", "-o", "x.svg")), "cluster");
 }
 
@@ -234,7 +237,12 @@ static void wrong_requests_are_refused_and_cost_no_results(void **state)
     assert_contains(
         refusal_of(tirasim("plot", database, "timeline", "--replication", "1", "-o", "no.svg")),
         "replay");
-    assert_contains(refusal_of(tirasim("report", database, "-o", database)), "is a database");
+    assert_contains(refusal_of(tirasim("report", database, "-o", database)), "not be written over");
+    const char *study = write_file("mine.yaml", "seed: 1\n");
+    assert_contains(refusal_of(tirasim("report", database, "-o", study)), "name a .html file");
+    assert_contains(
+        refusal_of(tirasim("plot", database, "compare", "-o", "no.svg", "--script", study)), ".gp");
+    assert_string_equal(read_file(study), "seed: 1\n");
     assert_true(query_number(database, "SELECT count(*) FROM results") == 36);
     assert_int_not_equal(access("no.svg", F_OK), 0);
 }
