@@ -91,10 +91,14 @@ static bool list_policies(Call *call, Table *table)
     const char *path = call->operands[0], *ending = word_last_component(path);
     if (call->operand_count > 1)
         return fail(call->reader.error, "--policies takes one file");
-    if (same_text(ending, "yaml") || same_text(ending, "yml"))
-        return list_study_policies(call, path, table);
     const Input *file = inputs_file(call->reader.inputs, path, call->reader.error);
-    return file && yarn_list_policy_file(&call->reader, file, table);
+    if (!file)
+        return false;
+    table->columns = format_is_exact(call->format) ? yarn_federation_policy_columns
+                                                   : yarn_federation_policy_headings;
+    if (same_text(ending, "yaml") || same_text(ending, "yml") || strstr(file->bytes, "\"yarn\""))
+        return list_study_policies(call, path, table);
+    return yarn_list_policy_file(&call->reader, file, table);
 }
 
 static Status perform(Call *call)
@@ -129,7 +133,7 @@ const Command queues_command = {
     "min_ and max_ are the guarantee and the maximum. On an idle cluster a leaf's masters may "
     "hold\n"
     "am_limit_mb together, and one user is refused beyond user_limit_mb.\n\n"
-    "With --policies, FILE is a study (.yaml), or has policies in Hadoop's JSON or one-line form.",
+    "With --policies, FILE is a study, or has policies in Hadoop's JSON or one-line form.",
     options,
     perform,
 };

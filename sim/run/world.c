@@ -63,8 +63,10 @@ static bool refuse_keys(Reader *reader, const Node *study, const Setting *table,
 static bool check_yarn(Reader *reader, const Node *study, const World *world,
                        const Resource *container)
 {
-    bool bounded = world->evaluate.length.duration != TIME_UNSET;
-    return !world->yarn || yarn_check_service(world->yarn, container, bounded, reader->error) ||
+    YarnSetup times = {.evaluation_start = world_evaluation_start(world),
+                       .end = world->evaluate.length.duration == TIME_UNSET ? TIME_NEVER
+                                                                            : world_end(world)};
+    return !world->yarn || yarn_check(world->yarn, container, &times, reader->error) ||
            reader_blame(reader, node_get(study, "yarn"));
 }
 

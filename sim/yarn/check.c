@@ -1,19 +1,34 @@
 /* Whether a `yarn` block can do what the rest of the study asks of it. */
 #include "sim/yarn/settings.h"
 
-static bool check_jobs_alone(const YarnSettings *settings, bool bounded, Error *error)
+/* On average. Infinite if they never end. */
+static double series_length(const JobSpec *job, const YarnSetup *setup)
 {
-    if (!settings->jobs.count && !settings->traces.count)
-        return fail(error, "a study without a load needs yarn.jobs or yarn.job_trace");
-    for (size_t i = 0; !bounded && i < settings->jobs.count; i++) {
+    const Arrivals *arrivals = &job->arrivals;
+    double most = arrivals->count == INT_UNSET ? INFINITY : (double)arrivals->count;
+    Time until = time_min(scripted_time(setup, arrivals->until), setup->end);
+    if (until == TIME_NEVER || arrivals->gap.mean_s == 0)
+        return most;
+    Time span = time_max(until - scripted_time(setup, job->submit), 0);
+    return fmin(most, to_seconds(span) / arrivals->gap.mean_s);
+}
+
+static bool check_jobs(const YarnSettings *settings, const YarnSetup *setup, Error *error)
+{
+    double count = 0;
+    for (size_t i = 0; i < settings->jobs.count; i++) {
         const JobSpec *job = &((const TrainingSpec *)settings->jobs.items)[i].job;
-        if (job->arrivals.count == INT_UNSET && job->arrivals.until.offset == TIME_UNSET)
+        count += series_length(job, setup);
+        if (isinf(count))
             return fail(error,
                         "the arrivals of '%s' never end; give them `count` or `until`, or "
                         "set evaluate.duration",
                         job->name);
     }
-    return true;
+    for (size_t i = 0; i < settings->traces.count; i++)
+        count += (double)((const SlsTrace *const *)settings->traces.items)[i]->submissions;
+    return count <= MOST_JOBS ||
+           fail(error, "a run would have %.0f jobs, more than the limit of %d", count, MOST_JOBS);
 }
 
 /* With all its nodes up. */
@@ -59,11 +74,14 @@ static bool check_service(const YarnSettings *settings, Resource size, Error *wh
     return false;
 }
 
-bool yarn_check_service(const YarnSettings *settings, const Resource *container, bool bounded,
-                        Error *error)
+bool yarn_check(const YarnSettings *settings, const Resource *container, const YarnSetup *setup,
+                Error *error)
 {
+    if (!check_jobs(settings, setup, error))
+        return false;
     if (!container)
-        return check_jobs_alone(settings, bounded, error);
+        return settings->jobs.count || settings->traces.count ||
+               fail(error, "a study without a load needs yarn.jobs or yarn.job_trace");
     if (check_service(settings, *container, error))
         return true;
     error_prefix(error, "yarn.queue cannot grant the cluster's VMs");

@@ -72,3 +72,12 @@ const Column yarn_federation_policy_columns[] = {
     {"headroom_alpha", CELL_NUMBER, NULL, "0 follows the AMRM weights alone, 1 headroom alone."},
     {0},
 };
+
+const Column yarn_federation_policy_headings[] = {
+    {"Queue Name", CELL_TEXT},
+    {"Policy Type", CELL_TEXT},
+    {"Router PolicyWeights", CELL_TEXT},
+    {"Router AMRMPolicyWeights", CELL_TEXT},
+    {"Router Headroom Alpha", CELL_TEXT},
+    {0},
+};

@@ -32,7 +32,6 @@ bool yarn_list_policy_file(Reader *reader, const Input *file, Table *table)
     bool ok = policy_book_parse_file(&source, file) &&
               (book.list.count ||
                fail_at(reader->error, (Origin){file->name}, "there is no policy in it"));
-    table->columns = yarn_federation_policy_columns;
     if (ok)
         policy_book_list(&book, source.ids, table);
     policy_book_free(&book);
@@ -41,6 +40,5 @@ bool yarn_list_policy_file(Reader *reader, const Input *file, Table *table)
 
 void yarn_list_policies(const YarnSettings *settings, Table *table)
 {
-    table->columns = yarn_federation_policy_columns;
     policy_book_list(&settings->policies, settings->ids, table);
 }

@@ -14,12 +14,6 @@ typedef struct {
     Seed seed;
 } Series;
 
-static Time time_of(const Yarn *yarn, Moment moment)
-{
-    return moment.offset == TIME_UNSET ? TIME_NEVER
-                                       : moment_time(moment, yarn->setup.evaluation_start);
-}
-
 static void change_outages(const Target *target, int change)
 {
     Subcluster *subcluster = target->subcluster;
@@ -75,7 +69,8 @@ static void plan_outages(Target target, List outages)
     const Yarn *yarn = target.subcluster->yarn;
     for (size_t i = 0; i < outages.count; i++) {
         const Outage *outage = (const Outage *)outages.items + i;
-        plan_outage(target, time_of(yarn, outage->from), time_of(yarn, outage->until));
+        plan_outage(target, scripted_time(&yarn->setup, outage->from),
+                    scripted_time(&yarn->setup, outage->until));
     }
 }
 
@@ -86,7 +81,7 @@ static void start_nodes(Yarn *yarn, Subcluster *subcluster)
                              -1);
     for (size_t i = 0; i < spec->nodes.count; i++) {
         const NodesSpec *nodes = (const NodesSpec *)spec->nodes.items + i;
-        plan_outage((Target){subcluster, (int)i}, 0, time_of(yarn, nodes->join));
+        plan_outage((Target){subcluster, (int)i}, 0, scripted_time(&yarn->setup, nodes->join));
         plan_outages((Target){subcluster, (int)i}, nodes->outages);
     }
     plan_outages((Target){subcluster, WHOLE_SUBCLUSTER}, spec->outages);
@@ -98,7 +93,8 @@ static void plan_arrival(Series *series, Time time, int64_t copy)
 {
     Yarn *yarn = series->yarn;
     const Arrivals *arrivals = &series->spec->arrivals;
-    if (copy == arrivals->count || time >= time_min(time_of(yarn, arrivals->until), 3 * TIME_LIMIT))
+    if (copy == arrivals->count ||
+        time >= time_min(scripted_time(&yarn->setup, arrivals->until), 3 * TIME_LIMIT))
         return;
     yarn->open_series++;
     events_schedule(yarn->setup.events, time, RANK_CHANGE, on_arrival, series, copy);
@@ -124,7 +120,7 @@ static void on_arrival(void *context, int64_t copy)
 static void start_series(Yarn *yarn, const JobSpec *spec, Seed seed)
 {
     Series *series = arena_copy(&yarn->arena, &(Series){yarn, spec, seed}, sizeof *series);
-    plan_arrival(series, time_of(yarn, spec->submit), 0);
+    plan_arrival(series, scripted_time(&yarn->setup, spec->submit), 0);
 }
 
 void yarn_start_script(Yarn *yarn)

@@ -165,7 +165,6 @@ static void note_queue(Reader *reader, YarnSettings *settings, const char *name,
 
 static bool resolve_jobs(Reader *reader, const Node *node, YarnSettings *settings)
 {
-    int64_t submissions = 0;
     Error why;
     settings->queue_names = word_set(reader->arena);
     for (size_t i = 0; i < settings->jobs.count; i++) {
@@ -179,18 +178,15 @@ static bool resolve_jobs(Reader *reader, const Node *node, YarnSettings *setting
             return reader_fail(reader, &(Node){.origin = spec->origin},
                                "there is no sub-cluster '%s'", job->subcluster);
         note_queue(reader, settings, job->queue, spec->origin);
-        submissions += most_of(job->arrivals.count, 1);
     }
     for (size_t i = 0; i < settings->traces.count; i++) {
         const SlsTrace *trace = trace_at(settings, i);
         for (size_t j = 0; j < trace->queues->list.count; j++)
             note_queue(reader, settings, trace->queues->list.items[j],
                        node_get(node, "job_trace")->origin);
-        submissions += trace->submissions;
     }
     names_add(settings->queue_names, settings->service.queue);
-    return submissions <= MOST_JOBS ||
-           reader_fail(reader, node, "more than the limit of %d jobs", MOST_JOBS);
+    return true;
 }
 
 /* Look-up is by the exact name, so a policy for `etl` does nothing for jobs sent to `root.etl`. */

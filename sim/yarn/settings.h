@@ -11,6 +11,12 @@ typedef struct {
     Moment from, until; /* the latter's offset is TIME_UNSET for never */
 } Outage;
 
+/* TIME_NEVER for a moment that is not given. */
+static inline Time scripted_time(const YarnSetup *setup, Moment moment)
+{
+    return moment.offset == TIME_UNSET ? TIME_NEVER : moment_time(moment, setup->evaluation_start);
+}
+
 /* Nodes as a study writes them. */
 typedef struct {
     int count, memory_mb, vcores;
@@ -57,5 +63,3 @@ extern const Setting outage_settings[];
  * `trace_nodes`. */
 bool subcluster_resolve(Reader *reader, const Node *place, const SubclusterSpec *shared,
                         int trace_nodes, SubclusterSpec *subcluster);
-
-bool outages_check(Reader *reader, const Node *place, List outages);

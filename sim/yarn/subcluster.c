@@ -42,7 +42,7 @@ const Setting subcluster_settings[] = {
     {0},
 };
 
-bool outages_check(Reader *reader, const Node *place, List outages)
+static bool outages_check(Reader *reader, const Node *place, List outages)
 {
     for (size_t i = 0; i < outages.count; i++) {
         const Outage *outage = (const Outage *)outages.items + i;

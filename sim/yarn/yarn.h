@@ -17,12 +17,6 @@ typedef struct {
     int64_t memory_mb, vcores;
 } Resource;
 
-/* Whether the block can host a service with containers of this size: it names a queue that runs and
- * allows them. With NULL, whether it is a whole study without one: it has jobs, and they end unless
- * the run is `bounded` in time. */
-bool yarn_check_service(const YarnSettings *settings, const Resource *container, bool bounded,
-                        Error *error);
-
 /* The service's side. YARN calls it only from its own events, and it may call back from there. */
 typedef struct {
     void *context;
@@ -38,6 +32,11 @@ typedef struct {
     Time end;              /* TIME_NEVER: until the jobs are done */
     Time sample_interval;  /* of `queue_usage`; 0 records none */
 } YarnSetup;
+
+/* Whether the block suits a run of the setup's times: its jobs are not too many, and it can host a
+ * service with containers of this size. With NULL, whether it is a whole study without one. */
+bool yarn_check(const YarnSettings *settings, const Resource *container, const YarnSetup *setup,
+                Error *error);
 
 Yarn *yarn_create(const YarnSettings *settings, const YarnSetup *setup);
 
@@ -71,17 +70,21 @@ typedef struct {
 /* Closes the books at the present time. No event may run after it. */
 void yarn_report(Yarn *yarn, const YarnReport *report);
 
-/* For `tirasim queues`. Each sets the table's columns too. */
+/* For `tirasim queues`. */
 
 typedef struct {
     const char *label; /* "" for the nodes without one */
     Resource total;
 } YarnPartition;
 
-/* Every queue's capacities and limits. `files` is a list of paths, and `properties` may be NULL. */
+/* Every queue's capacities and limits. `files` is a list of paths, and `properties` may be NULL.
+ * It sets the table's columns too. */
 bool yarn_list_queues(Reader *reader, const Node *files, const Node *properties, List partitions,
                       Table *table);
 
-/* The federation policies in a file of them, or in a block. */
+/* The policies table as Hadoop shows it. */
+extern const Column yarn_federation_policy_headings[];
+
+/* The federation policies in a file of them, or in a block, under those headings or the view's. */
 bool yarn_list_policy_file(Reader *reader, const Input *file, Table *table);
 void yarn_list_policies(const YarnSettings *settings, Table *table);

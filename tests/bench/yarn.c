@@ -70,6 +70,19 @@ static Text tasks(int entries, const char *properties)
     return study;
 }
 
+/* Each job has a master, a ps and 8 workers, and a line of its own in the study. */
+static Text listed(int jobs)
+{
+    Text study = cluster("");
+    text_add(&study, "\n  jobs:\n");
+    for (int job = 0; job < jobs; job++)
+        text_printf(&study,
+                    "    - {type: TENSORFLOW, queue: q%d, submit: %ds, duration: %ds, "
+                    "worker: {count: 8}, ps: {count: 1}}\n",
+                    job * 37 % QUEUES, job, 600 + job * 7919 % 3600);
+    return study;
+}
+
 static Text two_jobs_apart(const char *gap)
 {
     Text study = cluster(PREEMPTION);
@@ -85,6 +98,7 @@ void bench_yarn(void)
     measure("ten million", training(100000, ""), "about ten times that");
     measure("a million, dominant calculator and preemption", training(10000, PREEMPTION DOMINANT),
             goal);
+    measure("a million, in 100,000 jobs listed one by one", listed(100000), goal);
     measure("a million SLS tasks in overload", tasks(10, ""), goal);
     measure("the same with preemption", tasks(10, PREEMPTION), goal);
     measure("the same without, each task written out", tasks(TASKS_PER_JOB, ""), goal);

@@ -127,6 +127,12 @@ static void weights_from_a_file_can_be_swept_printed_and_stored(void **state)
                             "org.apache.hadoop.yarn.server.federation.policies.manager."
                             "WeightedLocalityPolicyManager");
     }
+    write_file("study.json",
+               "{\"yarn\": {\"nodes\": {}, \"federation\": {\"subclusters\": {\"e\": {}}, "
+               "\"policies\": \"default;e:1;e:2;1\"}}}");
+    const char *shown = output_of(tirasim("queues", "--policies", "study.json"));
+    assert_contains(shown, "Router AMRMPolicyWeights  Router Headroom Alpha\n");
+    assert_contains(shown, "e: 2.0                    1.0\n");
 }
 
 RUN_TESTS(TEST(each_amrm_policy_spreads_containers_its_way),

@@ -134,6 +134,9 @@ static void a_series_ends_where_it_is_told(void **state)
     write_file("endless.yaml",
                "{replications: 1, yarn: {" ROOMY ", jobs: {duration: 90s, arrivals: {gap: 1m}}}}");
     assert_contains(refusal_of(tirasim("run", "endless.yaml")), "never end");
+    assert_contains(refusal_of(tirasim("run", "endless.yaml", "--set", "evaluate.duration=365d",
+                                       "--set", "yarn.jobs.arrivals.gap=1s")),
+                    "31536000 jobs, more than the limit");
     output_of(tirasim("run", "endless.yaml", "--set", "evaluate.duration=630s", "-o", "cut.db"));
     assert_near(jobs_where("cut.db", "outcome = 'succeeded'"), 9, 0);
     assert_near(jobs_where("cut.db", "outcome = 'running'"), 2, 0);

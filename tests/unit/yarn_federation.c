@@ -162,7 +162,7 @@ static void the_generator_lowers_the_busiest(void **state)
 static const char *listed(const char *content)
 {
     Reader *reader = test_reader();
-    Table table = {0};
+    Table table = {yarn_federation_policy_columns};
     const Input *file = inputs_file(reader->inputs, write_file("policies", content), reader->error);
     if (!yarn_list_policy_file(reader, file, &table))
         return reader->error->message;

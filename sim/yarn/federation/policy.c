@@ -1,6 +1,8 @@
 /* The stock types of policy, the book of policies, and its table. */
 #include "sim/yarn/federation/policy.h"
 
+#include "sim/yarn/yarn.h"
+
 #define MANAGER_PACKAGE "org.apache.hadoop.yarn.server.federation.policies.manager."
 
 const char *const router_names[] = {"uniform_random", "weighted_random", "priority", "load_based",
@@ -94,6 +96,15 @@ static void add_type(Table *table, const FederationPolicy *policy, Text *text)
     table_add_text(table, text->bytes);
 }
 
+/* As Java writes it: 0.3, 1.0. */
+static void add_float(Text *text, float number)
+{
+    size_t start = text->length;
+    text_add_number(text, word_float_as_written(number));
+    if (!strpbrk(text->bytes + start, ".e"))
+        text_add(text, ".0");
+}
+
 static void add_weights(Table *table, const Weights *weights, const Names *ids, Text *text)
 {
     text_clear(text);
@@ -103,10 +114,7 @@ static void add_weights(Table *table, const Weights *weights, const Names *ids, 
             first = strcmp(ids->list.items[i], ids->list.items[first]) < 0 ? i : first;
         left &= ~only_subcluster(first);
         text_printf(text, "%s%s: ", text->length ? ", " : "", ids->list.items[first]);
-        size_t start = text->length;
-        text_add_number(text, word_float_as_written(weights->of[first]));
-        if (!strpbrk(text->bytes + start, ".e"))
-            text_add(text, ".0");
+        add_float(text, weights->of[first]);
     }
     table_add_text(table, text_string(text));
 }
@@ -120,7 +128,12 @@ void policy_book_list(const PolicyBook *book, const Names *ids, Table *table)
         add_type(table, policy, &text);
         add_weights(table, &policy->router_weights, ids, &text);
         add_weights(table, &policy->amrm_weights, ids, &text);
-        table_add_number(table, word_float_as_written(policy->alpha));
+        text_clear(&text);
+        add_float(&text, policy->alpha);
+        if (table->columns == yarn_federation_policy_headings)
+            table_add_text(table, text.bytes);
+        else
+            table_add_number(table, word_float_as_written(policy->alpha));
     }
     text_free(&text);
 }

@@ -76,7 +76,7 @@ FederationPolicy *policy_book_entry(PolicyBook *book, const char *queue);
 PolicyBook policy_book_copy(const PolicyBook *book);
 void policy_book_free(PolicyBook *book);
 
-/* Adds the rows of yarn_federation_policy_columns. */
+/* Adds the rows of yarn_federation_policy_columns or _headings, whichever the table has. */
 void policy_book_list(const PolicyBook *book, const Names *ids, Table *table);
 
 /* Sets the router and AMRM policy of a stock type, given by its full or short class name. */

@@ -146,22 +146,6 @@ static void derive_from_worker(Reader *reader, const Node *node, TrainingSpec *s
     }
 }
 
-static bool check_arrivals(Reader *reader, const Node *node, JobSpec *job)
-{
-    Arrivals *arrivals = &job->arrivals;
-    if (!node)
-        arrivals->count = 1;
-    if (arrivals->count != INT_UNSET)
-        return true;
-    if (arrivals->until.offset == TIME_UNSET)
-        return arrivals->gap.mean_s >= 1 ||
-               reader_fail(reader, node, "arrivals need a count, or a gap of at least 1s");
-    if (to_seconds(arrivals->until.offset) >= MOST_JOBS * arrivals->gap.mean_s)
-        return reader_fail(reader, node,
-                           "arrivals need a count, or a gap that gives at most %d jobs", MOST_JOBS);
-    return true;
-}
-
 static bool read_job(Reader *reader, const Setting *setting, const Node *node, void *field)
 {
     TrainingSpec *spec = field;
@@ -179,7 +163,11 @@ static bool read_job(Reader *reader, const Setting *setting, const Node *node, v
     }
     derive_from_worker(reader, node_get(node, "chief"), spec, ROLE_CHIEF);
     derive_from_worker(reader, node_get(node, "evaluator"), spec, ROLE_EVALUATOR);
-    return check_arrivals(reader, node_get(node, "arrivals"), &spec->job);
+    Arrivals *arrivals = &spec->job.arrivals;
+    if (!node_get(node, "arrivals"))
+        arrivals->count = 1;
+    return arrivals->count != INT_UNSET || arrivals->gap.mean_s > 0 ||
+           reader_fail(reader, node_get(node, "arrivals"), "arrivals need a count or a gap");
 }
 
 const SettingType setting_training_job = {"job", sizeof(TrainingSpec), read_job, KEYED_BY_READ,
