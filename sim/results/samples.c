@@ -6,9 +6,11 @@
 
 #include <jansson.h>
 
-/* A text stands for itself, and the members of a map are sorted so that equal maps match. */
-static void add_value(Text *text, const json_t *value)
+/* Adds a JSON value in the form in which swept values are shown and matched. A text stands for
+ * itself, and the members of a map are sorted so that equal maps match. */
+static void add_value(Text *text, const char *json)
 {
+    json_t *value = json_loads(json, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
     if (json_is_string(value)) {
         text_add(text, json_string_value(value));
     } else if (json_is_real(value)) {
@@ -19,36 +21,66 @@ static void add_value(Text *text, const json_t *value)
         text_add(text, dump ? dump : "");
         free(dump);
     }
+    json_decref(value);
 }
+
+/* The values of one key as `params` spells them. Points repeat them, so each is parsed once. */
+typedef struct {
+    Names seen;
+    ARRAY(int) positions; /* of each among the key's values */
+} Spellings;
 
 typedef struct {
     Samples *samples;
-    json_t *previous; /* the last point's params, most of which the next one repeats */
-    Text value;
+    Spellings spellings[SAMPLES_MOST_KEYS];
+    Text json, value;
     Runs *runs;         /* to which the rows in hand belong */
     ARRAY(double) rows; /* by replication, then metric */
     ARRAY(uint64_t) fingerprints;
 } Loader;
 
+/* Copies the key or value that follows the punctuation at `at`, and returns its end. */
+static const char *take_item(const char *at, Text *item)
+{
+    const char *start = at += *at != '\0';
+    bool quoted = false;
+    for (int depth = 0; *at && (quoted || depth > 0 || !strchr(":,}", *at)); at++) {
+        if (quoted && *at == '\\' && at[1])
+            at++;
+        else if (*at == '"')
+            quoted = !quoted;
+        else if (!quoted)
+            depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+    }
+    text_clear(item);
+    text_append(item, start, (size_t)(at - start));
+    return at;
+}
+
+static int position_of_value(Loader *loader, size_t key, const char *json)
+{
+    Spellings *spellings = &loader->spellings[key];
+    size_t spelling = (size_t)names_add(&spellings->seen, json);
+    if (spelling == spellings->positions.count) {
+        text_clear(&loader->value);
+        add_value(&loader->value, json);
+        array_push(&spellings->positions,
+                   names_add(&loader->samples->keys[key].values, text_string(&loader->value)));
+    }
+    return spellings->positions.items[spelling];
+}
+
+/* Every point has the same keys in the same order. */
 static void load_point(void *context, size_t position, const char *params)
 {
     Loader *loader = context;
     Samples *samples = loader->samples;
-    json_t *object = json_loads(params, JSON_DECODE_INT_AS_REAL, NULL);
     int *values = ARENA_ARRAY(&samples->arena, int, samples->key_count);
     for (size_t key = 0; key < samples->key_count; key++) {
-        const char *name = samples->keys[key].name;
-        const json_t *value = json_object_get(object, name);
-        if (json_equal(value, json_object_get(loader->previous, name))) {
-            values[key] = samples->points[samples->point_count - 1].values[key];
-            continue;
-        }
-        text_clear(&loader->value);
-        add_value(&loader->value, value);
-        values[key] = names_add(&samples->keys[key].values, text_string(&loader->value));
+        const char *colon = take_item(params, &loader->json);
+        params = take_item(colon, &loader->json);
+        values[key] = position_of_value(loader, key, text_string(&loader->json));
     }
-    json_decref(loader->previous);
-    loader->previous = object;
     samples->points[samples->point_count++] =
         (Point){values, ARENA_ARRAY(&samples->arena, Runs, samples->policy_count), position};
 }
@@ -99,7 +131,11 @@ static bool load_rows(Store *store, Samples *samples, Error *error)
               (!samples->metric_count ||
                store_results(store, columns, samples->metric_count, load_row, &loader, error));
     file_runs(&loader);
-    json_decref(loader.previous);
+    for (size_t key = 0; key < samples->key_count; key++) {
+        names_free(&loader.spellings[key].seen);
+        array_free(&loader.spellings[key].positions);
+    }
+    text_free(&loader.json);
     text_free(&loader.value);
     array_free(&loader.rows);
     array_free(&loader.fingerprints);
@@ -196,14 +232,11 @@ int key_value(const SweptKey *key, const Node *value)
 {
     Text json = {0}, text = {0};
     node_write_json(value, &json);
-    json_t *parsed =
-        json_loads(text_string(&json), JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-    add_value(&text, parsed);
+    add_value(&text, text_string(&json));
     int found = names_find(&key->values, text_string(&text));
     for (size_t i = 0; found < 0 && i < key->values.list.count; i++)
         if (same_quantity(key->values.list.items[i], text_string(&text)))
             found = (int)i;
-    json_decref(parsed);
     text_free(&json);
     text_free(&text);
     return found;

@@ -187,6 +187,19 @@ static void policies_that_share_no_replication_are_still_told_apart(void **state
     assert_true(json_is_null(json_object_get(json_array_get(rows, 0), "tied_with")));
 }
 
+static void swept_values_may_hold_any_punctuation(void **state)
+{
+    const char *database = run_study(
+        CLUSTER "replications: 1\npolicies: {p: {model: static}}\n"
+                "cases: {'a\\\"],:{': {}}\n"
+                "sweep: {cluster.boot: [{mean: 9s, distribution: exponential}], seed: [4, 5]}\n");
+    json_t *rows = tirasim_table("compare", database, "--where", "seed=5");
+    assert_int_equal(json_array_size(rows), 1);
+    assert_string_equal(row_text(rows, 0, "case"), "a\\\"],:{");
+    assert_string_equal(row_text(rows, 0, "cluster.boot"),
+                        "{\"distribution\":\"exponential\",\"mean\":\"9s\"}");
+}
+
 static void every_format_has_the_same_rows(void **state)
 {
     assert_contains(output_of(tirasim("compare", swept(), "--format", "latex")), "\\end{tabular}");
@@ -224,4 +237,5 @@ RUN_TESTS(TEST(means_and_paired_differences_match_sql), TEST(the_ranking_knows_w
           TEST(a_comparison_says_what_should_make_a_reader_wary),
           TEST(the_baseline_is_kept_beside_a_policy_that_is_asked_for),
           TEST(policies_that_share_no_replication_are_still_told_apart),
-          TEST(every_format_has_the_same_rows), TEST(a_wrong_question_is_refused_with_its_cause))
+          TEST(swept_values_may_hold_any_punctuation), TEST(every_format_has_the_same_rows),
+          TEST(a_wrong_question_is_refused_with_its_cause))
