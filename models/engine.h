@@ -56,8 +56,7 @@ typedef struct {
     /* The most load that `vms` VMs can serve. */
     double (*capacity)(const void *context, int vms, double read_fraction);
     const void *context;
-    /* If not NULL, busiest_cpu for one size: uneven nodes and a closed loop lower it as VMs grow.
-     */
+    /* If not NULL, busiest_cpu for a size within the bounds. It falls as a cluster grows. */
     double (*busiest_cpu_of)(const void *context, int vms);
     double warmup_s; /* from a VM's first serving until it is nearly at full speed */
 } ClusterHints;

@@ -9,6 +9,21 @@ static inline int optional_metric(Reader *reader, const char *name)
     return vocabulary_find(reader->metrics, name) < 0 ? -1 : vocabulary_use(reader->metrics, name);
 }
 
+/* Metrics that are read where they are reported, and never required. */
+#define SERVING_METRIC "serving_VMs"
+#define QUEUED_METRIC "queued_VMs"
+
+/* The metric that a setting names, else the usual one, else -1. For an engine's create(). */
+static inline int metric_or_usual(const Vocabulary *metrics, int named, const char *usual)
+{
+    return named >= 0 ? named : vocabulary_find(metrics, usual);
+}
+
+static inline double reported_or(const double *metrics, int metric, double otherwise)
+{
+    return metric >= 0 && isfinite(metrics[metric]) ? metrics[metric] : otherwise;
+}
+
 #define SERVING_METRIC_MEANING                                                                     \
     "The metric that counts the VMs in service. By default serving_VMs; where that is not "        \
     "reported, every VM is taken to serve."

@@ -15,9 +15,6 @@ const Setting fleet_settings[] = {
 bool fleet_prepare(Reader *reader, const Node *map, void *settings)
 {
     FleetSettings *fleet = settings;
-    if (fleet->serving_metric == INT_UNSET)
-        fleet->serving_metric = optional_metric(reader, "serving_VMs");
-    fleet->queued_metric = optional_metric(reader, "queued_VMs");
     return (fleet->vms_metric = reader_metric(reader, map, "number_of_VMs")) >= 0;
 }
 
@@ -31,27 +28,31 @@ Baseline baseline_start(const FleetSettings *fleet, const EngineSetup *setup)
     int masters = fleet->masters == INT_UNSET ? setup->hints.masters : fleet->masters;
     return (Baseline){fleet,
                       setup,
+                      metric_or_usual(setup->metrics, fleet->serving_metric, SERVING_METRIC),
+                      vocabulary_find(setup->metrics, QUEUED_METRIC),
                       masters,
                       .least = count_of((double)setup->min_vms - masters),
                       .most = count_of((double)setup->max_vms - masters),
                       .busiest_cpu = setup->hints.busiest_cpu};
 }
 
+static double busiest_cpu_of(const EngineSetup *setup, int vms)
+{
+    const ClusterHints *hints = &setup->hints;
+    vms = (int)fmax(setup->min_vms, fmin(vms, setup->max_vms));
+    return hints->busiest_cpu_of ? hints->busiest_cpu_of(hints->context, vms) : hints->busiest_cpu;
+}
+
 void baseline_observe(Baseline *self, const Observation *observation)
 {
-    const FleetSettings *fleet = self->fleet;
     const double *metrics = observation->metrics;
     self->now = from_seconds(observation->time_s > 0 ? observation->time_s : 0);
-    self->granted = count_of(metrics[fleet->vms_metric] - self->masters);
-    self->ordered = self->granted;
-    if (fleet->queued_metric >= 0)
-        self->ordered += count_of(metrics[fleet->queued_metric]);
-    int serving = fleet->serving_metric < 0
-                      ? self->granted
-                      : count_of(metrics[fleet->serving_metric] - self->masters);
-    const ClusterHints *hints = &self->setup->hints;
-    if (hints->busiest_cpu_of && serving != self->serving)
-        self->busiest_cpu = hints->busiest_cpu_of(hints->context, serving + self->masters);
+    double vms = metrics[self->fleet->vms_metric];
+    self->granted = count_of(vms - self->masters);
+    self->ordered = self->granted + count_of(reported_or(metrics, self->queued_metric, 0));
+    int serving = count_of(reported_or(metrics, self->serving_metric, vms) - self->masters);
+    if (serving != self->serving)
+        self->busiest_cpu = busiest_cpu_of(self->setup, serving + self->masters);
     self->serving = serving;
     self->action = (Action){ACTION_NO_OP};
 }

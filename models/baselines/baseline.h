@@ -6,10 +6,10 @@
 #include "models/engine.h"
 #include "models/metrics.h"
 
-/* How a baseline counts VMs. Metrics are -1 where the environment lacks them. */
+/* How a baseline counts VMs. */
 typedef struct {
     int masters;
-    int vms_metric, serving_metric, queued_metric;
+    int vms_metric, serving_metric;
 } FleetSettings;
 
 extern const Setting fleet_settings[];
@@ -26,6 +26,7 @@ bool fleet_prepare(Reader *reader, const Node *map, void *settings);
 typedef struct {
     const FleetSettings *fleet;
     const EngineSetup *setup;
+    int serving_metric, queued_metric; /* -1 where the environment lacks them */
     int masters;
     int least, most; /* workers */
 

@@ -52,12 +52,6 @@ static const Setting schedule_settings[] = {
     {0},
 };
 
-static bool schedule_prepare(Reader *reader, const Node *map, void *settings)
-{
-    ((ScheduleSettings *)settings)->fleet.serving_metric = -1;
-    return fleet_prepare(reader, map, settings);
-}
-
 /* No decision comes at time 0, so an entry for it sets the size to start with. */
 static int schedule_initial_vms(const void *settings)
 {
@@ -119,7 +113,7 @@ const EngineType schedule_engine = {
     .summary = "Orders each size, whole, at its time.",
     .settings = schedule_settings,
     .settings_size = sizeof(ScheduleSettings),
-    .prepare = schedule_prepare,
+    .prepare = fleet_prepare,
     .initial_vms = schedule_initial_vms,
     .create = schedule_create,
     .destroy = free,

@@ -1,6 +1,7 @@
 #include "models/library/decider.h"
 
 #include "base/yaml.h"
+#include "models/metrics.h"
 
 static const double DEFAULT_INTERVAL_S = 60;
 
@@ -47,6 +48,9 @@ static bool start(Decider *decider, Reader *reader, const ModelSource *model, Sp
     const Formula *reward = policy.reward ? policy.reward : training_default_reward(reader);
     if (!reward || !training_read(reader, &policy, reward, &training))
         return false;
+    decider->required_for_reward = decider->metrics.count;
+    vocabulary_use(&decider->metrics, SERVING_METRIC);
+    vocabulary_use(&decider->metrics, QUEUED_METRIC);
     decider->reward = evaluator_create(reward);
     metric_set_init(&decider->set, &decider->metrics);
     decider->setup.metrics = &decider->metrics;
@@ -152,7 +156,8 @@ bool decider_recall(Decider *decider, const TrainingLine *line, long age, Error 
     const MetricSet *set = &decider->set;
     double before[METRIC_SET_MOST], after[METRIC_SET_MOST];
     if (!measurements_read(set, decider->required, DERIVE_ALWAYS, line->before, before, error) ||
-        !measurements_read(set, set->count, DERIVE_ALWAYS, line->after, after, error))
+        !measurements_read(set, decider->required_for_reward, DERIVE_ALWAYS, line->after, after,
+                           error))
         return false;
     Lesson lesson = {before, after, line->action, evaluate(decider->reward, after), age};
     decider->observed = true;

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const PlannerSettings *settings;
     const Vocabulary *metrics;
+    int throughput_metric, serving_metric; /* -1 where the environment lacks them */
     int min_vms, max_vms, max_step;
     double interval_s;
     double time_s; /* of the last observation; NAN before the first */
@@ -82,9 +83,6 @@ static bool planner_prepare(Reader *reader, const Node *map, void *settings)
         return false;
     if (own->throughput_metric == INT_UNSET)
         own->throughput_metric = optional_metric(reader, "total_throughput");
-    /* Read but not required, because Tiramola's training files lack it. */
-    if (own->serving_metric == INT_UNSET)
-        own->serving_metric = vocabulary_find(reader->metrics, "serving_VMs");
     return (own->vms_metric = reader_metric(reader, map, "number_of_VMs")) >= 0 &&
            choose_parameters(reader, map, own);
 }
@@ -95,6 +93,9 @@ static void *planner_create(const void *settings, const EngineSetup *setup, Erro
     Planner *self = NEW(Planner);
     self->settings = own;
     self->metrics = setup->metrics;
+    self->throughput_metric =
+        metric_or_usual(setup->metrics, own->throughput_metric, "total_throughput");
+    self->serving_metric = metric_or_usual(setup->metrics, own->serving_metric, SERVING_METRIC);
     self->min_vms = setup->min_vms > 1 ? setup->min_vms : 1;
     self->max_vms = setup->max_vms;
     int quarter = (self->max_vms - self->min_vms) / 4 + 1;
@@ -132,12 +133,13 @@ static void read_window(Planner *self, const Observation *observation, Window *w
     self->time_s = observation->time_s;
     window->steps = elapsed_s > 0 ? within(elapsed_s / self->interval_s, 0) : 1;
     window->timed = elapsed_s > 0 && !observation_is_recalled(observation);
-    window->vms = (int)lrint(fmax(1, fmin(metrics[own->vms_metric], 1e8)));
-    double serving = own->serving_metric < 0 ? NAN : metrics[own->serving_metric];
-    window->settled = isnan(serving) || observation_is_recalled(observation) ||
-                      serving == metrics[own->vms_metric];
+    double vms = metrics[own->vms_metric];
+    window->vms = (int)lrint(fmax(1, fmin(vms, 1e8)));
+    window->settled = observation_is_recalled(observation) ||
+                      reported_or(metrics, self->serving_metric, vms) == vms;
     window->load = within(metrics[own->load_metric], 0);
-    window->served = own->throughput_metric < 0 ? NAN : within(metrics[own->throughput_metric], 0);
+    double served = reported_or(metrics, self->throughput_metric, NAN);
+    window->served = isnan(served) ? NAN : within(served, 0);
     const int *parameters = own->parameters.items;
     for (size_t i = 0; i < own->parameters.count; i++)
         window->parameters[i] = (float)within(metrics[parameters[i]], -1e15);

@@ -266,6 +266,7 @@ void reply_write_error(const Error *error, Text *json)
 typedef struct {
     EngineSetup setup;
     double training_steps;
+    List busiest_cpus; /* of double */
     const Node *params;
 } SetupKeys;
 
@@ -282,10 +283,19 @@ static const Setting setup_settings[] = {
     {"masters", &setting_integer, IN_SETUP(hints.masters), "0", BETWEEN(0, 100000)},
     {"idle_cpu", &setting_number, IN_SETUP(hints.idle_cpu), "0", BETWEEN(0, 100)},
     {"busiest_cpu", &setting_number, IN_SETUP(hints.busiest_cpu), "100", BETWEEN(0, 100)},
+    {"busiest_cpu_by_size", &setting_list, offsetof(SetupKeys, busiest_cpus),
+     .element = &setting_number},
+    {"warmup_s", &setting_number, IN_SETUP(hints.warmup_s), "0", BETWEEN(0, 1e9)},
     {"lead_time_s", &setting_number, IN_SETUP(hints.lead_time_s), "0", AT_LEAST(0)},
     {"params", &setting_node, offsetof(SetupKeys, params)},
     {0},
 };
+
+static double listed_busiest_cpu(const void *context, int vms)
+{
+    const SetupKeys *keys = context;
+    return ((const double *)keys->busiest_cpus.items)[vms - keys->setup.min_vms];
+}
 
 bool setup_read(Reader *reader, Span json, EngineSetup *setup, const Node **params)
 {
@@ -302,10 +312,25 @@ bool setup_read(Reader *reader, Span json, EngineSetup *setup, const Node **para
         return reader_fail(reader, map, "min_vms is above max_vms");
     if (keys.params && keys.params->kind != NODE_MAP)
         return reader_fail(reader, map, "params must be an object");
+    if (keys.busiest_cpus.count > 0) {
+        if (keys.busiest_cpus.count != (size_t)keys.setup.max_vms - keys.setup.min_vms + 1)
+            return reader_fail(reader, map, "busiest_cpu_by_size needs a value for each size");
+        keys.setup.hints.busiest_cpu_of = listed_busiest_cpu;
+        keys.setup.hints.context = arena_copy(reader->arena, &keys, sizeof keys);
+    }
     *setup = keys.setup;
     setup->training_steps = (int64_t)keys.training_steps;
     *params = keys.params;
     return true;
+}
+
+static void write_busiest_cpus(const EngineSetup *setup, Text *json)
+{
+    for (int vms = setup->min_vms; vms <= setup->max_vms; vms++) {
+        text_add(json, vms == setup->min_vms ? "[" : ", ");
+        text_add_number(json, setup->hints.busiest_cpu_of(setup->hints.context, vms));
+    }
+    text_add(json, "]");
 }
 
 void setup_write(const EngineSetup *setup, const Node *params, Text *json)
@@ -321,6 +346,9 @@ void setup_write(const EngineSetup *setup, const Node *params, Text *json)
     write_if_finite(json, "masters", setup->hints.masters);
     write_if_finite(json, "idle_cpu", setup->hints.idle_cpu);
     write_if_finite(json, "busiest_cpu", setup->hints.busiest_cpu);
+    if (setup->hints.busiest_cpu_of)
+        write_busiest_cpus(setup, key(json, "busiest_cpu_by_size"));
+    write_if_finite(json, "warmup_s", setup->hints.warmup_s);
     write_if_finite(json, "lead_time_s", setup->hints.lead_time_s);
     if (params)
         node_write_json(params, key(json, "params"));

@@ -42,7 +42,7 @@ static void an_engine_outside_gives_the_results_that_it_gives_inside(void **stat
                "parameters: [number_of_VMs, next_load, load_one], split_error: 0.01,"
                "actions: {no_op: [0], add_VMs: [1, 2], remove_VMs: [1, 2]},"
                "initial_parameters: {}, min_measurements: 4}");
-    write_file("clock.yaml", "{model: hpa, serving_metric: serving_VMs}");
+    write_file("clock.yaml", "{model: hpa}");
     const char *const models[][2] = {{"tree.yaml", "epsilon: 0.5"}, {"clock.yaml", "interval: 7m"}};
     for (size_t i = 0; i < COUNT_OF(models); i++) {
         const char *database = fresh_name(".db");

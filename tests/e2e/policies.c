@@ -159,6 +159,16 @@ static void planner_keeps_to_its_bounds_on_absurd_reports(void **state)
     }
 }
 
+static void rules_outside_heed_serving_vms_if_it_is_reported(void **state)
+{
+    write_file("hpa.yaml", "{model: hpa, target: 30}");
+    const char *const words[] = {PROGRAM, "decide", "hpa.yaml", NULL};
+    const char *line = "{\"measurements\": {\"number_of_VMs\": 3, \"%_CPU_usage\": 60";
+    assert_contains(output_of(run_program(words, formatted("%s}}\n", line))), "[\"add_VMs\", 3]");
+    assert_contains(output_of(run_program(words, formatted("%s, \"serving_VMs\": 2}}\n", line))),
+                    "[\"add_VMs\", 1]");
+}
+
 static void each_rule_follows_a_daily_cycle_on_each_profile(void **state)
 {
     static const char *const worlds[] = {
@@ -209,5 +219,6 @@ RUN_TESTS(TEST(planner_nears_the_optimum_of_read_load),
           TEST(planner_beats_the_rules_in_varied_worlds), TEST(planner_steers_from_outside),
           TEST(planner_starts_from_a_file_without_the_simulators_own_metrics),
           TEST(planner_keeps_to_its_bounds_on_absurd_reports),
+          TEST(rules_outside_heed_serving_vms_if_it_is_reported),
           TEST(each_rule_follows_a_daily_cycle_on_each_profile),
           TEST(schedule_is_on_time_whatever_the_interval), TEST(the_leaderboard_is_a_valid_study))
