@@ -32,7 +32,7 @@ void usage_note(void *context, const Queue *leaf)
     row->maximum_mb = leaf->share->maximum.memory_mb;
     row->preemptions = leaf->preemptions;
     row->active_apps = leaf->partition->scheduler->leaves[leaf->spec->number].active_apps;
-    row->waiting_apps = (int)leaf->waiting.count;
+    row->waiting_apps = leaf->waiting_apps;
 }
 
 static void add_row(const Yarn *yarn, const UsageRow *row, Table *table)

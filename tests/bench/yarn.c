@@ -83,6 +83,20 @@ static Text listed(int jobs)
     return study;
 }
 
+/* One user's whole backlog is ahead of the other's, and each is at its own master limit. */
+static Text two_backlogs(void)
+{
+    Text study = cluster("    root.q0.maximum-applications: 1000000\n");
+    text_add(&study, "\n  jobs:\n");
+    for (int user = 0; user < 2; user++)
+        text_printf(
+            &study,
+            "    - {queue: q0, user: u%d, duration: {mean: 5m, sd: 2m}, worker: {count: 9}, "
+            "arrivals: {count: 50000}}\n",
+            user);
+    return study;
+}
+
 static Text two_jobs_apart(const char *gap)
 {
     Text study = cluster(PREEMPTION);
@@ -99,6 +113,7 @@ void bench_yarn(void)
     measure("a million, dominant calculator and preemption", training(10000, PREEMPTION DOMINANT),
             goal);
     measure("a million, in 100,000 jobs listed one by one", listed(100000), goal);
+    measure("a million, in two users' backlogs", two_backlogs(), goal);
     measure("a million SLS tasks in overload", tasks(10, ""), goal);
     measure("the same with preemption", tasks(10, PREEMPTION), goal);
     measure("the same without, each task written out", tasks(TASKS_PER_JOB, ""), goal);

@@ -26,6 +26,19 @@ static void the_master_limit_lets_few_applications_run_on_an_idle_cluster(void *
     assert_near(jobs_where(run_yarn(formatted(block, "0")), "wait_s < 60"), 1, 0);
 }
 
+static void a_master_that_does_not_fit_is_passed_over(void **state)
+{
+    const char *database = run_yarn(
+        TEN_NODES
+        ", jobs: [{name: large, am: {memory_mb: 4096}, duration: 1h, arrivals: {count: 3}}, "
+        "{name: small, submit: 1s, duration: 2h, arrivals: {count: 3}}]");
+    assert_string_equal(
+        query_text(database, "SELECT group_concat(job) FROM jobs WHERE wait_s < 60"),
+        "large-0,large-1,small-0,small-1");
+    assert_near(job_number(database, "large-2", "start_s"), 3602, 0);
+    assert_near(job_number(database, "small-2", "start_s"), 3602, 0);
+}
+
 static void one_user_stops_near_the_guarantee(void **state)
 {
     const char *job = sls_job("j", "a", 0, 200, 1024, 600, "");
@@ -368,8 +381,8 @@ static void the_command_prints_the_tree(void **state)
 }
 
 RUN_TESTS(TEST(the_master_limit_lets_few_applications_run_on_an_idle_cluster),
-          TEST(one_user_stops_near_the_guarantee), TEST(the_default_calculator_ignores_vcores),
-          TEST(busy_queues_share_by_their_guarantees),
+          TEST(a_master_that_does_not_fit_is_passed_over), TEST(one_user_stops_near_the_guarantee),
+          TEST(the_default_calculator_ignores_vcores), TEST(busy_queues_share_by_their_guarantees),
           TEST(priority_decides_between_queues_that_are_both_short),
           TEST(a_leaf_is_served_first_come_or_fairly),
           TEST(priorities_count_only_up_to_the_clusters_cap),

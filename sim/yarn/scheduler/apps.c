@@ -22,17 +22,29 @@ static User *find_user(Scheduler *scheduler, const QueueSpec *queue, const char 
     return user;
 }
 
+static Cohort *cohort_of(const App *app)
+{
+    Tenant *tenant = app->master->tenant;
+    for (Cohort *cohort = tenant->cohorts; cohort; cohort = cohort->next)
+        if (same_resource(cohort->master, app->master->size))
+            return cohort;
+    Cohort cohort = {tenant, app->master->size, .next = tenant->cohorts};
+    return tenant->cohorts = arena_copy(&app->scheduler->arena, &cohort, sizeof cohort);
+}
+
 static void set_waiting(App *app, bool waiting)
 {
     Queue *leaf = app->master->leaf;
+    Cohort *cohort = cohort_of(app);
+    if (cohort->apps.count)
+        lineup_remove(&leaf->waiting, lineup_first_rank(&cohort->apps));
     if (waiting)
-        lineup_add(&leaf->waiting, app->rank, app);
+        lineup_add(&cohort->apps, app->rank, app);
     else
-        lineup_remove(&leaf->waiting, app->rank);
-    int change = waiting ? 1 : -1;
-    app->master->tenant->waiting_apps += change;
-    if (app->master->tenant->waiting_apps == waiting)
-        leaf->waiting_users += change;
+        lineup_remove(&cohort->apps, app->rank);
+    if (cohort->apps.count)
+        lineup_add(&leaf->waiting, lineup_first_rank(&cohort->apps), cohort);
+    leaf->waiting_apps += waiting ? 1 : -1;
 }
 
 static void count_master(const Ask *master, int change)
@@ -66,32 +78,28 @@ static void activate(App *app)
     ask_set(app->master, 1);
 }
 
-/* The scan ends as soon as no master, however small, could fit: a backlog costs nothing. */
+static bool may_activate(const Queue *leaf, const Cohort *cohort, Resource limit)
+{
+    const Calculator *calculator = &leaf->partition->calculator;
+    return is_nothing(leaf->masters) ||
+           (fits(calculator, plus(leaf->masters, cohort->master), limit) &&
+            fits(calculator, plus(cohort->tenant->masters, cohort->master),
+                 tenant_master_limit(leaf, cohort->tenant, limit)));
+}
+
 void leaf_activate(Queue *leaf)
 {
     if (!leaf->waiting.count)
         return;
-    const Calculator *calculator = &leaf->partition->calculator;
-    Resource limit = leaf_master_limit(leaf), smallest = leaf->smallest_master;
-    int64_t scan = ++leaf->partition->scheduler->scans;
-    int full_users = 0;
-    if (is_nothing(leaf->masters))
-        activate(lineup_at(&leaf->waiting, 0));
-    for (size_t i = 0; i < leaf->waiting.count && full_users < leaf->waiting_users &&
-                       fits(calculator, plus(leaf->masters, smallest), limit);) {
-        App *app = lineup_at(&leaf->waiting, i++);
-        Tenant *tenant = app->master->tenant;
-        if (tenant->refused_in == scan)
-            continue;
-        Resource size = app->master->size, own_limit = tenant_master_limit(leaf, tenant, limit);
-        if (!fits(calculator, plus(tenant->masters, smallest), own_limit)) {
-            tenant->refused_in = scan;
-            full_users++;
-        } else if (fits(calculator, plus(leaf->masters, size), limit) &&
-                   fits(calculator, plus(tenant->masters, size), own_limit)) {
-            activate(app);
-            i--;
-        }
+    Resource limit = leaf_master_limit(leaf);
+    for (size_t i = 0; i < leaf->waiting.count;) {
+        const Cohort *cohort = lineup_at(&leaf->waiting, i);
+        if (may_activate(leaf, cohort, limit))
+            activate(lineup_at(&cohort->apps, 0));
+        else if (leaf->masters.memory_mb >= limit.memory_mb)
+            break;
+        else
+            i++;
     }
 }
 
@@ -120,9 +128,6 @@ static bool admits(const QueueSpec *queue, const Leaf *leaf, const User *user, E
 static void enqueue(App *app, Shape master)
 {
     app->master = app_add_ask(app, master, 0);
-    Queue *leaf = app->master->leaf;
-    leaf->smallest_master =
-        leaf->waiting.count ? each_min(leaf->smallest_master, master.size) : master.size;
     set_waiting(app, true);
     app->scheduler->unstarted_apps++;
 }

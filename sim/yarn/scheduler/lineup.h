@@ -36,6 +36,11 @@ static inline void *lineup_at(const Lineup *lineup, size_t position)
     return lineup->room[lineup->first + position].item;
 }
 
+static inline Rank lineup_first_rank(const Lineup *lineup)
+{
+    return lineup->room[lineup->first].rank;
+}
+
 /* The first item of a later rank, or NULL. */
 void *lineup_after(const Lineup *lineup, Rank rank);
 

@@ -57,6 +57,13 @@ Scheduler *scheduler_create(const QueueTree *tree, const NodeGroup *groups, int 
     return scheduler;
 }
 
+static void free_tenant(Tenant *tenant)
+{
+    lineup_free(&tenant->asks);
+    for (Cohort *cohort = tenant->cohorts; cohort; cohort = cohort->next)
+        lineup_free(&cohort->apps);
+}
+
 void scheduler_destroy(Scheduler *scheduler)
 {
     const QueueTree *tree = scheduler->tree;
@@ -67,7 +74,7 @@ void scheduler_destroy(Scheduler *scheduler)
             lineup_free(&partition->queues[i].aside);
             lineup_free(&partition->queues[i].waiting);
             for (size_t j = 0; j < scheduler->leaves[i].users.count; j++)
-                lineup_free(&scheduler->leaves[i].users.items[j]->tenants[label].asks);
+                free_tenant(&scheduler->leaves[i].users.items[j]->tenants[label]);
         }
         lineup_free(&partition->reservations);
         array_free(&partition->cleared);

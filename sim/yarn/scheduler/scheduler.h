@@ -14,6 +14,7 @@ enum { MOST_ASKS = 1 << 12, MOST_ASK_PRIORITY = (1 << 15) - 1 };
 
 typedef struct App App;
 typedef struct Ask Ask;
+typedef struct Cohort Cohort;
 typedef struct Container Container;
 typedef struct Partition Partition;
 typedef struct Queue Queue;
@@ -57,9 +58,17 @@ typedef struct {
     Lineup asks;  /* that want containers, in turn; the user is active while it has any */
     Lineup *line; /* the leaf's `ready` or `aside`, or NULL if it is not active */
     Rank rank;
-    int waiting_apps;
-    int64_t refused_in; /* the scan that last found it at its master limit */
+    Cohort *cohorts;
 } Tenant;
+
+/* One user's waiting applications whose masters are of one size. If the first cannot be activated,
+ * none can, so a backlog costs nothing. */
+struct Cohort {
+    Tenant *tenant;
+    Resource master;
+    Lineup apps;
+    Cohort *next; /* of the same user */
+};
 
 typedef struct {
     int apps;
@@ -90,9 +99,9 @@ struct Queue {
     double active_weight;
     Resource active_use;
     Resource dominant_use; /* the sum of each user's dominant resource alone */
-    Lineup waiting;        /* applications that are not activated yet */
-    int waiting_users;
-    Resource masters, smallest_master;
+    Lineup waiting;        /* cohorts, each by its first application */
+    int waiting_apps;
+    Resource masters;
     int64_t preemptions;
 };
 
@@ -184,7 +193,7 @@ struct Scheduler {
     int *outages;     /* by group: how many reasons it has to be down */
     int host_count;
     Container *spare_containers;
-    int64_t serial, scans;
+    int64_t serial;
     int64_t held_mb, live_mb;
     int unstarted_apps;
     EventId next_round; /* of preemption */

@@ -24,7 +24,7 @@ static Rank ask_rank(const Ask *ask)
 static void line_up(Queue *leaf, Tenant *tenant)
 {
     Lineup *line = tenant->asks.count ? &leaf->ready : NULL;
-    Rank rank = line ? ((const Ask *)lineup_at(&tenant->asks, 0))->rank : tenant->rank;
+    Rank rank = line ? lineup_first_rank(&tenant->asks) : tenant->rank;
     if (line && line == tenant->line) {
         if (rank_precedes(&rank, &tenant->rank) || rank_precedes(&tenant->rank, &rank))
             lineup_move(line, tenant->rank, rank);
