@@ -15,6 +15,7 @@ eval start(rows * (tall + 0.3) + below)
 stats $cells using 4 nooutput
 spread = STATS_max > STATS_min ? STATS_max - STATS_min : larger(abs(STATS_max), 1)
 set cbrange [STATS_min:STATS_min + spread]
+set cbtics tick_step(spread, larger(2.5, tall / 0.35))
 set palette defined (0 '#440154', 1 '#3B528B', 2 '#21918C', 3 '#5EC962', 4 '#FDE725')
 shown(x) = abs(x) >= 1000 ? sprintf('%.0f', x) : sprintf('%.3g', x)
 numbered = wide / nx > character * (strlen(shown(STATS_max)) + 1.5) && tall / ny > 0.16
