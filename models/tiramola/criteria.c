@@ -20,6 +20,9 @@ static void free_room(Splitter *splitter)
     free(splitter->by_score);
     free(splitter->from_rank);
     free(splitter->hurdles);
+    free(splitter->gap_scales);
+    free(splitter->bands);
+    free(splitter->below_by_band);
     free(splitter->reciprocals);
     free(splitter->entropies);
 }
@@ -42,26 +45,22 @@ void splitter_reserve(Splitter *splitter, size_t members)
     size_t size = splitter->room + 1;
     splitter->scores = NEW_ARRAY(double, size);
     splitter->actions = NEW_ARRAY(uint8_t, size);
-    splitter->groups = NEW_ARRAY(uint8_t, size);
+    splitter->groups = NEW_ARRAY(int16_t, size);
     splitter->weights = NEW_ARRAY(double, size);
     splitter->sorted_weights = NEW_ARRAY(double, size * splitter->rows.width);
     splitter->by_measurement = NEW_ARRAY(Pooled, size);
     splitter->by_score = NEW_ARRAY(Pooled, size);
     splitter->from_rank = NEW_ARRAY(Sums, size);
     splitter->hurdles = NEW_ARRAY(Hurdle, size);
+    splitter->gap_scales = NEW_ARRAY(double, size);
+    splitter->bands = NEW_ARRAY(int, size);
+    splitter->below_by_band = NEW_ARRAY(int, size);
     splitter->reciprocals = NEW_ARRAY(double, size);
     splitter->entropies = NEW_ARRAY(double, size);
     for (size_t i = 1; i < size; i++) {
         splitter->reciprocals[i] = 1 / (double)i;
         splitter->entropies[i] = (double)i * log2((double)i);
     }
-}
-
-void splitter_sort_scores(Splitter *splitter, size_t members)
-{
-    for (size_t i = 0; i < members; i++)
-        splitter->by_score[i] = (Pooled){splitter->scores[i], (int)i};
-    pooled_sort(splitter->by_score, members);
 }
 
 bool split_by_criterion(Splitter *splitter, Sample *sample, const Scoring *scoring, int best_action,

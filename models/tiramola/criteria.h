@@ -30,12 +30,15 @@ typedef struct {
     size_t room;
     double *scores;   /* by member */
     uint8_t *actions; /* the same, for q-value_difference */
-    uint8_t *groups;
+    int16_t *groups;
     double *weights;
     double *sorted_weights; /* a row for each rank */
     Pooled *by_measurement, *by_score;
-    Sums *from_rank;     /* of the scores from each rank upwards */
-    Hurdle *hurdles;     /* by cut */
+    Sums *from_rank;    /* of the scores from each rank upwards */
+    Hurdle *hurdles;    /* by cut */
+    double *gap_scales; /* by cut, for Kolmogorov's test, as are the next two */
+    int *bands;         /* by member */
+    int *below_by_band;
     double *reciprocals; /* 1 / i */
     double *entropies;   /* i log i */
 } Splitter;
@@ -46,15 +49,15 @@ void splitter_free(Splitter *splitter);
 /* Makes room for a sample of this size. What the arrays held is lost. */
 void splitter_reserve(Splitter *splitter, size_t members);
 
-/* Fills `by_score` from `scores`. */
-void splitter_sort_scores(Splitter *splitter, size_t members);
-
 static inline size_t group_size(int width)
 {
     return sizeof(Group) + 3 * width * sizeof(double);
 }
 
 void group_add(Group *group, const double *row, int width);
+
+/* False if all the rows of both groups have the same measurements. */
+bool groups_vary(const Splitter *splitter, const Group *low, const Group *high);
 
 /* Tests the two groups' measurements against each other, and splits between the means of the most
  * significant metric. A rank test also needs their members in `sample`, and `groups` filled. */

@@ -17,6 +17,7 @@ typedef struct {
     size_t count, least;
     int columns;
     double untied_share; /* for Mann-Whitney */
+    size_t band_size;    /* for Kolmogorov-Smirnov */
     double widest;       /* max_point's greatest difference so far */
     Split split;         /* and where it was */
 } Search;
@@ -120,30 +121,60 @@ static size_t median_cut(const Pooled *sorted, size_t count, size_t least)
 /* The test of one column's cuts, from the lowest upwards. */
 typedef struct {
     Sums below;
-    double rank_sum;     /* of the centred ranks below */
-    size_t grouped;      /* the members that `groups` has below the cut */
-    double gap, gap_cut; /* Kolmogorov's D times the sizes of both sides, and where it was taken */
+    double rank_sum; /* of the centred ranks below */
+    size_t grouped;  /* the members that `groups` has below the cut */
+    double gap;      /* at least Kolmogorov's D for those, times the sizes of both sides */
 } Scan;
+
+/* The most that the scaled gap can be, from how many members of each band of scores are below the
+ * cut. That takes about √n steps, where the gap itself takes n. */
+static double banded_gap(const Search *search, size_t cut)
+{
+    const int *below_by_band = search->splitter->below_by_band;
+    int64_t low_step = (int64_t)(search->count - cut), high_step = (int64_t)cut;
+    int64_t gap = 0, most = 0, least = 0;
+    for (size_t rank = 0; rank < search->count; rank += search->band_size) {
+        size_t size =
+            search->count - rank < search->band_size ? search->count - rank : search->band_size;
+        int64_t below = *below_by_band++;
+        int64_t rise = below * low_step, fall = ((int64_t)size - below) * high_step;
+        most = gap + rise > most ? gap + rise : most;
+        least = gap - fall < least ? gap - fall : least;
+        gap += rise - fall;
+    }
+    return larger((double)most, (double)-least);
+}
+
+static void move_below(const Search *search, Scan *scan, size_t cut)
+{
+    Splitter *splitter = search->splitter;
+    if (scan->grouped == 0) {
+        memset(splitter->groups, 0, search->count * sizeof *splitter->groups);
+        memset(splitter->below_by_band, 0, (search->count / search->band_size + 1) * sizeof(int));
+    }
+    for (; scan->grouped < cut; scan->grouped++) {
+        int member = splitter->by_measurement[scan->grouped].member;
+        splitter->groups[member] = 1;
+        splitter->below_by_band[splitter->bands[member]]++;
+    }
+}
 
 /* Moving one member across changes the scaled gap by at most the size of the sample, so after a
  * narrow gap many cuts need no test. */
 static Evidence kolmogorov_at(const Search *search, Scan *scan, size_t cut)
 {
     Splitter *splitter = search->splitter;
-    double count = (double)search->count;
-    double below = (double)cut;
-    double scale = kolmogorov_scale(below, count - below) / (below * (count - below));
-    double most = scale * (scan->gap + (below - scan->gap_cut) * count);
+    double scale = splitter->gap_scales[cut];
+    double most = scale * (scan->gap + (double)((cut - scan->grouped) * search->count));
     if (most * most < splitter->contest.bar)
         return (Evidence){0};
-    if (scan->grouped == 0)
-        memset(splitter->groups, 1, search->count);
-    while (scan->grouped < cut)
-        splitter->groups[splitter->by_measurement[scan->grouped++].member] = 0;
-    Evidence evidence =
-        rank_evidence(search->test, splitter->by_score, search->count, splitter->groups);
+    move_below(search, scan, cut);
+    scan->gap = banded_gap(search, cut);
+    if (scale * scan->gap * scale * scan->gap < splitter->contest.bar)
+        return (Evidence){0};
+    Contrast sides = {splitter->groups, 1, 0, (int64_t)cut, (int64_t)(search->count - cut)};
+    Evidence evidence = rank_evidence(search->test, splitter->by_score, search->count, sides);
     scan->gap = sqrt(evidence.statistic) / scale;
-    scan->gap_cut = below;
     return evidence;
 }
 
@@ -161,16 +192,18 @@ static Evidence evidence_at(const Search *search, Scan *scan, size_t cut)
 static void test_cut(Search *search, Scan *scan, int column, size_t cut)
 {
     Splitter *splitter = search->splitter;
-    Split split = split_of_cut(splitter->by_measurement, column, cut);
+    const Pooled *sorted = splitter->by_measurement;
     if (search->criterion != CRITERION_MAX_POINT) {
-        contest_enter(&splitter->contest, evidence_at(search, scan, cut), split);
+        Evidence evidence = evidence_at(search, scan, cut);
+        if (evidence.statistic > 0)
+            contest_enter(&splitter->contest, evidence, split_of_cut(sorted, column, cut));
         return;
     }
     double difference = fabs(sums_difference(&scan->below, &splitter->from_rank[cut]));
     if (clearly_above(difference, search->widest) &&
         judge_accepts(&splitter->settings->judge, evidence_at(search, scan, cut))) {
         search->widest = difference;
-        search->split = split;
+        search->split = split_of_cut(sorted, column, cut);
     }
 }
 
@@ -187,8 +220,9 @@ static void test_column(Search *search, int column, size_t first, size_t last)
     }
     if (sorted[first - 1].value == sorted[last].value)
         return;
+    bool needs_sums = !test_uses_ranks(search->test) || search->criterion == CRITERION_MAX_POINT;
     Sums above = {0};
-    for (size_t rank = search->count; rank-- > first;) {
+    for (size_t rank = search->count; needs_sums && rank-- > first;) {
         sums_add(&above, splitter->scores[sorted[rank].member]);
         splitter->from_rank[rank] = above;
     }
@@ -216,6 +250,20 @@ static void test_screened_cuts(Search *search, const Sums *all)
             test_column(search, column, spans.first[column], spans.last[column]);
 }
 
+static void test_banded_cuts(Search *search)
+{
+    Splitter *splitter = search->splitter;
+    size_t count = search->count;
+    search->band_size = 1 + (size_t)sqrt((double)count) / 2;
+    for (size_t rank = 0; rank < count; rank++)
+        splitter->bands[splitter->by_score[rank].member] = (int)(rank / search->band_size);
+    for (size_t cut = search->least; cut <= count - search->least; cut++)
+        splitter->gap_scales[cut] =
+            kolmogorov_scale((double)cut, (double)(count - cut)) / (double)(cut * (count - cut));
+    for (int column = 0; column < search->columns; column++)
+        test_column(search, column, search->least, count - search->least);
+}
+
 bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
 {
     const TiramolaSettings *settings = splitter->settings;
@@ -239,10 +287,9 @@ bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
     sample_rank(sample, &splitter->rows);
     contest_open(&splitter->contest);
     if (test_uses_ranks(search.test))
-        splitter_sort_scores(splitter, search.count);
-    if (search.test == TEST_KOLMOGOROV_SMIRNOV) /* which has no screen */
-        for (int column = 0; column < search.columns; column++)
-            test_column(&search, column, search.least, search.count - search.least);
+        sample_sort_scores(sample, splitter->scores, splitter->by_score);
+    if (search.test == TEST_KOLMOGOROV_SMIRNOV)
+        test_banded_cuts(&search);
     else
         test_screened_cuts(&search, &all);
     if (search.criterion != CRITERION_MAX_POINT)
@@ -264,7 +311,7 @@ bool split_by_info_gain(Splitter *splitter, Sample *sample, double pivot, Split 
     size_t least = splitter->settings->min_measurements;
     size_t good = 0;
     for (size_t i = 0; i < count; i++)
-        good += splitter->groups[i] = splitter->scores[i] > pivot;
+        good += splitter->groups[i] = (int16_t)(splitter->scores[i] > pivot);
     if (good == 0 || good == count)
         return false;
 

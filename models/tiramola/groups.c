@@ -80,14 +80,33 @@ static void enter_t_tests(Splitter *splitter, const Group *low, const Group *hig
     }
 }
 
-static void enter_rank_tests(Splitter *splitter, Sample *sample)
+static bool column_varies(const Group *low, const Group *high, int column, int width)
+{
+    Sums a = group_sums(low, column, width);
+    Sums b = group_sums(high, column, width);
+    return a.origin != b.origin || a.squares + b.squares > 0;
+}
+
+bool groups_vary(const Splitter *splitter, const Group *low, const Group *high)
+{
+    for (int column = 0; column < splitter->settings->columns.splittable; column++)
+        if (column_varies(low, high, column, splitter->rows.width))
+            return true;
+    return false;
+}
+
+static void enter_rank_tests(Splitter *splitter, const Group *low, const Group *high,
+                             Sample *sample)
 {
     const TiramolaSettings *settings = splitter->settings;
+    Contrast contrast = {splitter->groups, 0, 1, (int64_t)low->count, (int64_t)high->count};
     sample_rank(sample, &splitter->rows);
     for (int column = 0; column < settings->columns.splittable; column++) {
+        if (!column_varies(low, high, column, splitter->rows.width))
+            continue;
         sample_sort(sample, &splitter->rows, column, splitter->by_measurement);
         Evidence evidence = rank_evidence(settings->stat_test, splitter->by_measurement,
-                                          sample->rows.count, splitter->groups);
+                                          sample->rows.count, contrast);
         contest_enter(&splitter->contest, evidence, (Split){column});
     }
 }
@@ -97,7 +116,7 @@ bool split_between_groups(Splitter *splitter, const Group *low, const Group *hig
 {
     contest_open(&splitter->contest);
     if (test_uses_ranks(splitter->settings->stat_test))
-        enter_rank_tests(splitter, sample);
+        enter_rank_tests(splitter, low, high, sample);
     else
         enter_t_tests(splitter, low, high);
     if (splitter->contest.entrants.count == 0 || !contest_winner(&splitter->contest, split))
@@ -110,16 +129,15 @@ bool split_between_groups(Splitter *splitter, const Group *low, const Group *hig
 }
 
 /* The same as adding each member to its group, but with the sums in registers. */
-VECTORISED static void sum_groups(Splitter *splitter, const Sample *sample, size_t good)
+VECTORISED static void sum_groups(Splitter *splitter, const Sample *sample, size_t good,
+                                  const int oldest[2])
 {
     static const double is_good[] = {0, 1};
     size_t width = splitter->rows.width;
     size_t count = sample->rows.count;
     const int *members = sample->rows.items;
-    const uint8_t *groups = splitter->groups;
-    size_t other = (const uint8_t *)rawmemchr(groups, !groups[0]) - groups;
-    const size_t origins[] = {members[other * groups[0]] * width,
-                              members[other * !groups[0]] * width};
+    const int16_t *groups = splitter->groups;
+    const size_t origins[] = {oldest[0] * width, oldest[1] * width};
     Group *low = splitter->pair[0];
     Group *high = splitter->pair[1];
     low->count = (double)(count - good);
@@ -151,13 +169,16 @@ bool split_at_mid_point(Splitter *splitter, Sample *sample, double pivot, Split 
     size_t count = sample->rows.count;
     size_t least = splitter->settings->min_measurements;
     const double *scores = splitter->scores;
-    uint8_t *groups = splitter->groups;
+    int16_t *groups = splitter->groups;
     size_t good = 0;
-    for (size_t i = 0; i < count; i++)
-        good += groups[i] = scores[i] >= pivot;
+    int oldest[2] = {0}; /* the first row of each group */
+    for (size_t i = count; i-- > 0;) {
+        good += groups[i] = (int16_t)(scores[i] >= pivot);
+        oldest[groups[i]] = sample->rows.items[i];
+    }
     if (good < least || count - good < least)
         return false;
-    sum_groups(splitter, sample, good);
+    sum_groups(splitter, sample, good, oldest);
     return split_between_groups(splitter, splitter->pair[0], splitter->pair[1], sample, split) &&
            sample_is_divided(sample, &splitter->rows, *split);
 }

@@ -131,10 +131,12 @@ static bool find_split(QDt *self, int leaf, Split *split)
         return false;
     history->tested = true;
     if (test_uses_ranks(settings->stat_test)) {
+        if (!groups_vary(&self->splitter, lowered, raised))
+            return false;
         const RowList *rows = &history->sample.rows;
         splitter_reserve(&self->splitter, rows->count);
         for (size_t i = 0; i < rows->count; i++)
-            self->splitter.groups[i] = self->corrections.items[rows->items[i]] > 0;
+            self->splitter.groups[i] = (int16_t)(self->corrections.items[rows->items[i]] > 0);
     }
     return split_between_groups(&self->splitter, lowered, raised, &history->sample, split);
 }

@@ -12,9 +12,9 @@ typedef struct {
     double lowest;      /* the value of the best cut so far, or NAN */
 } Search;
 
-/* One side of a cut, growing by a member at a time from one end of the sorted sample. */
+/* One side of a cut, growing by a member at a time from one end of the sorted sample. The
+ * splitter's `groups` has the action of each member on it, and -1 for the rest. */
 typedef struct {
-    size_t from, to;                      /* its ranks */
     Sums scores[ENGINE_MOST_ACTIONS];     /* by action */
     double overlaps[ENGINE_MOST_ACTIONS]; /* with the best action, at the last rank test */
 } Side;
@@ -23,18 +23,12 @@ static Evidence rank_rival(const Search *search, Side *side, int rival)
 {
     Splitter *splitter = search->splitter;
     const Judge *judge = &splitter->settings->judge;
-    if (!ranks_may_reach(judge->test, side->scores[rival].count, side->scores[search->best].count,
-                         side->overlaps[rival], search->longest_tie, judge->hopeless))
+    double own = side->scores[rival].count, best = side->scores[search->best].count;
+    if (!ranks_may_reach(judge->test, own, best, side->overlaps[rival], search->longest_tie,
+                         judge->hopeless))
         return (Evidence){0};
-    memset(splitter->groups, GROUP_NEITHER, search->count);
-    for (size_t rank = side->from; rank < side->to; rank++) {
-        int member = splitter->by_measurement[rank].member;
-        int action = splitter->actions[member];
-        splitter->groups[member] =
-            (uint8_t)(GROUP_NEITHER - 2 * (action == rival) - (action == search->best));
-    }
-    Evidence evidence =
-        rank_evidence(judge->test, splitter->by_score, search->count, splitter->groups);
+    Contrast contrast = {splitter->groups, rival, search->best, (int64_t)own, (int64_t)best};
+    Evidence evidence = rank_evidence(judge->test, splitter->by_score, search->count, contrast);
     side->overlaps[rival] = evidence.overlap;
     return evidence;
 }
@@ -63,9 +57,9 @@ static inline double least_lead(const Search *search, Side *side)
     return least;
 }
 
-static void empty_side(const Search *search, Side *side, size_t end)
+static void empty_side(const Search *search, Side *side)
 {
-    side->from = side->to = end;
+    memset(search->splitter->groups, -1, search->count * sizeof *search->splitter->groups);
     for (int action = 0; action < search->splitter->settings->actions.count; action++) {
         side->scores[action] = (Sums){0};
         side->overlaps[action] = 0;
@@ -77,6 +71,7 @@ static inline bool grow_side(const Search *search, Side *side, size_t rank, size
 {
     const Splitter *splitter = search->splitter;
     int member = splitter->by_measurement[rank].member;
+    splitter->groups[member] = splitter->actions[member];
     sums_add(&side->scores[splitter->actions[member]], splitter->scores[member]);
     double here = side->scores[search->best].count;
     return smaller(here, search->best_count - here) >= splitter->settings->min_measurements &&
@@ -87,13 +82,13 @@ static void try_column(Search *search, int column, Split *split)
 {
     double *upper_leads = search->splitter->weights; /* by cut */
     Side side;
-    empty_side(search, &side, search->count);
+    empty_side(search, &side);
     for (size_t cut = search->count - 1; cut > 0; cut--)
-        if (grow_side(search, &side, --side.from, cut))
+        if (grow_side(search, &side, cut, cut))
             upper_leads[cut] = least_lead(search, &side);
-    empty_side(search, &side, 0);
+    empty_side(search, &side);
     for (size_t cut = 1; cut < search->count; cut++) {
-        if (!grow_side(search, &side, side.to++, cut))
+        if (!grow_side(search, &side, cut - 1, cut))
             continue;
         double lead = smaller(least_lead(search, &side), upper_leads[cut]);
         if (lead < INFINITY && (isnan(search->lowest) || clearly_above(search->lowest, lead))) {
@@ -126,12 +121,13 @@ bool split_by_rivals(Splitter *splitter, Sample *sample, int best_action, Split 
     search.best_count = counts[best_action];
     sample_rank(sample, &splitter->rows);
     if (test_uses_ranks(settings->stat_test)) {
-        splitter_sort_scores(splitter, search.count);
+        sample_sort_scores(sample, splitter->scores, splitter->by_score);
         search.longest_tie = longest_tie(splitter->by_score, search.count);
     }
     for (int column = 0; column < settings->columns.splittable; column++) {
         sample_sort(sample, &splitter->rows, column, splitter->by_measurement);
-        try_column(&search, column, split);
+        if (splitter->by_measurement[0].value < splitter->by_measurement[search.count - 1].value)
+            try_column(&search, column, split);
     }
     return !isnan(search.lowest);
 }

@@ -12,6 +12,7 @@ void sample_free(Sample *sample)
 {
     array_free(&sample->rows);
     array_free(&sample->ranks);
+    array_free(&sample->by_score);
 }
 
 VECTORISED static void rank_member(Sample *sample, const Rows *rows, size_t member)
@@ -66,6 +67,19 @@ void sample_sort(const Sample *sample, const Rows *rows, int column, Pooled *sor
             (Pooled){rows_at(rows, sample->rows.items[i])[column], (int)i};
 }
 
+void sample_sort_scores(Sample *sample, const double *scores, Pooled *sorted)
+{
+    size_t count = sample->rows.count;
+    for (int member = (int)sample->by_score.count; member < (int)count; member++)
+        array_push(&sample->by_score, member);
+    int *order = sample->by_score.items;
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (Pooled){scores[order[i]], order[i]};
+    pooled_sort(sorted, count);
+    for (size_t i = 0; i < count; i++)
+        order[i] = sorted[i].member;
+}
+
 /* A member's new rank is the number of members of its own side that stood before it. */
 static void divide_ranks(Sample *sample, Sample *upper, const Rows *rows, Split split)
 {
@@ -118,6 +132,7 @@ void row_list_divide(RowList *list, RowList *upper, const Rows *rows, int offset
 
 void sample_divide(Sample *sample, Sample *upper, const Rows *rows, Split split)
 {
+    sample->by_score.count = 0;
     if (sample->ranks.count > 0)
         divide_ranks(sample, upper, rows, split);
     row_list_divide(&sample->rows, &upper->rows, rows, 0, split);

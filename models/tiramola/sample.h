@@ -42,6 +42,8 @@ typedef struct {
     /* Where each member stands when the sample is sorted by each column, with ties in order of age.
      * It is laid out like the rows, covers the first members only, and is extended on demand. */
     ARRAY(int32_t) ranks;
+
+    ARRAY(int) by_score; /* the first members, in the order that their scores last had */
 } Sample;
 
 void sample_free(Sample *sample);
@@ -51,6 +53,9 @@ void sample_rank(Sample *sample, const Rows *rows);
 
 /* The measurements of a ranked sample in one column, in rising order. */
 void sample_sort(const Sample *sample, const Rows *rows, int column, Pooled *sorted);
+
+/* The members' scores in rising order. Quick while they change little from call to call. */
+void sample_sort_scores(Sample *sample, const double *scores, Pooled *sorted);
 
 /* Moves the members that a split sends up into the empty sample `upper`. Both stay ranked. */
 void sample_divide(Sample *sample, Sample *upper, const Rows *rows, Split split);

@@ -11,6 +11,8 @@
 /* Below this strength p is too flat for strengths to tell which candidates tie. */
 #define FLAT_STRENGTH 2.0
 
+enum { MOST_MOVES_A_MEMBER = 32 };
+
 static double kolmogorov_tail(double lambda_squared)
 {
     if (lambda_squared < 0.2 * 0.2)
@@ -72,19 +74,21 @@ static int by_value_then_member(const void *first, const void *second)
     return a->value == b->value ? a->member - b->member : (a->value > b->value) * 2 - 1;
 }
 
+/* Most samples are tiny or nearly in order, and there insertion is many times as fast as qsort().
+ */
 void pooled_sort(Pooled *pooled, size_t count)
 {
-    if (count > 128) {
-        qsort(pooled, count, sizeof *pooled, by_value_then_member);
-        return;
-    }
-    /* Most samples are tiny, and here qsort() takes four times as long. */
+    size_t moves = 0;
     for (size_t i = 1; i < count; i++) {
         Pooled next = pooled[i];
         size_t place = i;
         for (; place > 0 && pooled[place - 1].value > next.value; place--)
             pooled[place] = pooled[place - 1];
         pooled[place] = next;
+        if ((moves += i - place) > MOST_MOVES_A_MEMBER * count) {
+            qsort(pooled, count, sizeof *pooled, by_value_then_member);
+            return;
+        }
     }
 }
 
@@ -124,17 +128,17 @@ double kolmogorov_scale(double count_a, double count_b)
     return 2 * (root + 0.12 + 0.11 / root);
 }
 
-static Evidence mann_whitney(const Pooled *sorted, size_t count, const uint8_t *groups,
-                             int64_t count_a, int64_t count_b)
+static Evidence mann_whitney(const Pooled *sorted, size_t count, Contrast contrast)
 {
+    int64_t count_a = contrast.count_a, count_b = contrast.count_b;
     int64_t twice_u = 0;
     int64_t below_b = 0;
     int64_t run_a = 0;
     int64_t run_b = 0;
     double tied_cubes = 0;
     for (size_t i = 0; i < count; i++) {
-        run_a += groups[sorted[i].member] == 0;
-        run_b += groups[sorted[i].member] == 1;
+        run_a += contrast.groups[sorted[i].member] == contrast.a;
+        run_b += contrast.groups[sorted[i].member] == contrast.b;
         if (i + 1 < count && sorted[i + 1].value == sorted[i].value)
             continue;
         double run = (double)(run_a + run_b);
@@ -151,34 +155,28 @@ static Evidence mann_whitney(const Pooled *sorted, size_t count, const uint8_t *
     return evidence;
 }
 
-static Evidence kolmogorov_smirnov(const Pooled *sorted, size_t count, const uint8_t *groups,
-                                   int64_t count_a, int64_t count_b)
+static Evidence kolmogorov_smirnov(const Pooled *sorted, size_t count, Contrast contrast)
 {
-    const int64_t steps[] = {count_b, -count_a, [GROUP_NEITHER] = 0};
+    int64_t count_a = contrast.count_a, count_b = contrast.count_b;
     int64_t gap = 0; /* between the distribution functions, times both counts */
     int64_t widest = 0;
     for (size_t i = 0; i + 1 < count; i++) {
-        gap += steps[groups[sorted[i].member]];
-        int64_t width = llabs(gap) * (sorted[i + 1].value != sorted[i].value);
-        widest = width > widest ? width : widest;
+        int group = contrast.groups[sorted[i].member];
+        gap += (group == contrast.a) * count_b - (group == contrast.b) * count_a;
+        if (sorted[i].value < sorted[i + 1].value)
+            widest = llabs(gap) > widest ? llabs(gap) : widest;
     }
     double scaled = kolmogorov_scale((double)count_a, (double)count_b) *
                     ((double)widest / (double)(count_a * count_b));
     return (Evidence){scaled * scaled, .overlap = (double)(count_a * count_b - widest)};
 }
 
-Evidence rank_evidence(StatTest test, const Pooled *sorted, size_t count, const uint8_t *groups)
+Evidence rank_evidence(StatTest test, const Pooled *sorted, size_t count, Contrast contrast)
 {
-    int64_t count_a = 0;
-    int64_t count_b = 0;
-    for (size_t i = 0; i < count; i++) {
-        count_a += groups[i] == 0;
-        count_b += groups[i] == 1;
-    }
-    if (count_a == 0 || count_b == 0)
+    if (contrast.count_a == 0 || contrast.count_b == 0)
         return (Evidence){0};
-    return test == TEST_MANN_WHITNEY ? mann_whitney(sorted, count, groups, count_a, count_b)
-                                     : kolmogorov_smirnov(sorted, count, groups, count_a, count_b);
+    return test == TEST_MANN_WHITNEY ? mann_whitney(sorted, count, contrast)
+                                     : kolmogorov_smirnov(sorted, count, contrast);
 }
 
 bool ranks_may_reach(StatTest test, double count_a, double count_b, double overlap,

@@ -77,17 +77,21 @@ typedef struct {
     int member;
 } Pooled;
 
-/* Sorts by rising value. Members must come in order, and ties keep it. */
+/* Sorts by rising value. If the members come in order, ties keep it. */
 void pooled_sort(Pooled *pooled, size_t count);
 
 /* Gives each member its rank, shared among ties, less the mean rank. Returns the share of the
  * variance of U that the ties leave. */
 double pooled_centred_ranks(const Pooled *sorted, size_t count, double *ranks);
 
-enum { GROUP_NEITHER = 2 };
+/* Two of the groups into which the members of a pooled sample fall. */
+typedef struct {
+    const int16_t *groups; /* by member */
+    int a, b;
+    int64_t count_a, count_b;
+} Contrast;
 
-/* A rank test of group 0 against group 1. `groups` is by member. */
-Evidence rank_evidence(StatTest test, const Pooled *sorted, size_t count, const uint8_t *groups);
+Evidence rank_evidence(StatTest test, const Pooled *sorted, size_t count, Contrast contrast);
 
 /* Whether the statistic may be above `bar`, for samples that had this overlap before some members
  * were added to them. Adding members never lessens the overlap. */

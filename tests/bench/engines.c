@@ -43,14 +43,15 @@ static void in_scenario(const char *name, const char *policy)
     at_lengths(name, "scenario: ReadLoad", policy, 5000, 50000);
 }
 
+static const char *const tests[][2] = {{"Student", "student_ttest"},
+                                       {"Welch", "welch_ttest"},
+                                       {"U", "mann_whitney_utest"},
+                                       {"KS", "kolmogorov_smirnov"}};
+
 static void time_trees(void)
 {
     static const char *const criteria[] = {"mid_point", "any_point", "median_point", "max_point",
                                            "q-value_difference"};
-    static const char *const tests[][2] = {{"Student", "student_ttest"},
-                                           {"Welch", "welch_ttest"},
-                                           {"U", "mann_whitney_utest"},
-                                           {"KS", "kolmogorov_smirnov"}};
     for (size_t test = 0; test < COUNT_OF(tests); test++) {
         const char *key = formatted("stat_test: %s", tests[test][1]);
         in_scenario(formatted("Q-DT, %s", tests[test][0]), model("q-dt", key));
@@ -102,12 +103,13 @@ static void time_updates(void)
 }
 
 /* Under a constant load, leaves grow large and seldom split. */
-static void time_steady_cluster(const char *criterion)
+static void time_steady_cluster(const char *criterion, size_t test)
 {
-    at_lengths(formatted("MDP-DT, steady cluster, %s", criterion), "load: {constant: 20000}",
-               model("mdp-dt",
-                     formatted("criterion: %s, parameters: [number_of_VMs, next_load]", criterion)),
-               10000, 100000);
+    const char *keys = formatted(
+        "criterion: %s, stat_test: %s, parameters: [number_of_VMs, next_load, total_latency]",
+        criterion, tests[test][1]);
+    at_lengths(formatted("MDP-DT, steady cluster, %s, %s", criterion, tests[test][0]),
+               "load: {constant: 20000}", model("mdp-dt", keys), 5000, 50000);
 }
 
 void bench_engines(void)
@@ -118,6 +120,8 @@ void bench_engines(void)
     against_original("discount/qdt5", 31, "{name: ReadLoad, clock_offset: 0}", model("q-dt", ""));
     time_trees();
     time_updates();
-    time_steady_cluster("mid_point");
-    time_steady_cluster("any_point");
+    for (size_t test = 1; test < COUNT_OF(tests); test++) {
+        time_steady_cluster("mid_point", test);
+        time_steady_cluster("any_point", test);
+    }
 }

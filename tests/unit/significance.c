@@ -9,15 +9,16 @@ static double p_of(StatTest test, const double *x, size_t x_count, const double 
 {
     Sums sums[2] = {0};
     Pooled pooled[MOST];
-    uint8_t groups[MOST];
+    int16_t groups[MOST];
     for (size_t i = 0; i < x_count + y_count; i++) {
-        groups[i] = i >= x_count;
+        groups[i] = (int16_t)(i >= x_count);
         pooled[i] = (Pooled){i < x_count ? x[i] : y[i - x_count], (int)i};
         sums_add(&sums[groups[i]], pooled[i].value);
     }
     pooled_sort(pooled, x_count + y_count);
+    Contrast contrast = {groups, 0, 1, (int64_t)x_count, (int64_t)y_count};
     return evidence_p(test, test_uses_ranks(test)
-                                ? rank_evidence(test, pooled, x_count + y_count, groups)
+                                ? rank_evidence(test, pooled, x_count + y_count, contrast)
                                 : t_evidence(test, &sums[0], &sums[1]));
 }
 
