@@ -176,10 +176,10 @@ void app_close(App *app)
     app->user->apps--;
     reconsider(app->scheduler, app->queue);
 
-    for (size_t count = app->ask_count; count > COUNT_OF(app->first_asks); count--) {
-        Ask *newest = app->asks;
-        app->asks = newest->next;
-        free(newest);
+    for (Ask *ask = app->asks, *next = NULL; ask; ask = next) {
+        next = ask->next;
+        if ((size_t)--app->ask_count >= COUNT_OF(app->first_asks))
+            free(ask);
     }
     free(app->on_host);
     free(app);
