@@ -93,6 +93,10 @@ static const Setting on_a_tree[] = {
      .meaning = "The test that a split must pass. The published results need welch_ttest."},
     {"allow_splitting", &setting_boolean, FIELD(allow_splitting), "true",
      .meaning = "Whether leaves may split from the start. A strategy takes its place."},
+    {"strategy", &setting_choice, FIELD(strategy), "none",
+     .choices = (const char *const[]){"none", "start", "half", "end", "start_chain", "half_chain",
+                                      "always", NULL},
+     .meaning = "When in training splitting begins, and what MDP-DT does then and every 500 steps."},
     {0},
 };
 
@@ -159,10 +163,6 @@ const Setting mdp_dt_settings[] = {
     {"consider_transitions", &setting_boolean, FIELD(consider_transitions), "true",
      .meaning = "Whether an experience is scored with the value of the state that it led to, or "
                 "by its reward alone."},
-    {"strategy", &setting_choice, FIELD(strategy), "none",
-     .choices = (const char *const[]){"none", "start", "half", "end", "start_chain", "half_chain",
-                                      "always", NULL},
-     .meaning = "When in training splitting begins, and what is done then and every 500 steps."},
     {0},
 };
 
@@ -175,8 +175,5 @@ const Setting q_dt_settings[] = {
     INCLUDE(with_a_rate),
     {"reuse_measurements", &setting_boolean, FIELD(reuse_measurements), "false",
      .meaning = "Whether the halves of a split leaf inherit its history."},
-    {"strategy", &setting_choice, FIELD(strategy), "none",
-     .choices = (const char *const[]){"none", "start", "half", "end", NULL},
-     .meaning = "When in training splitting begins."},
     {0},
 };

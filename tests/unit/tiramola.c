@@ -358,7 +358,7 @@ static void bad_settings_are_refused_with_their_cause(void **state)
          "no action is legal with 2 VMs"},
         {GRID "model: MDP, criterion: any_point", "unknown key 'criterion'"},
         {TREE "model: MDP-DT, stat_test: anova", "one of student_ttest"},
-        {TREE "model: Q-DT, learning_rate: 1, strategy: always", "one of none, start, half, end,"},
+        {TREE "model: Q-DT, learning_rate: 1, strategy: never", "one of none, start, half, end,"},
         {GRID CONTEXTS "max_optional_parameters: 1, optional_parameters: {load: {values: [1, 2]}}",
          "load is both"},
         {formatted(COMMON "model: MDP, parameters: {%s}", binary_axes(200)), "limit of 2000000"},
