@@ -101,6 +101,7 @@ bool decider_prepare(Decider *decider, const Message *message, Step *step, Error
 {
     step->message = message;
     step->reward = message->reward;
+    step->reward_is_formulas = false;
     if (!message_check(message, error))
         return false;
     if ((message->has_action || message->operation >= 0) && !decider->observed)
@@ -109,11 +110,15 @@ bool decider_prepare(Decider *decider, const Message *message, Step *step, Error
         return true;
     if (!check_time(decider, message->time_s, error))
         return false;
-    bool by_formula = message->has_action && isnan(message->reward) && decider->agent.type->learn;
     if (!measurements_read(&decider->set, decider->required, DERIVE_IF_MISSING,
                            message->measurements, step->metrics, error))
         return false;
-    if (by_formula && !isfinite(step->reward = evaluate(decider->reward, step->metrics)))
+    if (!message->has_action || !decider->agent.type->learn)
+        return true;
+    double by_formula = evaluate(decider->reward, step->metrics);
+    step->reward = isnan(message->reward) ? by_formula : message->reward;
+    step->reward_is_formulas = step->reward == by_formula;
+    if (!isfinite(step->reward))
         return fail(error, "there is no 'reward', and the model's formula gives no finite one; the "
                            "default needs total_throughput and number_of_VMs");
     return true;

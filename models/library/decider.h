@@ -40,6 +40,7 @@ typedef struct {
     const Message *message;
     double metrics[METRIC_SET_MOST];
     double reward;
+    bool reward_is_formulas; /* whether or not the message gave it */
 } Step;
 
 /* Finds all that is wrong with a message, short of the engine's refusing it. */

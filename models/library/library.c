@@ -124,7 +124,10 @@ static bool record_and_apply(tirasim_engine *engine, Decider *decider, const Mes
     bool changes = message->measurements.length || message->setup.length || message->operation >= 0;
     if (!engine->logbook || !changes)
         return decider_apply(decider, &step, error);
-    if (!logbook_write(engine->logbook, message, error))
+    Message noted = *message;
+    if (step.reward_is_formulas)
+        noted.reward = NAN;
+    if (!logbook_write(engine->logbook, &noted, error))
         return false;
     bool ok = decider_apply(decider, &step, error);
     (ok ? logbook_commit : logbook_take_back)(engine->logbook, message);

@@ -8,14 +8,26 @@
 
 #define NOTE_KEY "tirasim"
 
+/* What the next experience's line must account for. */
+typedef struct {
+    Text current; /* the observation, as it was written */
+    Text waiting; /* the pending messages, each followed by ", " */
+    bool implied; /* they are just a new `current`, which the line shows anyway */
+} Backlog;
+
 struct Logbook {
     LogFile file, pending;
     const Warnings *warnings;
     bool lacks_newline; /* at the end of the file */
-    Text current;       /* the observation, as it was written */
-    Text waiting;       /* the pending messages, each followed by ", " */
-    Text line;          /* the last one written */
+    Backlog backlog;
+    Text line; /* the last one written */
 };
+
+static void backlog_free(Backlog *backlog)
+{
+    text_free(&backlog->current);
+    text_free(&backlog->waiting);
+}
 
 Logbook *logbook_open(const char *path, const Warnings *warnings, Error *error)
 {
@@ -40,8 +52,7 @@ void logbook_close(Logbook *logbook)
         unlink(logbook->pending.path);
     log_file_close(&logbook->pending);
     log_file_close(&logbook->file);
-    text_free(&logbook->current);
-    text_free(&logbook->waiting);
+    backlog_free(&logbook->backlog);
     text_free(&logbook->line);
     free(logbook);
 }
@@ -63,22 +74,41 @@ static void add_pending_heading(const Logbook *logbook, Text *text)
 /* The current observation, up to where its note begins. */
 static void add_observation_for_note(const Logbook *logbook, Text *line)
 {
-    Span members = span_trimmed((Span){logbook->current.bytes, logbook->current.length - 1});
+    Span members =
+        span_trimmed((Span){logbook->backlog.current.bytes, logbook->backlog.current.length - 1});
     text_append(line, members.bytes, members.length);
     text_add(line, members.length > 1 ? ", \"" NOTE_KEY "\": " : "\"" NOTE_KEY "\": ");
+}
+
+/* Whether it has nothing but measurements, and perhaps an action. */
+static bool is_plain(const Message *message)
+{
+    return message->measurements.length > 0 && message->setup.length == 0 &&
+           isnan(message->reward) && isnan(message->time_s) && message->phase < 0;
+}
+
+static void add_first_observation(const Logbook *logbook, const Message *message, Text *line)
+{
+    const Backlog *backlog = &logbook->backlog;
+    if (is_plain(message) && (backlog->waiting.length == 0 || backlog->implied)) {
+        text_printf(line, "\t%s", backlog->current.bytes);
+        return;
+    }
+    add_observation_for_note(logbook, line);
+    text_add(line, "[");
+    text_add(line, text_string(&backlog->waiting));
+    Message rest = *message;
+    rest.measurements = (Span){0};
+    rest.has_action = false;
+    message_write(&rest, line);
+    text_add(line, "]}");
 }
 
 static void add_experience(const Logbook *logbook, const Message *message, Text *line)
 {
     text_add(line, logbook->lacks_newline ? "\n[" : "[");
-    add_observation_for_note(logbook, line);
-    text_add(line, "[");
-    text_add(line, text_string(&logbook->waiting));
-    Message rest = *message;
-    rest.measurements = (Span){0};
-    rest.has_action = false;
-    message_write(&rest, line);
-    text_add(line, "]}, ");
+    add_first_observation(logbook, message, line);
+    text_add(line, ", ");
     action_write(message->action, line);
     text_add(line, ", ");
     text_append(line, message->measurements.bytes, message->measurements.length);
@@ -107,13 +137,16 @@ bool logbook_write(Logbook *logbook, const Message *message, Error *error)
 
 static void remember(Logbook *logbook, const Message *message)
 {
+    Backlog *backlog = &logbook->backlog;
+    backlog->implied = backlog->waiting.length == 0 && is_plain(message) &&
+                       !span_equal(message->measurements, span_of(&backlog->current));
     if (message->measurements.length > 0)
-        replace(&logbook->current, message->measurements);
+        replace(&backlog->current, message->measurements);
     if (message->has_action) {
-        text_clear(&logbook->waiting);
+        text_clear(&backlog->waiting);
     } else {
-        message_write(message, &logbook->waiting);
-        text_add(&logbook->waiting, ", ");
+        message_write(message, &backlog->waiting);
+        text_add(&backlog->waiting, ", ");
     }
 }
 
@@ -138,7 +171,7 @@ typedef struct {
     Logbook *logbook;
     Span content, pending;
     Span setup;       /* the last one met */
-    long last_line;   /* the number of the last one without a note */
+    long last_line;   /* the number of the last one of Tiramola's */
     Decider *decider; /* NULL in the first pass */
     Text expected;    /* how a line starts if it joins up with the one before */
 } Replay;
@@ -174,39 +207,43 @@ static Span find_note(Span observation)
     return note;
 }
 
-/* Lines need not join up: someone may have taken some out. */
-static bool join_up(Replay *replay, Span before, Span note, Error *error)
+static bool joins_up(Replay *replay, Span before, Span note)
 {
-    if (!replay->decider)
-        return true;
+    const Text *current = &replay->logbook->backlog.current;
+    if (note.length == 0 || current->length == 0)
+        return span_equal(before, span_of(current));
     text_clear(&replay->expected);
-    if (replay->logbook->current.length > 0)
-        add_observation_for_note(replay->logbook, &replay->expected);
-    if (span_equal(span_of(&replay->expected),
-                   (Span){before.bytes, (size_t)(note.bytes - before.bytes)}))
-        return true;
-    Message observation = EMPTY_MESSAGE;
-    observation.measurements = before;
-    return replay_message(replay, &observation, error);
+    add_observation_for_note(replay->logbook, &replay->expected);
+    return span_equal(span_of(&replay->expected),
+                      (Span){before.bytes, (size_t)(note.bytes - before.bytes)});
 }
 
-static bool replay_noted_line(Replay *replay, const TrainingLine *line, Span note, Error *error)
+/* Replays all but the last of a note's messages, and leaves that one in `message`. */
+static bool replay_note(Replay *replay, Span note, Message *message, Error *error)
 {
-    Message message = EMPTY_MESSAGE;
     Scanner scanner;
     scanner_start(&scanner, note);
     scanner_enter(&scanner, '[');
     for (bool more = scanner_next_item(&scanner); more;) {
         Span item = scanner_skip(&scanner);
         more = scanner_next_item(&scanner);
-        if (!message_parse(item, &message, error) ||
-            (more && !replay_message(replay, &message, error)))
+        if (!message_parse(item, message, error) ||
+            (more && !replay_message(replay, message, error)))
             return false;
     }
+    return scanner_finish(&scanner, error);
+}
+
+static bool replay_step(Replay *replay, const TrainingLine *line, Span note, Error *error)
+{
+    Message before = EMPTY_MESSAGE, message = EMPTY_MESSAGE;
+    if (note.length > 0 && !replay_note(replay, note, &message, error))
+        return false;
+    before.measurements = line->before;
     message.has_action = true;
     message.action = line->action;
     message.measurements = line->after;
-    return scanner_finish(&scanner, error) && join_up(replay, line->before, note, error) &&
+    return (joins_up(replay, line->before, note) || replay_message(replay, &before, error)) &&
            replay_message(replay, &message, error);
 }
 
@@ -215,8 +252,8 @@ static bool replay_line(void *context, const TrainingLine *line, Error *error)
     Replay *replay = context;
     Decider *decider = replay->decider;
     Span note = find_note(line->before);
-    if (note.length > 0)
-        return replay_noted_line(replay, line, note, error);
+    if (note.length > 0 || line->before.bytes[-1] == '\t')
+        return replay_step(replay, line, note, error);
     if (!decider) {
         replay->last_line = line->number;
         return true;
@@ -228,7 +265,7 @@ static bool replay_line(void *context, const TrainingLine *line, Error *error)
     int64_t learnt = decider->training.learnt;
     if (!decider_recall(decider, line, replay->last_line + 1 - line->number, error))
         return false;
-    replace(&replay->logbook->current,
+    replace(&replay->logbook->backlog.current,
             decider->training.learnt > learnt ? line->after : line->before);
     return true;
 }
@@ -292,15 +329,12 @@ static bool rebuild(Replay *replay, const ModelSource *model, Text *setup, Error
     if (!(replay->decider = decider_create(model, span_of(setup), error)))
         return false;
     Logbook *logbook = replay->logbook;
-    Text former[] = {logbook->current, logbook->waiting}; /* the former decider may have to go on */
-    logbook->current = logbook->waiting = (Text){0};
+    Backlog former = logbook->backlog; /* the former decider may have to go on */
+    logbook->backlog = (Backlog){0};
     bool ok = replay_all(replay, error);
-    text_free(ok ? &former[0] : &logbook->current);
-    text_free(ok ? &former[1] : &logbook->waiting);
-    if (!ok) {
-        logbook->current = former[0];
-        logbook->waiting = former[1];
-    }
+    backlog_free(ok ? &former : &logbook->backlog);
+    if (!ok)
+        logbook->backlog = former;
     return ok;
 }
 

@@ -3,7 +3,9 @@
  * The file stays one of Tiramola's, with a line for each experience. What that format has no place
  * for goes in a note, under the key "tirasim" at the end of the line's first observation: a list of
  * the messages since the previous experience, and last this one's own, without its measurements.
- * Messages that no experience has followed yet wait in FILE.pending. */
+ * A line that needs no note has a tab after its opening bracket instead, which tells a step that
+ * was lived from a line of Tiramola's. Messages that no experience has followed yet wait in
+ * FILE.pending. */
 #pragma once
 
 #include "models/library/decider.h"

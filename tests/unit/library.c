@@ -145,6 +145,29 @@ static const char tiramolas_file[] =
     "9}]\n"
     "[{\"number_of_VMs\": 1}, [\"add_VMs\", 3], {\"number_of_VMs\": 4, \"total_throughput\": 9}]";
 
+static void plain_steps_leave_nothing_but_observations_and_actions(void **state)
+{
+    const char *file = fresh_name(".txt"), *expected = "";
+    tirasim_engine *engine = open_model(models[0], file);
+    answer(engine, formatted("{\"measurements\": %s}", measurements(0)));
+    for (uint64_t step = 1; step < 150; step++) {
+        answer(engine,
+               formatted("{\"action\": [\"no_op\", 0], \"measurements\": %s}", measurements(step)));
+        expected = formatted("%s[\t%s, [\"no_op\", 0], %s]\n", expected, measurements(step - 1),
+                             measurements(step));
+    }
+    const char *last = "{\"number_of_VMs\": 2, \"total_throughput\": 2000}";
+    answer(engine,
+           formatted("{\"action\": [\"no_op\", 0], \"reward\": 400, \"measurements\": %s}", last));
+    const char *table = learnt(engine);
+    tirasim_close(engine);
+    assert_string_equal(read_file(file), formatted("%s[\t%s, [\"no_op\", 0], %s]\n", expected,
+                                                   measurements(149), last));
+    engine = open_model(models[0], file);
+    assert_string_equal(learnt(engine), table);
+    tirasim_close(engine);
+}
+
 static void tiramolas_file_is_learnt_and_continued(void **state)
 {
     const char *file = write_file(fresh_name(".txt"), tiramolas_file);
@@ -336,6 +359,7 @@ static void a_p_value_that_underflows_does_not_abort_the_host(void **state)
 
 RUN_TESTS(TEST(a_restart_at_any_line_loses_nothing),
           TEST(the_file_has_a_line_of_tiramolas_for_each_experience),
+          TEST(plain_steps_leave_nothing_but_observations_and_actions),
           TEST(tiramolas_file_is_learnt_and_continued),
           TEST(a_line_torn_anywhere_is_dropped_and_can_be_sent_again),
           TEST(a_wrong_file_is_refused_and_left_alone), TEST(a_refused_line_changes_nothing),
