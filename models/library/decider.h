@@ -23,7 +23,7 @@ typedef struct {
     Arena arena;
     EngineSetup setup;
     MetricSet set;
-    int required;            /* the first of the set; the rest serve only the default reward */
+    int required;            /* the first of the set, which the engine needs */
     int required_for_reward; /* those, and the default reward's */
     Evaluator *reward;
     double time_s, next_time_s; /* of the current observation; of a next one that states none */
