@@ -46,8 +46,10 @@ policies:
   # The defaults keep headroom, which this reward charges for. These settings did best of a few
   # tried on synthetic loads.
   threshold_tuned: {model: threshold, above: 86, below: 74}
-  holt_winters_tuned: {model: holt_winters, utilisation: 1, alpha: 0.5}
+  holt_winters_tuned: {model: holt_winters, utilisation: 1, alpha: 0.9}
   autopilot_tuned: {model: autopilot, horizon: 30m, half_life: 10m, target: 82}
+  hpa_tuned: {model: hpa, target: 84, scale_up: {tolerance: 0}, scale_down: {tolerance: 0.02}}
+  target_tracking_tuned: {model: target_tracking, target: 83, low_share: 0.95}
 
   mdp: {file: leaderboard/mdp.yaml}
   mdp_cd: {file: leaderboard/mdp-cd.yaml}
