@@ -59,6 +59,11 @@ char *arena_string(Arena *arena, const char *text, size_t length)
     return length ? memcpy(copy, text, length) : copy;
 }
 
+char *arena_text(Arena *arena, const char *text)
+{
+    return arena_string(arena, text, strlen(text));
+}
+
 char *arena_printf(Arena *arena, const char *format, ...)
 {
     Text text = {0};

@@ -20,7 +20,8 @@ void *arena_copy(Arena *arena, const void *source, size_t size) __attribute__((r
 #define ARENA_NEW(arena, Type) ((Type *)arena_allocate(arena, 1, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, count, sizeof(Type)))
 
-/* A terminated copy of `length` bytes. */
+/* A terminated copy of a whole string, or of its first `length` bytes. */
+char *arena_text(Arena *arena, const char *text) __attribute__((returns_nonnull));
 char *arena_string(Arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 

@@ -118,7 +118,7 @@ static void *make_program(void *draft, Arena *arena, Error *error)
     if (!check_program(draft, error))
         return NULL;
     Program *program = arena_copy(arena, draft, sizeof *program);
-    program->expression = arena_string(arena, program->expression, strlen(program->expression));
+    program->expression = arena_text(arena, program->expression);
     pthread_mutex_init(&program->lock, NULL);
     arena_defer(arena, release_program, program);
     return program;

@@ -62,8 +62,8 @@ static Input *keep(Inputs *inputs, const char *name, Text content)
     text_add(&content, "");
     arena_defer(&inputs->arena, free, content.bytes);
     Input *input = ARENA_NEW(&inputs->arena, Input);
-    *input = (Input){arena_string(&inputs->arena, name, strlen(name)), content.bytes,
-                     content.length, digest_of(content.bytes, content.length)};
+    *input = (Input){arena_text(&inputs->arena, name), content.bytes, content.length,
+                     digest_of(content.bytes, content.length)};
     shelf_add(&inputs->kept, name, input);
     return input;
 }

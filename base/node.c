@@ -8,7 +8,7 @@ enum { MOST_PATH_BYTES = 1024 };
 
 const Node *node_scalar(Arena *arena, const char *text, Origin origin)
 {
-    Node node = {NODE_SCALAR, .origin = origin, .text = arena_string(arena, text, strlen(text))};
+    Node node = {NODE_SCALAR, .origin = origin, .text = arena_text(arena, text)};
     return arena_copy(arena, &node, sizeof node);
 }
 
@@ -72,7 +72,7 @@ const Node *node_with(Arena *arena, const Node *map, const char *key, const Node
     Member *members = NULL;
     Node *copy = editable(arena, is_map(map) ? map : &empty, 1, &members);
     size_t at = position_of(members, copy->count, key);
-    members[at] = (Member){arena_string(arena, key, strlen(key)), value, value->origin};
+    members[at] = (Member){arena_text(arena, key), value, value->origin};
     copy->count += at == copy->count;
     return copy;
 }

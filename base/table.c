@@ -28,7 +28,7 @@ void table_add_number(Table *table, double number)
 
 void table_add_text(Table *table, const char *text)
 {
-    const char *copy = text ? arena_string(&table->arena, text, strlen(text)) : NULL;
+    const char *copy = text ? arena_text(&table->arena, text) : NULL;
     array_push(&table->cells, (Cell){copy ? CELL_TEXT : CELL_EMPTY, .text = copy});
 }
 

@@ -248,7 +248,7 @@ const Node *yaml_parse(Arena *arena, const char *bytes, size_t length, const cha
     struct fy_diag_cfg quiet;
     fy_diag_cfg_default(&quiet);
     quiet.fp = NULL;
-    Builder builder = {arena, arena_string(arena, file, strlen(file)), error, .line = 1};
+    Builder builder = {arena, arena_text(arena, file), error, .line = 1};
     builder.diagnostics = fy_diag_create(&quiet);
     fy_diag_set_collect_errors(builder.diagnostics, true);
     builder.parser = fy_parser_create(&(struct fy_parse_cfg){
@@ -277,7 +277,7 @@ const Node *yaml_parse_value(Arena *arena, const char *text, const char *source,
         return yaml_parse(arena, text, strlen(text), source, error);
     if (!utf8_check(text, strlen(text), source, error))
         return NULL;
-    return node_scalar(arena, text, (Origin){arena_string(arena, source, strlen(source)), 0});
+    return node_scalar(arena, text, (Origin){arena_text(arena, source), 0});
 }
 
 const Node *yaml_apply_assignment(Arena *arena, const Node *document, const char *assignment,

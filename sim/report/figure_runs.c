@@ -145,9 +145,8 @@ static void write_steps(Drawing *drawing, const Span *span, const char *columns)
 static void caption_bins(Drawing *drawing, const Span *span, const char *rest)
 {
     const char *width =
-        span->in_steps
-            ? arena_printf(drawing->arena, "%.0f steps", span->bin_s)
-            : arena_printf(drawing->arena, "%s", duration_text(from_seconds(span->bin_s)).text);
+        span->in_steps ? arena_printf(drawing->arena, "%.0f steps", span->bin_s)
+                       : arena_text(drawing->arena, duration_text(from_seconds(span->bin_s)).text);
     if (span->bin_s > 0)
         text_printf(&drawing->figure->caption, " Lines are means over %s%s.", width, rest);
 }

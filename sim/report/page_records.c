@@ -28,7 +28,7 @@ static void add_query(Page *page, const char *heading, const char *words, sqlite
     int width = sqlite3_column_count(row);
     Column *columns = ARENA_ARRAY(&table.arena, Column, width + 1);
     for (int i = 0; i < width; i++)
-        columns[i] = (Column){arena_printf(&table.arena, "%s", sqlite3_column_name(row, i))};
+        columns[i] = (Column){arena_text(&table.arena, sqlite3_column_name(row, i))};
     table.columns = columns;
     while (database_next(store_database(page->shown.store), row))
         for (int i = 0; i < width; i++)

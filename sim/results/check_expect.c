@@ -97,7 +97,7 @@ static void hold_policies(Findings *findings, const Samples *samples,
         Text asked = {0};
         describe_map(expectation->where, &asked);
         findings->list.items[findings->list.count - 1].point =
-            arena_printf(&findings->arena, "%s", text_string(&asked));
+            arena_text(&findings->arena, text_string(&asked));
         text_free(&asked);
     }
 }

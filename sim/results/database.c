@@ -212,6 +212,5 @@ const char *column_text(sqlite3_stmt *statement, int column)
 
 const char *column_copy(sqlite3_stmt *statement, int column, Arena *arena)
 {
-    const char *text = column_text(statement, column);
-    return arena_string(arena, text, strlen(text));
+    return arena_text(arena, column_text(statement, column));
 }

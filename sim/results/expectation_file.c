@@ -53,7 +53,7 @@ static void add_row(Sheet *sheet, const Fields *fields, Origin origin)
         row.count--;
     row.cells = ARENA_ARRAY(arena, const char *, row.count);
     for (size_t i = 0; i < row.count; i++)
-        row.cells[i] = arena_printf(arena, "%s", fields_cell(fields, i));
+        row.cells[i] = arena_text(arena, fields_cell(fields, i));
     if (sheet->rows.count ? row.count > 0 : is_heading_row(sheet, &row))
         array_push(&sheet->rows, row);
 }

@@ -13,8 +13,8 @@ Finding *findings_add(Findings *findings, const Samples *samples, const Point *p
 {
     Arena *arena = &findings->arena;
     Finding finding = blank;
-    finding.study = arena_printf(arena, "%s", samples->revision->study);
-    finding.policy = arena_printf(arena, "%s", samples->policies[policy].name);
+    finding.study = arena_text(arena, samples->revision->study);
+    finding.policy = arena_text(arena, samples->policies[policy].name);
     finding.metric = samples->metrics[metric];
     if (point) {
         Text place = {0};
@@ -74,7 +74,7 @@ bool findings_failures(Findings *findings, Shown ours, Error *error)
         tally.failed > 0);
     while (database_next(database, row)) {
         Finding finding = blank;
-        finding.study = arena_printf(arena, "%s", ours.revision->study);
+        finding.study = arena_text(arena, ours.revision->study);
         finding.policy = column_copy(row, 0, arena);
         finding.verdict = VERDICT_FAILED;
         finding.cause = arena_printf(arena, "%s of its runs failed, one with: %s",

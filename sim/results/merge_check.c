@@ -20,8 +20,7 @@ static bool note_revision(Census *census, const char *path, const Revision *revi
 {
     Arena *arena = &census->arena;
     const Build *build = &revision->build;
-    Sighting here = {path, arena_printf(arena, "%s", revision->digest),
-                     arena_printf(arena, "%s", build->digest),
+    Sighting here = {path, arena_text(arena, revision->digest), arena_text(arena, build->digest),
                      arena_printf(arena, "%s (sources %.12s, build %.8s)", build->version,
                                   build->sources, build->digest),
                      arena_printf(arena, "%s on %s", build->libm, build->cpu)};
@@ -49,7 +48,7 @@ static bool note_revision(Census *census, const char *path, const Revision *revi
 /* Of the output, only an unfinished study counts: it is a merge that this one carries on. */
 static bool note_file(Census *census, Store *store, bool is_output, Error *error)
 {
-    const char *path = arena_printf(&census->arena, "%s", store_database(store)->path);
+    const char *path = arena_text(&census->arena, store_database(store)->path);
     for (const char *const *study = store_studies(store); *study; study++) {
         const Revision *revision = store_select(store, *study, 0, error);
         Tally tally = {0};

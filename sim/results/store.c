@@ -30,7 +30,7 @@ Store *store_open(const char *path, Error *error)
 {
     Store *store = NEW(Store);
     Database *database = &store->database;
-    database->path = arena_printf(&store->arena, "%s", path);
+    database->path = arena_text(&store->arena, path);
     if (access(path, R_OK) != 0)
         database_fail(database, "%s", strerror(errno));
     else

@@ -50,7 +50,7 @@ Build this_build(Arena *arena)
     const char *libraries = library_versions(arena);
     const char *all = arena_printf(arena, "%s\n%s\n%s\n%s", build_version, build_sources,
                                    build_compiler, libraries);
-    const char *digest = arena_printf(arena, "%s", digest_text(digest_of(all, strlen(all))).text);
+    const char *digest = arena_text(arena, digest_text(digest_of(all, strlen(all))).text);
     return (Build){digest,    build_version, build_sources, build_compiler,
                    libraries, machine->libm, machine->cpu};
 }

@@ -176,7 +176,7 @@ static const Survey *conclude(const Reading *reading, Build build, Arena *arena)
     const Study *study = reading->study;
     Revision revision = {
         .study = study->name,
-        .digest = arena_printf(arena, "%s", digest_text(digest_of_revision(reading)).text),
+        .digest = arena_text(arena, digest_text(digest_of_revision(reading)).text),
         .recipe = study->recipe,
         .build = build,
         .policies = reading->policies,

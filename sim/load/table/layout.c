@@ -70,7 +70,7 @@ static void add_row(Trial *trial, const Fields *fields, Row row, Arena *arena)
     row.holdings = ARENA_ARRAY(arena, Holding, row.width);
     for (size_t i = 0; i < row.width; i++) {
         const char *cell = fields_cell(fields, i);
-        row.cells[i] = arena_string(arena, cell, strlen(cell));
+        row.cells[i] = arena_text(arena, cell);
         row.holdings[i] = row.is_remark ? HOLDS_TEXT : cell_holding(cell);
         row.values += is_value(row.holdings[i]);
         row.texts += row.holdings[i] == HOLDS_TEXT;
