@@ -169,7 +169,7 @@ bool utf8_check(const char *bytes, size_t length, const char *file, Error *error
 size_t utf8_prefix(const char *string, size_t most)
 {
     size_t length = strnlen(string, most);
-    while (length > 0 && ((unsigned char)string[length] & 0xC0U) == 0x80U)
+    while (length > 0 && !utf8_starts_character(string[length]))
         length--;
     return length;
 }

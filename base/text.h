@@ -34,6 +34,30 @@ static inline bool same_text(const char *a, const char *b)
     return *a == *b && strcmp(a, b) == 0; /* most differ at once, which spares the call */
 }
 
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The bytes of the byte-order mark with which the text opens: 3, or 0. */
+static inline size_t utf8_mark_length(const char *text)
+{
+    return starts_with(text, "\uFEFF") ? 3 : 0;
+}
+
+static inline bool utf8_starts_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0U) != 0x80U;
+}
+
+static inline size_t utf8_characters(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += utf8_starts_character(*text);
+    return count;
+}
+
 /* Whether the bytes are UTF-8 without NULs. If not, the error names the line of `file`. */
 bool utf8_check(const char *bytes, size_t length, const char *file, Error *error);
 

@@ -1,6 +1,7 @@
 #include "base/units.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <locale.h>
@@ -67,7 +68,7 @@ bool parse_duration(const char *text, Time *duration)
 bool parse_moment(const char *text, Moment *moment)
 {
     static const char prefix[] = "evaluate";
-    *moment = (Moment){.from_evaluation = strncmp(text, prefix, strlen(prefix)) == 0};
+    *moment = (Moment){.from_evaluation = starts_with(text, prefix)};
     if (!moment->from_evaluation)
         return parse_duration(text, &moment->offset);
     text += strlen(prefix);

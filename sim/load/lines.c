@@ -1,6 +1,7 @@
 #include "sim/load/lines.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <string.h>
@@ -64,8 +65,7 @@ static void start(Lines *lines)
     lines->next = lines->buffer.count = 0;
     lines->drained = false;
     fill(lines, LINES_HEAD_BYTES);
-    if (strncmp(lines->buffer.items, "\xEF\xBB\xBF", 3) == 0)
-        lines->next = 3;
+    lines->next = utf8_mark_length(lines->buffer.items);
 }
 
 Lines *lines_open(const char *path, Error *error)

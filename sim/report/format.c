@@ -145,14 +145,6 @@ typedef struct {
     Text line;
 } Printer;
 
-static size_t count_characters(const char *text)
-{
-    size_t characters = 0;
-    for (const char *at = text; *at; at++)
-        characters += ((unsigned char)*at & 0xC0U) != 0x80U;
-    return characters;
-}
-
 /* Row 0 is the heading. */
 static void render_row(Printer *printer, size_t row)
 {
@@ -164,7 +156,7 @@ static void render_row(Printer *printer, size_t row)
                  row ? &table->cells.items[(row - 1) * printer->width + column] : &heading,
                  printer->style);
         text_append(&printer->cells, "", 1);
-        size_t width = count_characters(printer->cells.bytes + start);
+        size_t width = utf8_characters(printer->cells.bytes + start);
         if (width > printer->column_widths[column])
             printer->column_widths[column] = width;
     }
@@ -192,7 +184,7 @@ static void print_row(Printer *printer, size_t row, FILE *out)
         const char *cell = text_string(&printer->cells) + printer->printed;
         printer->printed += strlen(cell) + 1;
         size_t padding =
-            style->aligned ? printer->column_widths[column] - count_characters(cell) : 0;
+            style->aligned ? printer->column_widths[column] - utf8_characters(cell) : 0;
         size_t before = printer->table->columns[column].kind == CELL_TEXT ? 0 : padding;
         text_add(line, column ? style->separator : style->row_start);
         add_spaces(line, before);

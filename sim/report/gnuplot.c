@@ -7,11 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool starts_character(char byte)
-{
-    return ((unsigned char)byte & 0xC0U) != 0x80U;
-}
-
 /* Within single quotes only the quote is special to the parser. The drivers still pass "]]>" and
  * "&#x" into SVG unescaped and read "\U+" as a code point, so a zero-width space splits those. */
 static void add_byte(Text *script, const char *at)
@@ -19,23 +14,21 @@ static void add_byte(Text *script, const char *at)
     text_append(script, (unsigned char)*at < ' ' ? " " : at, 1);
     if (*at == '\'')
         text_add(script, "'");
-    if (strncmp(at, "]>", 2) == 0 || strncmp(at, "&#", 2) == 0 || *at == '\\')
+    if (starts_with(at, "]>") || starts_with(at, "&#") || *at == '\\')
         text_add(script, "\u200B");
 }
 
 size_t gnuplot_quote(Text *script, const char *text, size_t most_characters)
 {
-    size_t count = 0, seen = 0;
-    for (const char *at = text; *at; at++)
-        count += starts_character(*at);
+    size_t count = utf8_characters(text), seen = 0;
     size_t head = count > most_characters ? most_characters / 2 : count;
     size_t tail = count > most_characters ? count - (most_characters - head - 1) : count;
     text_add(script, "'");
     for (const char *at = text; *at; at++) {
-        seen += starts_character(*at);
+        seen += utf8_starts_character(*at);
         if (seen <= head || seen > tail)
             add_byte(script, at);
-        else if (seen == head + 1 && starts_character(*at))
+        else if (seen == head + 1 && utf8_starts_character(*at))
             text_add(script, "…");
     }
     text_add(script, "'");

@@ -89,14 +89,13 @@ static void add_svg(Text *html, const char *svg, int number)
     static const char *const openings[] = {"id=\"", "id='", "href='#", "href=\"#", "url(#"};
     bool in_tag = false;
     for (const char *at = strstr(svg, "<svg"); at && *at; at++) {
-        if (strncmp(at, "<title>", strlen("<title>")) == 0 && strstr(at, "</title>")) {
+        if (starts_with(at, "<title>") && strstr(at, "</title>")) {
             at = strstr(at, "</title>") + strlen("</title>") - 1;
             continue;
         }
         in_tag = *at == '<' || (in_tag && *at != '>');
         size_t i = 0;
-        while (in_tag && i < COUNT_OF(openings) &&
-               strncmp(at, openings[i], strlen(openings[i])) != 0)
+        while (in_tag && i < COUNT_OF(openings) && !starts_with(at, openings[i]))
             i++;
         if (in_tag && i < COUNT_OF(openings)) {
             text_printf(html, "%sf%d-", openings[i], number);

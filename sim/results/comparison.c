@@ -91,7 +91,7 @@ static bool narrow(Samples *samples, const Words *where, const char *also, Error
     bool ok = true, by_policy = false;
     Filter filter = {0};
     for (size_t i = 0; ok && i < where->count; i++) {
-        if (strncmp(where->items[i], prefix, strlen(prefix)) != 0) {
+        if (!starts_with(where->items[i], prefix)) {
             ok = add_condition(samples, where->items[i], &filter, error);
             continue;
         }
@@ -205,7 +205,7 @@ static KeySet usually_tuned(const Samples *samples, KeySet candidates)
 {
     KeySet own = 0;
     for (size_t key = 0; key < samples->key_count; key++)
-        own |= (KeySet)(strncmp(samples->keys[key].name, "policies.", 9) == 0) << key;
+        own |= (KeySet)starts_with(samples->keys[key].name, "policies.") << key;
     return own & candidates ? own & candidates : candidates;
 }
 

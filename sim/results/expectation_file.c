@@ -65,12 +65,12 @@ static bool split(Sheet *sheet, const Input *file, char separator)
     fields_start(&fields, (Dialect){separator});
     Text line = {0};
     Origin origin = {file->name};
-    const char *at = file->bytes + (strncmp(file->bytes, "\uFEFF", 3) == 0 ? 3 : 0);
+    const char *at = file->bytes + utf8_mark_length(file->bytes);
     for (long number = 1; *at && sheet->rows.count <= MOST_EXPECTATIONS + 1; number++) {
         size_t length = strcspn(at, "\r\n");
         text_clear(&line);
         text_append(&line, at, length);
-        at += length + (strncmp(at + length, "\r\n", 2) == 0 ? 2 : at[length] != '\0');
+        at += length + (starts_with(at + length, "\r\n") ? 2 : at[length] != '\0');
         origin.line = fields.complete ? number : origin.line;
         if ((!fields.complete || line.bytes[0] != '#') && fields_feed(&fields, line.bytes, length))
             add_row(sheet, &fields, origin);

@@ -300,7 +300,7 @@ bool store_expect(Store *store, Reader *reader, const Node **expect)
     const Recipe *recipe = &store->revision->recipe;
     const Node *study = inputs_yaml(reader->inputs, recipe->file, reader->error);
     for (size_t i = 0; study && i < recipe->set_count; i++)
-        if (strncmp(recipe->sets[i], "expect", strlen("expect")) == 0)
+        if (starts_with(recipe->sets[i], "expect"))
             study = yaml_apply_assignment(reader->arena, study, recipe->sets[i], reader->error);
     *expect = node_get(study, "expect");
     return study != NULL;

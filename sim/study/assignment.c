@@ -12,7 +12,7 @@ bool key_within(const char *key, const char *outer)
 
 bool key_covered(const char *key, const char *outer)
 {
-    if (strncmp(outer, every_policy, strlen(every_policy)) != 0 || !key_within(key, "policies"))
+    if (!starts_with(outer, every_policy) || !key_within(key, "policies"))
         return key_within(key, outer);
     const char *name = strchr(key, '.'), *path = name ? strchr(name + 1, '.') : NULL;
     return path && key_within(path + 1, outer + strlen(every_policy));
@@ -67,7 +67,7 @@ static const Node *assign_to_policies(Reader *reader, const Node *document, cons
 const Node *study_assign(Reader *reader, const Node *document, const char *key, const Node *value,
                          bool *applied)
 {
-    *applied = strncmp(key, every_policy, strlen(every_policy)) != 0;
+    *applied = !starts_with(key, every_policy);
     if (*applied)
         return node_put(reader->arena, document, key, value, reader->error);
     return assign_to_policies(reader, document, key, value, applied);

@@ -265,7 +265,7 @@ bool workload_parse(const char *text, size_t size, const char *file, Workload *w
                     Error *error)
 {
     Properties properties = {file};
-    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t mark = size >= 3 ? utf8_mark_length(text) : 0;
     take_properties(&(Scanner){text + mark, text + size, 1}, &properties);
     memset(workload, 0, sizeof *workload);
     bool ok = read_numbers(&properties, error) && find_mix(&properties, workload, error) &&
