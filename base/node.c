@@ -12,6 +12,14 @@ const Node *node_scalar(Arena *arena, const char *text, Origin origin)
     return arena_copy(arena, &node, sizeof node);
 }
 
+const Node *node_collection(Arena *arena, NodeKind kind, const Member *members, size_t count,
+                            Origin origin)
+{
+    Node node = {kind, .origin = origin, .count = count,
+                 .members = arena_copy(arena, members, count * sizeof *members)};
+    return arena_copy(arena, &node, sizeof node);
+}
+
 static bool is_map(const Node *node)
 {
     return node && node->kind == NODE_MAP;

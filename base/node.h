@@ -28,6 +28,10 @@ struct Node {
 
 const Node *node_scalar(Arena *arena, const char *text, Origin origin);
 
+/* A list or a map, with a copy of the members. */
+const Node *node_collection(Arena *arena, NodeKind kind, const Member *members, size_t count,
+                            Origin origin);
+
 /* A map's value for `key`. NULL if it has none or a null one, or if `map` is NULL or no map. */
 const Node *node_get(const Node *map, const char *key);
 

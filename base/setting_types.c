@@ -1,4 +1,5 @@
 /* The types of settings that hold a single value. */
+#include "base/memory.h"
 #include "base/settings.h"
 
 #include <ctype.h>
@@ -92,7 +93,7 @@ static bool read_seed(Reader *reader, const Setting *setting, const Node *node, 
 static bool read_boolean(Reader *reader, const Setting *setting, const Node *node, void *field)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strcasecmp(text_of(node), words[i]) == 0) {
             *(bool *)field = i % 2;
             return true;
@@ -145,7 +146,7 @@ static bool read_file(Reader *reader, const Setting *setting, const Node *node, 
     return (*(const Input **)field = reader_file(reader, node)) != NULL;
 }
 
-static bool read_node(Reader *reader, const Setting *setting, const Node *node, void *field)
+bool setting_keep_node(Reader *reader, const Setting *setting, const Node *node, void *field)
 {
     *(const Node **)field = node;
     return true;
@@ -171,4 +172,4 @@ const SettingType setting_choice = {"choice", sizeof(int), read_choice, KEYED_BY
 const SettingType setting_metric = {"metric", sizeof(int), read_metric, KEYED_AS_WRITTEN,
                                     &no_integer};
 const SettingType setting_file = {"file", sizeof(void *), read_file, KEYED_BY_READ};
-const SettingType setting_node = {"any", sizeof(void *), read_node, KEYED_AS_WRITTEN};
+const SettingType setting_node = {"any", sizeof(void *), setting_keep_node, KEYED_AS_WRITTEN};

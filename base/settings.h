@@ -81,6 +81,9 @@ extern const SettingType setting_list;     /* List           empty; a lone value
 extern const SettingType setting_group;    /* struct         its members' defaults */
 extern const SettingType setting_inline;   /* struct whose members' keys stand at this level */
 
+/* The read() of setting_node, for a type that differs only in its name or its keying. */
+bool setting_keep_node(Reader *reader, const Setting *setting, const Node *node, void *field);
+
 /* Fills `target` from a map, refusing unknown keys. A NULL `map` gives the defaults. */
 bool settings_read(Reader *reader, const Setting *table, const Node *map, void *target);
 

@@ -111,16 +111,15 @@ static bool read_pairs(Builder *builder, int depth, Names *keys, Members *member
 
 static const Node *read_collection(Builder *builder, NodeKind kind, int depth)
 {
-    Node node = {kind, .origin = here(builder)};
+    Origin origin = here(builder);
     Members members = {0};
     Names keys = {0};
     bool ok = kind == NODE_MAP ? read_pairs(builder, depth + 1, &keys, &members)
                                : read_items(builder, depth + 1, &members);
-    node.count = members.count;
-    node.members = arena_copy(builder->arena, members.items, members.count * sizeof(Member));
+    const Node *node = node_collection(builder->arena, kind, members.items, members.count, origin);
     array_free(&members);
     names_free(&keys);
-    return ok ? arena_copy(builder->arena, &node, sizeof node) : NULL;
+    return ok ? node : NULL;
 }
 
 static bool means_null(const char *text)
@@ -280,7 +279,7 @@ const Node *yaml_parse_value(Arena *arena, const char *text, const char *source,
     return node_scalar(arena, text, (Origin){arena_text(arena, source), 0});
 }
 
-const Node *yaml_apply_assignment(Arena *arena, const Node *document, const char *assignment,
+const Node *yaml_parse_assignment(Arena *arena, const char *assignment, const char **key,
                                   Error *error)
 {
     const char *equals = strchr(assignment, '=');
@@ -288,7 +287,14 @@ const Node *yaml_apply_assignment(Arena *arena, const Node *document, const char
         error_set(error, (Origin){"--set"}, "expected KEY=VALUE, not '%s'", assignment);
         return NULL;
     }
-    const char *path = arena_string(arena, assignment, (size_t)(equals - assignment));
-    const Node *value = yaml_parse_value(arena, equals + 1, "--set", error);
-    return value ? node_put(arena, document, path, value, error) : NULL;
+    *key = arena_string(arena, assignment, (size_t)(equals - assignment));
+    return yaml_parse_value(arena, equals + 1, "--set", error);
+}
+
+const Node *yaml_apply_assignment(Arena *arena, const Node *document, const char *assignment,
+                                  Error *error)
+{
+    const char *key = NULL;
+    const Node *value = yaml_parse_assignment(arena, assignment, &key, error);
+    return value ? node_put(arena, document, key, value, error) : NULL;
 }

@@ -18,7 +18,11 @@ const Node *yaml_parse(Arena *arena, const char *bytes, size_t length, const cha
  * stands, so that formulas and paths need no second level of quoting. */
 const Node *yaml_parse_value(Arena *arena, const char *text, const char *source, Error *error);
 
-/* The document with one "KEY=VALUE" of `--set` applied. Relative paths in the value count from the
- * working directory. */
+/* The value in one "KEY=VALUE" of `--set`. Relative paths in it count from the working directory.
+ */
+const Node *yaml_parse_assignment(Arena *arena, const char *assignment, const char **key,
+                                  Error *error);
+
+/* The document with such an assignment applied. */
 const Node *yaml_apply_assignment(Arena *arena, const Node *document, const char *assignment,
                                   Error *error);

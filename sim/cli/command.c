@@ -100,11 +100,20 @@ bool call_read_option(Call *call, const Setting *setting, void *field)
     return ok;
 }
 
+const Node *call_operand_list(Call *call)
+{
+    Arena *arena = call->reader.arena;
+    Member *items = ARENA_ARRAY(arena, Member, call->operand_count);
+    for (int i = 0; i < call->operand_count; i++)
+        items[i].value = node_scalar(arena, call->operands[i], (Origin){0});
+    return node_collection(arena, NODE_LIST, items, call->operand_count, (Origin){0});
+}
+
 const Node *call_apply_sets(Call *call, const Node *document)
 {
     Arena *arena = call->reader.arena;
     Error *error = call->reader.error;
-    document = document ? document : arena_copy(arena, &(Node){NODE_MAP}, sizeof(Node));
+    document = document ? document : node_collection(arena, NODE_MAP, NULL, 0, (Origin){0});
     for (size_t i = 0; document && i < call->options.count; i++) {
         const GivenOption *option = &call->options.items[i];
         if (same_text(option->name, "set"))

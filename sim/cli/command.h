@@ -62,5 +62,8 @@ const char *call_option(const Call *call, const char *name);
 /* Reads an option, if it was given, as the setting of the same name declares. */
 bool call_read_option(Call *call, const Setting *setting, void *field);
 
+/* The operands, as a study would list its files. */
+const Node *call_operand_list(Call *call);
+
 /* The document, which may be NULL, with every `--set KEY=VALUE` applied. NULL on an error. */
 const Node *call_apply_sets(Call *call, const Node *document);

@@ -11,16 +11,6 @@ static const Column columns[] = {
     {0},
 };
 
-static const Node *list_of_files(Call *call)
-{
-    Arena *arena = call->reader.arena;
-    Member *files = ARENA_ARRAY(arena, Member, call->operand_count);
-    for (int i = 0; i < call->operand_count; i++)
-        files[i].value = node_scalar(arena, call->operands[i], (Origin){0});
-    Node list = {NODE_LIST, .count = call->operand_count, .members = files};
-    return arena_copy(arena, &list, sizeof list);
-}
-
 static void print_row(const Call *call, const Load *load)
 {
     Text files = {0};
@@ -49,7 +39,7 @@ static Status perform(Call *call)
 {
     Reader *reader = &call->reader;
     const Node *block =
-        call_apply_sets(call, node_with(reader->arena, NULL, "trace", list_of_files(call)));
+        call_apply_sets(call, node_with(reader->arena, NULL, "trace", call_operand_list(call)));
     const Load *load = NULL;
     if (!block || !setting_read(reader, &(Setting){.type = &setting_load}, block, &load))
         return STATUS_BAD_INPUT;

@@ -28,14 +28,9 @@ typedef struct {
     double read_fraction;
 } Written;
 
-static bool keep_node(Reader *reader, const Setting *setting, const Node *node, void *field)
-{
-    *(const Node **)field = node;
-    return true;
-}
-
 /* Read once the other keys are known, and keyed by the series. */
-static const SettingType setting_files = {"file or list", sizeof(Node *), keep_node, KEYED_BY_READ};
+static const SettingType setting_files = {"file or list", sizeof(Node *), setting_keep_node,
+                                          KEYED_BY_READ};
 
 static const char *const units[] = {"per_second", "per_step", NULL};
 static const char *const date_orders[] = {"day_first", "month_first", NULL};

@@ -62,12 +62,9 @@ static const Node *as_list(Arena *arena, const Node *map)
         const Member pair[] = {
             {"at", node_scalar(arena, member->key, member->origin), member->origin},
             {"rate", member->value, member->origin}};
-        Node step = {NODE_MAP, .origin = member->origin, .count = COUNT_OF(pair),
-                     .members = arena_copy(arena, pair, sizeof pair)};
-        items[i].value = arena_copy(arena, &step, sizeof step);
+        items[i].value = node_collection(arena, NODE_MAP, pair, COUNT_OF(pair), member->origin);
     }
-    Node list = {NODE_LIST, .origin = map->origin, .count = map->count, .members = items};
-    return arena_copy(arena, &list, sizeof list);
+    return node_collection(arena, NODE_LIST, items, map->count, map->origin);
 }
 
 static bool read_steps(Reader *reader, const Setting *setting, const Node *node, void *field)

@@ -46,13 +46,8 @@ static bool check_keys(Reader *reader, const Node *document)
 
 static const Node *apply_set(Reader *reader, const Node *document, const char *assignment)
 {
-    const char *equals = strchr(assignment, '=');
-    if (!equals) {
-        error_set(reader->error, (Origin){"--set"}, "expected KEY=VALUE, not '%s'", assignment);
-        return NULL;
-    }
-    const char *key = arena_string(reader->arena, assignment, (size_t)(equals - assignment));
-    const Node *value = yaml_parse_value(reader->arena, equals + 1, "--set", reader->error);
+    const char *key = NULL;
+    const Node *value = yaml_parse_assignment(reader->arena, assignment, &key, reader->error);
     return value ? study_assign_strictly(reader, document, key, value) : NULL;
 }
 
