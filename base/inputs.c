@@ -56,6 +56,18 @@ void inputs_destroy(Inputs *inputs)
     free(inputs);
 }
 
+static void release(void *inputs)
+{
+    inputs_destroy(inputs);
+}
+
+Inputs *inputs_in_arena(Arena *arena)
+{
+    Inputs *inputs = inputs_create();
+    arena_defer(arena, release, inputs);
+    return inputs;
+}
+
 /* Takes over `content`. The caller holds the lock. */
 static Input *keep(Inputs *inputs, const char *name, Text content)
 {

@@ -24,6 +24,9 @@ typedef struct {
 Inputs *inputs_create(void);
 void inputs_destroy(Inputs *inputs);
 
+/* New inputs that are destroyed with the arena. */
+Inputs *inputs_in_arena(Arena *arena);
+
 /* A whole file, gunzipped if need be. */
 const Input *inputs_file(Inputs *inputs, const char *path, Error *error);
 

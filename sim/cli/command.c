@@ -167,7 +167,7 @@ static Status run_command(const Command *command, int argc, char **argv)
     Error error = {0};
     Names printed = {0};
     Warnings warnings = {print_warning, &printed};
-    Call call = {.reader = {&arena, inputs_create(), &error, &warnings}};
+    Call call = {.reader = {&arena, inputs_in_arena(&arena), &error, &warnings}};
 
     Status status = parse_and_perform(command, argc, argv, &call);
     if (fflush(stdout) != 0 && status == STATUS_OK) {
@@ -179,7 +179,6 @@ static Status run_command(const Command *command, int argc, char **argv)
 
     array_free(&call.options);
     arena_free(&arena);
-    inputs_destroy(call.reader.inputs);
     names_free(&printed);
     return status;
 }

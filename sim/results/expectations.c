@@ -170,16 +170,10 @@ bool expectations_read(Reader *reader, const Node *expect, const ExpectScope *sc
     return ok;
 }
 
-static void release_inputs(void *inputs)
-{
-    inputs_destroy(inputs);
-}
-
 bool expectations_recall(Store *store, const Revision *revision, Arena *arena, List *expectations,
                          Error *error)
 {
-    Reader reader = {arena, inputs_create(), error};
-    arena_defer(arena, release_inputs, reader.inputs);
+    Reader reader = {arena, inputs_in_arena(arena), error};
     ExpectScope scope = {revision->policies, revision->policy_count, revision->keys,
                          revision->key_count};
     const Node *expect = NULL;

@@ -215,7 +215,7 @@ static void deliver(void *context, Parcel parcel)
 static bool serve_study(const Text *briefing, Error *error)
 {
     Arena arena = {0};
-    Reader reader = {&arena, inputs_create(), error};
+    Reader reader = {&arena, inputs_in_arena(&arena), error};
     int threads = 1;
     const Study *study = read_briefing(&reader, briefing, &threads);
     Deputy deputy = {PTHREAD_MUTEX_INITIALIZER};
@@ -224,7 +224,6 @@ static bool serve_study(const Text *briefing, Error *error)
     post(0, TAG_FINISHED, NULL, 0);
     text_free(&deputy.batch);
     arena_free(&arena);
-    inputs_destroy(reader.inputs);
     return study != NULL;
 }
 

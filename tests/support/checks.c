@@ -32,20 +32,14 @@ const char *warnings_given(void)
     return text_string(&warnings_text);
 }
 
-static void release_inputs(void *inputs)
-{
-    inputs_destroy(inputs);
-}
-
 Reader *test_reader(void)
 {
     static const Warnings warnings = {note_warning, &warnings_text};
     Arena *arena = scratch_arena();
     Reader *reader = ARENA_NEW(arena, Reader);
-    *reader = (Reader){arena, inputs_create(), ARENA_NEW(arena, Error), &warnings,
+    *reader = (Reader){arena, inputs_in_arena(arena), ARENA_NEW(arena, Error), &warnings,
                        ARENA_NEW(arena, Vocabulary)};
     reader->metrics->open = true;
-    arena_defer(arena, release_inputs, reader->inputs);
     text_clear(&warnings_text);
     return reader;
 }
