@@ -145,7 +145,7 @@ const Command check_command = {
     "DB",
     1,
     1,
-    "Hold results to the study's `expect`, or to a baseline database",
+    "Hold results to the study's `expect`, or to a baseline database.",
     "It fails on a broken expectation, on a loss that is both significant and beyond the\n"
     "tolerance, on a study, policy or point that has gone missing, and on runs that failed.",
     options,

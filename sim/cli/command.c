@@ -140,11 +140,9 @@ static Status parse_and_perform(const Command *command, int argc, char **argv, C
         return STATUS_OK;
     }
     if (call->operand_count < command->least_operands ||
-        call->operand_count > command->most_operands) {
-        error_set(call->reader.error, (Origin){0}, "usage: tirasim %s %s; see 'tirasim %s --help'",
-                  command->name, command->operands, command->name);
-        return STATUS_BAD_INPUT;
-    }
+        call->operand_count > command->most_operands)
+        return call_refuse(call, "usage: tirasim %s %s; see 'tirasim %s --help'", command->name,
+                           command->operands, command->name);
     if (prints_tables(command) && !call_read_option(call, &format, &call->format))
         return STATUS_BAD_INPUT;
     return command->perform(call);

@@ -42,7 +42,7 @@ typedef struct {
     const char *name;
     const char *operands; /* as --help shows them */
     int least_operands, most_operands;
-    const char *summary; /* one line */
+    const char *summary; /* one line, with its full stop */
     const char *details; /* further paragraphs for --help, or NULL */
     const Option *options;
 
@@ -55,6 +55,10 @@ extern const Command *const commands[];
 
 /* The whole program: picks the command from `available`, parses and performs it. */
 Status command_main(const Command *const *available, int argc, char **argv);
+
+/* Sets the message, and returns STATUS_BAD_INPUT. */
+#define call_refuse(call, ...)                                                                     \
+    (error_set((call)->reader.error, (Origin){0}, __VA_ARGS__), STATUS_BAD_INPUT)
 
 /* The last value given for an option, or NULL. */
 const char *call_option(const Call *call, const char *name);

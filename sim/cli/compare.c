@@ -23,7 +23,7 @@ const Command compare_command = {
     "DB [--best [KEY...]]",
     1,
     SAMPLES_MOST_KEYS,
-    "Rank the policies: means with 95% intervals, and paired differences from a baseline",
+    "Rank the policies: means with 95% intervals, and paired differences from a baseline.",
     "p is adjusted by Holm's method over the whole table. The effect is the mean difference in\n"
     "standard deviations of the differences. --where, --over and --pick-on may be repeated.\n"
     "--best picks the values of each KEY: by default the swept keys of policies, or else all.",

@@ -48,7 +48,7 @@ static void show(const Call *call, const char *title, const char *introduction, 
             printf("## %s\n\n%s\n\n", title, introduction);
         format_table(&table, call->format, stdout);
     }
-    if (call->format == FORMAT_TEXT || call->format == FORMAT_MARKDOWN)
+    if (format_has_prose(call->format))
         puts("");
     table_free(&table);
 }
@@ -179,16 +179,13 @@ static Status describe(Call *call)
         return STATUS_OK;
     }
     Suggestion topic = {.word = call->operands[0]};
-    if (same_text(topic.word, "all") && call->format != FORMAT_TEXT &&
-        call->format != FORMAT_MARKDOWN)
-        error_set(call->reader.error, (Origin){0}, "'all' is many tables: use text or markdown");
-    else if (show_topic(call, &topic))
+    if (same_text(topic.word, "all") && !format_has_prose(call->format))
+        return call_refuse(call, "'all' is many tables: use text or markdown");
+    if (show_topic(call, &topic))
         return STATUS_OK;
-    else
-        error_set(call->reader.error, (Origin){0},
-                  "no topic '%s'; the nearest is '%s', and 'settings' lists a study's keys",
-                  topic.word, topic.nearest);
-    return STATUS_BAD_INPUT;
+    return call_refuse(call,
+                       "no topic '%s'; the nearest is '%s', and 'settings' lists a study's keys",
+                       topic.word, topic.nearest);
 }
 
 const Command describe_command = {

@@ -38,11 +38,9 @@ static Status explain(Call *call, Store *store, Replay *replay)
                                             : fresh_explanation(&replay->outcome, format);
     if (!database_check(store_database(store), reader->error))
         return STATUS_BAD_INPUT;
-    if (!explanation[0]) {
-        error_set(reader->error, (Origin){0}, "the policy '%s' keeps no tree or table to show",
-                  run->revision->policies[run->slot % run->revision->policy_count].name);
-        return STATUS_BAD_INPUT;
-    }
+    if (!explanation[0])
+        return call_refuse(call, "the policy '%s' keeps no tree or table to show",
+                           run->revision->policies[run->slot % run->revision->policy_count].name);
     fputs(explanation, stdout);
     return STATUS_OK;
 }

@@ -70,11 +70,8 @@ static Status perform(Call *call)
     const char *output = call_option(call, "output");
     const char *const *sources = (const char *const *)call->operands;
     size_t count = (size_t)call->operand_count;
-    if (!output) {
-        error_set(reader->error, (Origin){0},
-                  "merge needs -o DB, the database to add the others to");
-        return STATUS_BAD_INPUT;
-    }
+    if (!output)
+        return call_refuse(call, "merge needs -o DB, the database to add the others to");
     bool any_builds = call_option(call, "any-builds") != NULL;
     if (!merge_check(output, sources, count, any_builds, reader->warnings, reader->error) ||
         !merge_databases(output, sources, count, reader->warnings, reader->error))

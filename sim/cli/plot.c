@@ -55,10 +55,8 @@ static Status draw(Call *call, const Figure *figure, const char *output)
 static Status plot(Call *call)
 {
     const char *output = call_option(call, "output");
-    if (!figure_format(output)) {
-        error_set(call->reader.error, (Origin){0}, "-o must name a .svg, .png or .pdf file");
-        return STATUS_BAD_INPUT;
-    }
+    if (!figure_format(output))
+        return call_refuse(call, "-o must name a .svg, .png or .pdf file");
     FigureRequest request;
     Figure figure = {0};
     int kind = 0;
@@ -89,7 +87,7 @@ const Command plot_command = {
     "DB KIND -o FILE",
     2,
     SAMPLES_MOST_KEYS,
-    "Draw one figure, and print its caption",
+    "Draw one figure, and print its caption.",
     "KIND is one of:\n"
     "  timeline   load, capacity, VMs and latency of each policy during evaluation\n"
     "  compare    means with 95% intervals, and differences from a baseline\n"

@@ -25,7 +25,7 @@ const Command report_command = {
     "DB -o FILE.html",
     1,
     SAMPLES_MOST_KEYS,
-    "Write one self-contained page: the verdict, tables, figures and how to repeat the study",
+    "Write one HTML page: the verdict, tables, figures and how to repeat the study.",
     NULL,
     options,
     report,

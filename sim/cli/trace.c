@@ -58,7 +58,7 @@ const Command trace_command = {
     "FILE...",
     1,
     INT_MAX,
-    "Show what Tirasim reads in a load file",
+    "Show what Tirasim reads in a load file.",
     "A file is YCSB or go-ycsb output, a workload with a target, or a table, and may be\n"
     "compressed with gzip. The loads of several files add up. 'tirasim describe load' lists\n"
     "the keys.",
