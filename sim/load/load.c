@@ -1,6 +1,7 @@
 #include "sim/load/load.h"
 
 #include "sim/load/steps.h"
+#include "sim/load/table/cell.h"
 #include "sim/load/trace.h"
 
 /* A window on a series or a sine, so that cutting, rescaling and repeating copy nothing. */
@@ -34,7 +35,6 @@ static const SettingType setting_files = {"file or list", sizeof(Node *), settin
 
 static const char *const units[] = {"per_second", "per_step", NULL};
 static const char *const date_orders[] = {"day_first", "month_first", NULL};
-static const char *const decimal_marks[] = {"point", "comma", NULL};
 static const char *const combinations[] = {"sum", "mean", NULL};
 
 static const Setting trace_options[] = {

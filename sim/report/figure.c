@@ -62,13 +62,14 @@ void figure_set_policies(Figure *figure, const Revision *revision, const char *c
     }
 }
 
-void figure_set_metric(Figure *figure, const char *variable, const Column *metric)
+/* The title of an axis, as "cost" or "p99_latency_ms (ms)". */
+static void set_metric_label(Figure *figure, const Column *metric)
 {
     Text label = {0};
     text_add(&label, metric->name);
     if (metric->unit)
         text_printf(&label, " (%s)", metric->unit);
-    gnuplot_set_text(&figure->data, variable, text_string(&label));
+    gnuplot_set_text(&figure->data, "metric_label", text_string(&label));
     text_free(&label);
 }
 
@@ -92,7 +93,7 @@ bool figure_comparison(const FigureRequest *request, const Question *question, F
     for (size_t i = 0; i < samples->policy_count; i++)
         names[i] = samples->policies[i].name;
     figure_set_policies(figure, shown.revision, names, samples->policy_count);
-    figure_set_metric(figure, "metric_label", samples->metrics[0]);
+    set_metric_label(figure, samples->metrics[0]);
     text_add(&figure->caption, text_string(&comparison->method));
     return true;
 }

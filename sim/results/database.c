@@ -196,14 +196,6 @@ void bind_digest(sqlite3_stmt *statement, int position, Digest digest)
     sqlite3_bind_blob(statement, position, &bytes, sizeof bytes, SQLITE_TRANSIENT);
 }
 
-Digest column_digest(sqlite3_stmt *statement, int column)
-{
-    Digest bytes = {0};
-    if (sqlite3_column_bytes(statement, column) == sizeof bytes)
-        memcpy(&bytes, sqlite3_column_blob(statement, column), sizeof bytes);
-    return (Digest){be64toh(bytes.high), be64toh(bytes.low)};
-}
-
 const char *column_text(sqlite3_stmt *statement, int column)
 {
     const char *text = (const char *)sqlite3_column_text(statement, column);

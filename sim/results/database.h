@@ -51,7 +51,6 @@ bool database_commit(Database *database, Error *error);
 
 void bind_cell(sqlite3_stmt *statement, int position, Cell cell);
 void bind_digest(sqlite3_stmt *statement, int position, Digest digest);
-Digest column_digest(sqlite3_stmt *statement, int column);
 
 /* "" for NULL. Valid until the next step. */
 const char *column_text(sqlite3_stmt *statement, int column) __attribute__((returns_nonnull));

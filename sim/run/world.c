@@ -64,8 +64,7 @@ static bool check_yarn(Reader *reader, const Node *study, const World *world,
                        const Resource *container)
 {
     YarnSetup times = {.evaluation_start = world_evaluation_start(world),
-                       .end = world->evaluate.length.duration == TIME_UNSET ? TIME_NEVER
-                                                                            : world_end(world)};
+                       .end = world_end_or_never(world)};
     return !world->yarn || yarn_check(world->yarn, container, &times, reader->error) ||
            reader_blame(reader, node_get(study, "yarn"));
 }

@@ -61,6 +61,12 @@ static inline Time world_end(const World *world)
     return world->train.length.duration + world->evaluate.length.duration;
 }
 
+/* A study of jobs alone need not say when it ends. */
+static inline Time world_end_or_never(const World *world)
+{
+    return world->evaluate.length.duration == TIME_UNSET ? TIME_NEVER : world_end(world);
+}
+
 /* The demand at a time of the run, from the load of its phase. A walk forwards keeps `cursors`,
  * which start at 0. No piece reaches across the start of evaluation. */
 LoadPiece world_load_at(const World *world, Time time, size_t cursors[2]);

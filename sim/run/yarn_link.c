@@ -22,11 +22,6 @@ static void lost(void *link, int64_t container)
     cluster_revoke(((YarnLink *)link)->cluster, container);
 }
 
-static Time end_of(const World *world)
-{
-    return world->evaluate.length.duration == TIME_UNSET ? TIME_NEVER : world_end(world);
-}
-
 VmSource yarn_link_start(YarnLink *link, const World *world, Events *events, Seed seed,
                          bool recorded)
 {
@@ -36,7 +31,7 @@ VmSource yarn_link_start(YarnLink *link, const World *world, Events *events, See
         .events = events,
         .seed = seed_named(seed, "yarn"),
         .evaluation_start = world_evaluation_start(world),
-        .end = end_of(world),
+        .end = world_end_or_never(world),
         .sample_interval = recorded ? world->control.interval : 0,
     };
     if (world->kind == WORLD_CLUSTER)
@@ -90,7 +85,7 @@ bool run_jobs(const World *world, Seed seed, const RunRequest *request, Outcome 
     Events events = {0};
     YarnLink link = {0};
     yarn_link_start(&link, world, &events, seed, request->record);
-    bool ok = run_events(&events, link.yarn, end_of(world), request->cancel, error);
+    bool ok = run_events(&events, link.yarn, world_end_or_never(world), request->cancel, error);
     if (ok)
         yarn_link_score(&link, request->record, outcome);
     yarn_destroy(link.yarn);

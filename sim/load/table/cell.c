@@ -6,6 +6,8 @@
 
 enum { MOST_NUMBER_BYTES = 100, MOST_EXACT_DIGITS = 15 };
 
+const char *const decimal_marks[] = {"point", "comma", NULL};
+
 /* "5." and ".5" are numbers, but "5," and ",5" are each a cell and an empty one. */
 static bool take_decimal_mark(const char **at, char mark)
 {

@@ -5,6 +5,9 @@
 
 typedef enum { DECIMAL_POINT, DECIMAL_COMMA } DecimalMark;
 
+/* By DecimalMark, ending in NULL. */
+extern const char *const decimal_marks[];
+
 /* Accepts only the whole text: a finite number with this decimal mark, perhaps with its thousands
  * set apart by the other mark, by spaces or by apostrophes. */
 bool cell_number(const char *text, DecimalMark mark, double *number);

@@ -230,7 +230,7 @@ bool rows_number(Rows *rows, int index, double *number, Error *error)
         return fail_at(error, rows->origin,
                        "'%s' in column %d is not a number if the decimal mark is a %s; correct it, "
                        "or set 'decimal'",
-                       text, index + 1, mark == DECIMAL_COMMA ? "comma" : "point");
+                       text, index + 1, decimal_marks[mark]);
     return fail_at(error, rows->origin, "'%.*s' in column %d is not a number",
                    (int)utf8_prefix(text, 60), text, index + 1);
 }
