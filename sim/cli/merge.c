@@ -25,7 +25,7 @@ static void add_gap(void *context, const Gap *gap)
 static bool account_for(Store *store, const char *study, Gaps *gaps, Error *error)
 {
     const Revision *revision = store_select(store, study, 0, error);
-    Tally tally;
+    RunTally tally;
     if (!revision || !store_tally(store, &tally, error))
         return false;
     long missing = (long)(tally.expected - tally.finished);

@@ -24,7 +24,7 @@ double progress_bar_elapsed_s(const ProgressBar *bar)
     return now_s() - bar->start_s;
 }
 
-void progress_bar_draw(ProgressBar *bar, const Progress *progress)
+void progress_bar_draw(ProgressBar *bar, const RunProgress *progress)
 {
     if (!bar->enabled)
         return;

@@ -10,7 +10,7 @@ typedef struct {
 
 ProgressBar progress_bar_start(void);
 double progress_bar_elapsed_s(const ProgressBar *bar);
-void progress_bar_draw(ProgressBar *bar, const Progress *progress);
+void progress_bar_draw(ProgressBar *bar, const RunProgress *progress);
 
 /* Call it before printing anything else. */
 void progress_bar_erase(ProgressBar *bar);

@@ -82,7 +82,7 @@ static Status print_counts(const Job *job)
     return STATUS_OK;
 }
 
-static void show_progress(void *context, const Progress *progress)
+static void show_progress(void *context, const RunProgress *progress)
 {
     Job *job = context;
     progress_bar_draw(&job->bar, progress);
@@ -102,7 +102,7 @@ static void show_failure(void *context, Task task, const char *message)
     text_free(&slot);
 }
 
-static void print_summary(const Job *job, const Progress *progress)
+static void print_summary(const Job *job, const RunProgress *progress)
 {
     fprintf(stderr, "%s: %zu new run%s in %.1f s", job->database, progress->finished,
             progress->finished == 1 ? "" : "s", progress_bar_elapsed_s(&job->bar));
@@ -140,7 +140,7 @@ static Status run_and_compare(Job *job)
     if (!writer)
         return STATUS_BAD_INPUT;
     job->bar = progress_bar_start();
-    Progress progress;
+    RunProgress progress;
     bool stored = runner_run(job->survey, writer, &job->options, &progress, reader->error);
     int revision = writer_revision(writer);
     writer_close(writer);

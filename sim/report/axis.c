@@ -15,7 +15,7 @@ double time_unit(double span_s, const char **name)
     return units[i].seconds;
 }
 
-static bool read_amounts(Axis *axis, double *amounts)
+static bool read_amounts(FigureAxis *axis, double *amounts)
 {
     char *const *texts = axis->key->values.list.items;
     size_t numbers = 0;
@@ -43,7 +43,7 @@ static int by_amount(const void *a, const void *b, void *amounts)
 }
 
 /* Whether the middle value stands nearer the middle of a logarithmic scale than of a linear one. */
-static bool suits_logarithm(const Axis *axis)
+static bool suits_logarithm(const FigureAxis *axis)
 {
     double low = axis->amounts[axis->values[0]],
            high = axis->amounts[axis->values[axis->count - 1]];
@@ -53,11 +53,11 @@ static bool suits_logarithm(const Axis *axis)
                fabs((middle - low) / (high - low) - 0.5);
 }
 
-Axis axis_of(Samples *samples, size_t key)
+FigureAxis axis_of(Samples *samples, size_t key)
 {
     size_t all = samples->keys[key].values.list.count;
-    Axis axis = {&samples->keys[key], 0, ARENA_ARRAY(&samples->arena, int, all),
-                 ARENA_ARRAY(&samples->arena, size_t, all)};
+    FigureAxis axis = {&samples->keys[key], 0, ARENA_ARRAY(&samples->arena, int, all),
+                       ARENA_ARRAY(&samples->arena, size_t, all)};
     for (size_t i = 0; i < samples->point_count; i++)
         axis.ranks[samples->points[i].values[key]] = 1;
     for (size_t value = 0; value < all; value++)

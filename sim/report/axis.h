@@ -11,10 +11,10 @@ typedef struct {
     double *amounts;  /* by value, in `unit`; NULL unless all are numbers or all durations */
     const char *unit; /* of durations; NULL for others */
     bool logarithmic; /* they are spread more evenly on that scale */
-} Axis;
+} FigureAxis;
 
 /* It lives in the arena of the samples. */
-Axis axis_of(Samples *samples, size_t key);
+FigureAxis axis_of(Samples *samples, size_t key);
 
 /* The unit in which a span of time reads best, and its length in seconds. */
 double time_unit(double span_s, const char **name);

@@ -48,7 +48,7 @@ static bool keep_runs_with(Drawing *drawing, const char *table, const char *cond
     const char **names = ARENA_ARRAY(drawing->arena, const char *, recordings->runs.count);
     size_t count = 0;
     for (size_t i = 0; i < recordings->runs.count; i++) {
-        Recording run = recordings->runs.items[i];
+        RecordedRun run = recordings->runs.items[i];
         if (!database_integer(drawing->database, "SELECT 1 FROM stored_%s WHERE %s AND %s LIMIT 1",
                               table, run.where, condition))
             continue;
@@ -232,7 +232,7 @@ static bool draw_queues(Drawing *drawing)
     if (!keep_runs_with(drawing, "queue_usage", "1"))
         return fail(drawing->error, "the recorded runs have no queues, which need a `yarn` block");
     Database *database = drawing->database;
-    const Recording *run = &drawing->recordings.runs.items[0];
+    const RecordedRun *run = &drawing->recordings.runs.items[0];
     const char *rows = arena_printf(drawing->arena,
                                     "(SELECT *, coalesce(subcluster || ': ', '') || queue || "
                                     "coalesce(' [' || label || ']', '') "

@@ -9,7 +9,7 @@
 enum { LINE_MOST_PLACES = 60, MAP_MOST_PLACES = 30 };
 
 typedef struct {
-    Axis axis;
+    FigureAxis axis;
     size_t key, places;
 } Scale;
 
@@ -27,7 +27,7 @@ static size_t place_of(const Scale *scale, const Point *point)
 }
 
 /* A value as it was written, but a file by its name and a generated quantity to three digits. */
-static const char *tick_of(const Axis *axis, int value, bool rounded, Arena *arena)
+static const char *tick_of(const FigureAxis *axis, int value, bool rounded, Arena *arena)
 {
     const char *text = axis->key->values.list.items[value], *slash = strrchr(text, '/');
     if (!rounded)
@@ -40,7 +40,7 @@ static const char *tick_of(const Axis *axis, int value, bool rounded, Arena *are
 /* Sets NAME_label, and NAME_tick with the middle value of each place. */
 static void write_scale(Text *data, const char *name, const Scale *scale, bool with_unit)
 {
-    const Axis *axis = &scale->axis;
+    const FigureAxis *axis = &scale->axis;
     bool rounded = false;
     for (size_t i = 0; axis->amounts && i < axis->count; i++)
         rounded |= strlen(axis->key->values.list.items[axis->values[i]]) > 6;

@@ -63,7 +63,7 @@ static void add_explanations(Page *page, Recordings *recordings)
     Database *database = store_database(page->shown.store);
     size_t count = 0;
     for (size_t i = 0; i < recordings->runs.count; i++) {
-        const Recording *run = &recordings->runs.items[i];
+        const RecordedRun *run = &recordings->runs.items[i];
         sqlite3_stmt *row = database_prepare(
             database, "SELECT text FROM stored_explanations WHERE %s AND text <> ''", run->where);
         while (database_next(database, row)) {
@@ -81,7 +81,7 @@ static void add_explanations(Page *page, Recordings *recordings)
 static void add_yarn(Page *page, Recordings *recordings)
 {
     Database *database = store_database(page->shown.store);
-    const Recording *run = &recordings->runs.items[0];
+    const RecordedRun *run = &recordings->runs.items[0];
     const char *words =
         arena_printf(&recordings->samples.arena, "For %s in %s.", run->policy, recordings->place);
     add_query(

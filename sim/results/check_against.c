@@ -33,12 +33,12 @@ static void count_changes(Finding *finding, const Runs *ours, const Runs *theirs
 }
 
 /* The mean of `series` over the replications that `other` has too. */
-static double shared_mean(Series series, Series other)
+static double shared_mean(MetricSeries series, MetricSeries other)
 {
     double *shared = NEW_ARRAY(double, series.count);
     for (int i = 0; i < series.count; i++)
         shared[i] = i < other.count && !isnan(other.values[i]) ? series.values[i] : NAN;
-    double mean = estimate_mean((Series){shared, series.count}).mean;
+    double mean = estimate_mean((MetricSeries){shared, series.count}).mean;
     free(shared);
     return mean;
 }
@@ -47,7 +47,8 @@ static double shared_mean(Series series, Series other)
 static void hold(const Sides *sides, Finding *finding, const Runs *ours, const Runs *theirs,
                  size_t metric)
 {
-    Series now = ours ? runs_series(ours, metric) : (Series){0}, then = runs_series(theirs, metric);
+    MetricSeries now = ours ? runs_series(ours, metric) : (MetricSeries){0},
+                 then = runs_series(theirs, metric);
     finding->source = "the baseline";
     finding->expected = finding->mean;
     finding->mean = estimate_mean(now).mean;

@@ -9,7 +9,7 @@ static double slack_at(const Expectation *expectation, double value)
 }
 
 /* The tolerance of a published mean: s·μ + 3·σ·√(1/n + 1/n′). */
-static void hold_to_mean(Finding *finding, const Expectation *expectation, Series series)
+static void hold_to_mean(Finding *finding, const Expectation *expectation, MetricSeries series)
 {
     double sd = isnan(expectation->sd) ? estimate_mean(series).sd : expectation->sd;
     double noise = sd * sqrt((isnan(expectation->n) ? 0 : 1 / expectation->n) + 1.0 / finding->n);
@@ -28,7 +28,7 @@ static void hold_to_bounds(Finding *finding, const Expectation *expectation)
 }
 
 static void hold_to_rival(Findings *findings, Finding *finding, const Expectation *expectation,
-                          Series series, Series rival)
+                          MetricSeries series, MetricSeries rival)
 {
     Strictness strictness = findings->strictness;
     if (!isnan(expectation->slack))
@@ -55,7 +55,7 @@ static void hold(Findings *findings, const Samples *samples, const Expectation *
         finding->cause = point ? "no run has this result" : "the sweep has no such point";
         return;
     }
-    Series series = runs_series(&point->runs[policy], metric);
+    MetricSeries series = runs_series(&point->runs[policy], metric);
     if (expectation->not_worse_than) {
         int rival = samples_policy(samples, expectation->not_worse_than, NULL);
         hold_to_rival(findings, finding, expectation, series,

@@ -117,7 +117,7 @@ bool samples_narrow(Samples *samples, const Words *where, Error *error)
 static bool note_absent_runs(Store *store, Samples *samples, Error *error)
 {
     const Revision *revision = samples->revision;
-    Tally tally = {0};
+    RunTally tally = {0};
     if (samples->finished <
             (int64_t)(revision->point_count * revision->policy_count) * revision->replications &&
         !store_tally(store, &tally, error))

@@ -64,7 +64,7 @@ void findings_lose_study(Findings *findings, const char *study)
 
 bool findings_failures(Findings *findings, Shown ours, Error *error)
 {
-    Tally tally;
+    RunTally tally;
     if (!store_tally(ours.store, &tally, error))
         return false;
     Arena *arena = &findings->arena;

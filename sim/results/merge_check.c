@@ -51,7 +51,7 @@ static bool note_file(Census *census, Store *store, bool is_output, Error *error
     const char *path = arena_text(&census->arena, store_database(store)->path);
     for (const char *const *study = store_studies(store); *study; study++) {
         const Revision *revision = store_select(store, *study, 0, error);
-        Tally tally = {0};
+        RunTally tally = {0};
         if (!revision || (is_output && !store_tally(store, &tally, error)))
             return false;
         if ((!is_output || tally.finished < tally.expected) &&

@@ -1,11 +1,11 @@
 #include "sim/results/parcel.h"
 
-static Parcel parcel_with_head(RunLabel label, const Machine *machine, const Outcome *outcome)
+static Parcel parcel_with_head(RunLabel label, const Platform *platform, const Outcome *outcome)
 {
     ParcelHead head;
     memset(&head, 0, sizeof head); /* the padding travels too */
     head.label = label;
-    head.machine = *machine;
+    head.platform = *platform;
     head.failed = !outcome;
     head.fingerprint = outcome ? outcome->fingerprint : 0;
     Parcel parcel = {0};
@@ -27,18 +27,18 @@ static void pack_table(Parcel *parcel, const Table *table)
     }
 }
 
-Parcel parcel_of_outcome(RunLabel label, const Machine *machine, const Outcome *outcome)
+Parcel parcel_of_outcome(RunLabel label, const Platform *platform, const Outcome *outcome)
 {
-    Parcel parcel = parcel_with_head(label, machine, outcome);
+    Parcel parcel = parcel_with_head(label, platform, outcome);
     text_append(&parcel, outcome->scores, score_count() * sizeof *outcome->scores);
     for (int kind = 0; kind < RECORD_COUNT; kind++)
         pack_table(&parcel, &outcome->records[kind]);
     return parcel;
 }
 
-Parcel parcel_of_failure(RunLabel label, const Machine *machine, const char *message)
+Parcel parcel_of_failure(RunLabel label, const Platform *platform, const char *message)
 {
-    Parcel parcel = parcel_with_head(label, machine, NULL);
+    Parcel parcel = parcel_with_head(label, platform, NULL);
     text_append(&parcel, message, strlen(message) + 1);
     return parcel;
 }

@@ -4,12 +4,12 @@
 
 #include "sim/run/run.h"
 
-enum { MACHINE_NAME_BYTES = 24 };
+enum { PLATFORM_NAME_BYTES = 24 };
 
 /* What the last bits of a result can depend on, beyond the build. */
 typedef struct {
-    char libm[MACHINE_NAME_BYTES], cpu[MACHINE_NAME_BYTES];
-} Machine;
+    char libm[PLATFORM_NAME_BYTES], cpu[PLATFORM_NAME_BYTES];
+} Platform;
 
 typedef struct {
     uint32_t plan; /* its place among the study's plans */
@@ -19,15 +19,15 @@ typedef struct {
 
 typedef struct {
     RunLabel label;
-    Machine machine;
+    Platform platform;
     bool failed;
     uint64_t fingerprint;
 } ParcelHead;
 
 typedef Text Parcel;
 
-Parcel parcel_of_outcome(RunLabel label, const Machine *machine, const Outcome *outcome);
-Parcel parcel_of_failure(RunLabel label, const Machine *machine, const char *message);
+Parcel parcel_of_outcome(RunLabel label, const Platform *platform, const Outcome *outcome);
+Parcel parcel_of_failure(RunLabel label, const Platform *platform, const char *message);
 
 const ParcelHead *parcel_head(const Parcel *parcel);
 const char *parcel_message(const Parcel *parcel); /* of a failure */

@@ -18,10 +18,10 @@ static double margin_of(Estimate estimate, Margins *last)
 
 static Standing standing_of(const Point *point, size_t policy, size_t baseline, Margins *margins)
 {
-    Series series = runs_series(&point->runs[policy], 0);
+    MetricSeries series = runs_series(&point->runs[policy], 0);
     Estimate own = estimate_mean(series);
     Estimate gap = estimate_difference(
-        series, policy == baseline ? (Series){0} : runs_series(&point->runs[baseline], 0));
+        series, policy == baseline ? (MetricSeries){0} : runs_series(&point->runs[baseline], 0));
     return (Standing){.policy = (int)policy,
                       .n = own.n,
                       .mean = own.mean,

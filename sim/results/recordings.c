@@ -45,7 +45,7 @@ static void list_runs(Database *database, const char *runs, Choice choice, Recor
         const char *where = arena_printf(&samples->arena, "plan_id = %lld AND replication = %d",
                                          sqlite3_column_int64(row, 1), choice.replication);
         array_push(&recordings->runs,
-                   (Recording){samples->revision->policies[policy].name, policy, where});
+                   (RecordedRun){samples->revision->policies[policy].name, policy, where});
     }
     Text place = {0};
     text_printf(&place, "replication %d%s", choice.replication, samples->varying ? " at " : "");

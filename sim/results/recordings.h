@@ -8,10 +8,10 @@ typedef struct {
     const char *policy;
     size_t position;   /* of the policy in the study */
     const char *where; /* SQL that picks the run's rows from a table such as stored_steps */
-} Recording;
+} RecordedRun;
 
 typedef struct {
-    ARRAY(Recording) runs;
+    ARRAY(RecordedRun) runs;
     const char *place; /* "replication 0 at KEY=VALUE" */
     Samples samples;   /* the points, without results */
 } Recordings;

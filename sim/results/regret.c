@@ -14,7 +14,7 @@ static void reference_offer(Reference *reference, const Samples *samples, const 
     for (size_t policy = 0; policy < samples->policy_count; policy++) {
         if (!same_text(samples->policies[policy].model, model))
             continue;
-        Series series = runs_series(&point->runs[policy], metric);
+        MetricSeries series = runs_series(&point->runs[policy], metric);
         double mean = estimate_mean(series).mean;
         if (!(mean > reference->mean))
             continue;

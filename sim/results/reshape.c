@@ -107,7 +107,7 @@ static size_t members_with(const Samples *samples, Group group, size_t metric, s
 static void pool_metric(Samples *samples, Group group, size_t metric, Point *pooled)
 {
     size_t *members = NEW_ARRAY(size_t, group.count);
-    Series *parts = NEW_ARRAY(Series, group.count);
+    MetricSeries *parts = NEW_ARRAY(MetricSeries, group.count);
     Group having = {members, members_with(samples, group, metric, members)};
     if (metric == 0 && having.count < group.count)
         samples_note(samples, "Points at which no policy has a %s are left out of the pool.",
@@ -115,7 +115,7 @@ static void pool_metric(Samples *samples, Group group, size_t metric, Point *poo
     for (size_t policy = 0; policy < samples->policy_count; policy++) {
         for (size_t i = 0; i < having.count; i++)
             parts[i] = runs_series(&member(samples, having, i)->runs[policy], metric);
-        Series series = runs_series(&pooled->runs[policy], metric);
+        MetricSeries series = runs_series(&pooled->runs[policy], metric);
         series_pool(parts, having.count, (double *)series.values, series.count);
         if (metric == 0 && having.count && estimate_mean(series).n == 0)
             samples_note(samples, "%s has no %s at some points, and so no pooled mean.",
@@ -164,7 +164,7 @@ static double trial_merit(const Samples *samples, const Picking *picking, const 
     text_free(&place);
     if (found < 0)
         return NAN;
-    Series series = runs_series(&picking->trial.points[found].runs[policy], 0);
+    MetricSeries series = runs_series(&picking->trial.points[found].runs[policy], 0);
     if (picking->hidden && series.count > picking->hidden)
         series.count = picking->hidden;
     return estimate_mean(series).mean * (samples->metrics[0]->better == BETTER_LOWER ? -1 : 1);

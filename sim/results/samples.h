@@ -65,9 +65,9 @@ void samples_free(Samples *samples);
 
 void samples_note(Samples *samples, const char *format, ...) PRINTF_LIKE(2);
 
-static inline Series runs_series(const Runs *runs, size_t metric)
+static inline MetricSeries runs_series(const Runs *runs, size_t metric)
 {
-    return (Series){runs->count ? runs->numbers + metric * runs->count : NULL, runs->count};
+    return (MetricSeries){runs->count ? runs->numbers + metric * runs->count : NULL, runs->count};
 }
 
 /* Positions, or -1. With an Error, they also name the nearest. */

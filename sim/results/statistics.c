@@ -32,7 +32,7 @@ static Estimate estimate_from(Moments moments, double size)
     return (Estimate){moments.n, moments.mean, sd, sd / sqrt(moments.n), moments.n - 1};
 }
 
-Estimate estimate_mean(Series series)
+Estimate estimate_mean(MetricSeries series)
 {
     Moments moments = {0};
     for (int i = 0; i < series.count; i++)
@@ -40,7 +40,7 @@ Estimate estimate_mean(Series series)
     return estimate_from(moments, fabs(moments.mean));
 }
 
-Estimate estimate_paired(Series a, Series b)
+Estimate estimate_paired(MetricSeries a, MetricSeries b)
 {
     Moments moments = {0};
     double size = 0;
@@ -52,7 +52,7 @@ Estimate estimate_paired(Series a, Series b)
     return estimate_from(moments, size);
 }
 
-Estimate estimate_unpaired(Series a, Series b)
+Estimate estimate_unpaired(MetricSeries a, MetricSeries b)
 {
     Estimate x = estimate_mean(a), y = estimate_mean(b);
     double error = sqrt(x.error * x.error + y.error * y.error);
@@ -66,7 +66,7 @@ Estimate estimate_unpaired(Series a, Series b)
     };
 }
 
-Estimate estimate_difference(Series a, Series b)
+Estimate estimate_difference(MetricSeries a, MetricSeries b)
 {
     Estimate paired = estimate_paired(a, b);
     return paired.n ? paired : estimate_unpaired(a, b);
@@ -115,7 +115,7 @@ void holm_adjust(double *p, size_t count)
 
 /* Adds each replication's pull on the part's mean, scaled so that the pulls' squares sum to the
  * mean's variance: the usual estimator for clustered observations. */
-static Estimate add_pulls(Series part, double *pulls, int count)
+static Estimate add_pulls(MetricSeries part, double *pulls, int count)
 {
     Estimate estimate = estimate_mean(part);
     double scale = 1 / sqrt((double)estimate.n * fmax(estimate.n - 1, 1));
@@ -125,7 +125,7 @@ static Estimate add_pulls(Series part, double *pulls, int count)
     return estimate;
 }
 
-void series_pool(const Series *parts, size_t part_count, double *pooled, int count)
+void series_pool(const MetricSeries *parts, size_t part_count, double *pooled, int count)
 {
     for (int i = 0; i < count; i++)
         pooled[i] = NAN;
@@ -136,7 +136,7 @@ void series_pool(const Series *parts, size_t part_count, double *pooled, int cou
         sum += estimate.mean;
         spread_known &= estimate.n > 1;
     }
-    double n = estimate_mean((Series){pooled, count}).n;
+    double n = estimate_mean((MetricSeries){pooled, count}).n;
     for (int i = 0; i < count; i++) {
         double lone_pull = i == 0 ? 0 : NAN;
         pooled[i] =

@@ -9,7 +9,7 @@
 typedef struct {
     const double *values;
     int count;
-} Series;
+} MetricSeries;
 
 /* A mean, or a difference of means, and how well it is known. What too few values cannot give is
  * NAN: the mean with none, the rest with one. */
@@ -21,17 +21,17 @@ typedef struct {
     double freedom; /* the degrees of freedom of that */
 } Estimate;
 
-Estimate estimate_mean(Series series);
+Estimate estimate_mean(MetricSeries series);
 
 /* The mean of a - b over the replications that both have. Rounding noise is neither a difference
  * nor a spread. */
-Estimate estimate_paired(Series a, Series b);
+Estimate estimate_paired(MetricSeries a, MetricSeries b);
 
 /* a - b for independent samples whose spreads may differ (Welch, 1947). */
-Estimate estimate_unpaired(Series a, Series b);
+Estimate estimate_unpaired(MetricSeries a, MetricSeries b);
 
 /* Paired, unless the two share no replication, as in one shard of a study. */
-Estimate estimate_difference(Series a, Series b);
+Estimate estimate_difference(MetricSeries a, MetricSeries b);
 
 /* Half the width of the 95% confidence interval. */
 double estimate_margin(Estimate estimate);
@@ -50,4 +50,4 @@ void holm_adjust(double *p, size_t count);
  * gives its error. Parts that share a replication share its random streams, so they count as one
  * observation: with none missing, each value is simply that replication's mean over the parts.
  * If any part is empty, so is the result, and if any has a lone value, so has the result. */
-void series_pool(const Series *parts, size_t part_count, double *pooled, int count);
+void series_pool(const MetricSeries *parts, size_t part_count, double *pooled, int count);

@@ -226,12 +226,12 @@ bool store_results(Store *store, const char *const *columns, size_t column_count
     return database_check(&store->database, error);
 }
 
-bool store_tally(Store *store, Tally *tally, Error *error)
+bool store_tally(Store *store, RunTally *tally, Error *error)
 {
     Database *database = &store->database;
     const Revision *revision = store->revision;
-    *tally =
-        (Tally){(int64_t)(revision->point_count * revision->policy_count) * revision->replications};
+    *tally = (RunTally){(int64_t)(revision->point_count * revision->policy_count) *
+                        revision->replications};
     tally->finished = database_integer(
         database,
         "SELECT count(*) FROM stored_slots AS slot CROSS JOIN stored_results AS run "

@@ -79,9 +79,9 @@ bool store_results(Store *store, const char *const *columns, size_t column_count
 /* In rows of `results`. Those expected that have neither finished nor failed have yet to run. */
 typedef struct {
     int64_t expected, finished, failed;
-} Tally;
+} RunTally;
 
-bool store_tally(Store *store, Tally *tally, Error *error);
+bool store_tally(Store *store, RunTally *tally, Error *error);
 
 /* A stretch of replications that the revision shown has not finished. */
 typedef struct {

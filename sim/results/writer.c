@@ -6,8 +6,8 @@ struct Writer {
     Database database;
     const Build *build;
     int revision;
-    Machine machine;  /* of the run last added */
-    int64_t build_id; /* on that machine; 0 at first */
+    Platform platform; /* of the run last added */
+    int64_t build_id;  /* on that machine; 0 at first */
     sqlite3_stmt *add_result, *add_recording, *add_failure, *add_record[RECORD_COUNT];
 };
 
@@ -85,14 +85,14 @@ bool writer_commit(Writer *writer, Error *error)
     return database_commit(&writer->database, error);
 }
 
-static int64_t build_id_on(Writer *writer, const Machine *machine)
+static int64_t build_id_on(Writer *writer, const Platform *platform)
 {
-    if (!writer->build_id || memcmp(&writer->machine, machine, sizeof *machine) != 0) {
+    if (!writer->build_id || memcmp(&writer->platform, platform, sizeof *platform) != 0) {
         Build build = *writer->build;
-        build.libm = machine->libm;
-        build.cpu = machine->cpu;
+        build.libm = platform->libm;
+        build.cpu = platform->cpu;
         writer->build_id = build_store(&build, &writer->database);
-        writer->machine = *machine;
+        writer->platform = *platform;
     }
     return writer->build_id;
 }
@@ -125,7 +125,7 @@ static void add_run(Writer *writer, int64_t plan_id, const Parcel *parcel)
 {
     const ParcelHead *head = parcel_head(parcel);
     const double *scores = parcel_scores(parcel);
-    sqlite3_bind_int64(writer->add_result, 3, build_id_on(writer, &head->machine));
+    sqlite3_bind_int64(writer->add_result, 3, build_id_on(writer, &head->platform));
     sqlite3_bind_int64(writer->add_result, 4, (int64_t)head->fingerprint);
     for (int i = 0, count = (int)score_count(); i < count; i++)
         sqlite3_bind_double(writer->add_result, 5 + i, scores[i]); /* NAN becomes NULL */

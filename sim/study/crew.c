@@ -6,7 +6,7 @@
 typedef struct {
     const Study *study;
     const Foreman *foreman;
-    Machine machine;
+    Platform platform;
 } Crew;
 
 static void perform(const Crew *crew, PlanCursor *cursor, Task task)
@@ -18,8 +18,8 @@ static void perform(const Crew *crew, PlanCursor *cursor, Task task)
     RunRequest request = {cursor->seed, task.label.replication, task.label.record,
                           .cancel = foreman->cancel};
     ok = ok && run_perform(&cursor->plan, &request, &outcome, &error);
-    Parcel parcel = ok ? parcel_of_outcome(task.label, &crew->machine, &outcome)
-                       : parcel_of_failure(task.label, &crew->machine, error.message);
+    Parcel parcel = ok ? parcel_of_outcome(task.label, &crew->platform, &outcome)
+                       : parcel_of_failure(task.label, &crew->platform, error.message);
     outcome_free(&outcome);
     if (ok || !foreman->cancel || !*foreman->cancel)
         foreman->deliver(foreman->context, parcel);
@@ -39,5 +39,5 @@ static void *work(void *context)
 
 void crew_work(const Study *study, const Foreman *foreman, int threads)
 {
-    on_threads(threads, work, &(Crew){study, foreman, this_machine()});
+    on_threads(threads, work, &(Crew){study, foreman, this_platform()});
 }

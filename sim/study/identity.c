@@ -21,14 +21,14 @@ static const char *cpu_features(void)
     return "";
 }
 
-Machine this_machine(void)
+Platform this_platform(void)
 {
     struct utsname system = {0};
     uname(&system);
-    Machine machine = {0};
-    snprintf(machine.libm, sizeof machine.libm, "glibc %s", gnu_get_libc_version());
-    snprintf(machine.cpu, sizeof machine.cpu, "%.16s%s", system.machine, cpu_features());
-    return machine;
+    Platform platform = {0};
+    snprintf(platform.libm, sizeof platform.libm, "glibc %s", gnu_get_libc_version());
+    snprintf(platform.cpu, sizeof platform.cpu, "%.16s%s", system.machine, cpu_features());
+    return platform;
 }
 
 /* Shared libraries can be upgraded under a built program. These are the ones that shape results. */
@@ -45,12 +45,12 @@ static const char *library_versions(Arena *arena)
 
 Build this_build(Arena *arena)
 {
-    Machine *machine = ARENA_NEW(arena, Machine);
-    *machine = this_machine();
+    Platform *platform = ARENA_NEW(arena, Platform);
+    *platform = this_platform();
     const char *libraries = library_versions(arena);
     const char *all = arena_printf(arena, "%s\n%s\n%s\n%s", build_version, build_sources,
                                    build_compiler, libraries);
     const char *digest = arena_text(arena, digest_text(digest_of(all, strlen(all))).text);
-    return (Build){digest,    build_version, build_sources, build_compiler,
-                   libraries, machine->libm, machine->cpu};
+    return (Build){digest,    build_version,  build_sources, build_compiler,
+                   libraries, platform->libm, platform->cpu};
 }

@@ -4,7 +4,7 @@
 #include "sim/results/parcel.h"
 #include "sim/results/store.h"
 
-Machine this_machine(void);
+Platform this_platform(void);
 
 /* Its texts live in the arena. */
 Build this_build(Arena *arena);

@@ -53,9 +53,9 @@ bool replay_keep_steps(const Replay *replay, const char *database, const Warning
     Writer *writer = writer_open(database, &replay->build, warnings, NULL, error);
     if (!writer)
         return false;
-    Machine machine = this_machine();
+    Platform platform = this_platform();
     RunLabel label = {0, replay->run.replication, true};
-    Parcel parcel = parcel_of_outcome(label, &machine, &replay->outcome);
+    Parcel parcel = parcel_of_outcome(label, &platform, &replay->outcome);
     bool ok = writer_add(writer, &parcel, 1, &replay->run.plan_id, error);
     text_free(&parcel);
     writer_close(writer);

@@ -95,7 +95,7 @@ static bool collect(Runner *runner, const struct timespec *due, Parcels *batch)
     return more;
 }
 
-static void account_for(const Runner *runner, const Parcel *parcel, Progress *progress)
+static void account_for(const Runner *runner, const Parcel *parcel, RunProgress *progress)
 {
     const ParcelHead *head = parcel_head(parcel);
     if (!head->failed) {
@@ -109,7 +109,7 @@ static void account_for(const Runner *runner, const Parcel *parcel, Progress *pr
 
 /* After a failure it goes on collecting, so that no supplier is left waiting for room. */
 static bool commit_until_done(Runner *runner, Writer *writer, const int64_t *plan_ids,
-                              Progress *progress, Error *error)
+                              RunProgress *progress, Error *error)
 {
     struct timespec due = next_commit_time();
     bool ok = writer_commit(writer, error); /* the study itself, while its first runs go on */
@@ -131,8 +131,8 @@ static bool commit_until_done(Runner *runner, Writer *writer, const int64_t *pla
     return ok;
 }
 
-static bool supervise(Runner *runner, Writer *writer, const int64_t *plan_ids, Progress *progress,
-                      Error *error)
+static bool supervise(Runner *runner, Writer *writer, const int64_t *plan_ids,
+                      RunProgress *progress, Error *error)
 {
     void *(*const suppliers[])(void *) = {run_crew, run_relay};
     pthread_t threads[COUNT_OF(suppliers)];
@@ -152,7 +152,7 @@ static bool supervise(Runner *runner, Writer *writer, const int64_t *plan_ids, P
 }
 
 bool runner_run(const Survey *survey, Writer *writer, const RunnerOptions *options,
-                Progress *progress, Error *error)
+                RunProgress *progress, Error *error)
 {
     Runner runner = {options,
                      {take, deliver, &runner, options->cancel},
@@ -163,7 +163,7 @@ bool runner_run(const Survey *survey, Writer *writer, const RunnerOptions *optio
     Agenda *agenda = &runner.agenda;
     int64_t *plan_ids = NEW_ARRAY(int64_t, survey->draft.plan_count);
     bool ok = agenda_consult(agenda, writer, plan_ids, error);
-    *progress = (Progress){agenda->total, agenda->total - agenda->pending};
+    *progress = (RunProgress){agenda->total, agenda->total - agenda->pending};
     runner.threads =
         agenda->pending < (size_t)options->threads ? (int)agenda->pending : options->threads;
     if (ok)

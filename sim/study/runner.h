@@ -9,7 +9,7 @@ typedef struct {
     size_t reused;   /* found in the database */
     size_t finished; /* since then, and committed */
     size_t failed;
-} Progress;
+} RunProgress;
 
 /* Hands tasks to other machines and brings back their parcels, until they have no more to do. */
 typedef void Relay(const Survey *survey, const Foreman *foreman, int threads);
@@ -21,11 +21,11 @@ typedef struct {
     atomic_bool *cancel; /* set it to stop early; what has finished is still committed */
 
     /* Called on the calling thread: several times a second, and for each run that has failed. */
-    void (*on_progress)(void *context, const Progress *progress);
+    void (*on_progress)(void *context, const RunProgress *progress);
     void (*on_failure)(void *context, Task task, const char *message);
     void *context;
 } RunnerOptions;
 
 /* Fails only if the database does. */
 bool runner_run(const Survey *survey, Writer *writer, const RunnerOptions *options,
-                Progress *progress, Error *error);
+                RunProgress *progress, Error *error);

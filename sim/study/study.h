@@ -7,14 +7,14 @@
 
 enum { STUDY_MOST_POLICIES = 10000, STUDY_MOST_RUNS = 100000000 };
 
-typedef enum { RECORDING_FIRST, RECORDING_ALL, RECORDING_NONE } Recording;
+typedef enum { RECORDING_FIRST, RECORDING_ALL, RECORDING_NONE } RecordMode;
 
 /* Immutable once read. */
 typedef struct {
     const char *name;
     uint64_t seed; /* before any sweep */
     int replications;
-    Recording record;
+    RecordMode record;
     const Node *policies, *expect; /* as written, or NULL */
 
     Recipe recipe;

@@ -33,7 +33,7 @@ static double rate_of(Verdict verdict, Trial trial, int studies)
             double now[30], then[30];
             draw(random, trial, policy ? 1 : 1 - trial.loss, now);
             draw(random, trial, 1, then);
-            Series ours = {now, trial.replications}, theirs = {then, trial.replications};
+            MetricSeries ours = {now, trial.replications}, theirs = {then, trial.replications};
             Finding finding = {.metric = reward, .mean = estimate_mean(ours).mean};
             finding_test(&finding, estimate_unpaired(ours, theirs), estimate_mean(theirs).mean,
                          usual_strictness);

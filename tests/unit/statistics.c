@@ -4,7 +4,7 @@
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_rng.h>
 
-#define SERIES(array) ((Series){array, COUNT_OF(array)})
+#define SERIES(array) ((MetricSeries){array, COUNT_OF(array)})
 
 /* Hours of sleep gained under two drugs (Student, 1908). The expected figures are those that R's
  * t.test() prints for its data set `sleep`. */
@@ -78,13 +78,13 @@ static void pooling_weighs_each_part_the_same(void **state)
 {
     static const double a[] = {1, 2, 6}, b[] = {11, 14, 20}, few[] = {100, NAN}, none[] = {NAN};
     double pooled[3];
-    series_pool((Series[]){SERIES(a), SERIES(b)}, 2, pooled, 3);
+    series_pool((MetricSeries[]){SERIES(a), SERIES(b)}, 2, pooled, 3);
     for (int i = 0; i < 3; i++)
         assert_near(pooled[i], (a[i] + b[i]) / 2, 1e-12);
-    series_pool((Series[]){SERIES(a), SERIES(few)}, 2, pooled, 3);
+    series_pool((MetricSeries[]){SERIES(a), SERIES(few)}, 2, pooled, 3);
     assert_near(estimate_mean(SERIES(pooled)).mean, 51.5, 1e-12);
     assert_true(isnan(estimate_mean(SERIES(pooled)).error));
-    series_pool((Series[]){SERIES(a), SERIES(none)}, 2, pooled, 3);
+    series_pool((MetricSeries[]){SERIES(a), SERIES(none)}, 2, pooled, 3);
     assert_int_equal(estimate_mean(SERIES(pooled)).n, 0);
 }
 
@@ -111,9 +111,9 @@ static void intervals_cover_95_percent(void **state)
         covered[0] += covers(estimate_mean(SERIES(a)), 10);
         covered[1] += covers(estimate_paired(SERIES(b), SERIES(a)), 4);
         covered[2] += covers(estimate_unpaired(SERIES(a), SERIES(other)), 10);
-        series_pool((Series[]){SERIES(a), SERIES(b)}, 2, pooled, N);
+        series_pool((MetricSeries[]){SERIES(a), SERIES(b)}, 2, pooled, N);
         covered[3] += covers(estimate_mean(SERIES(pooled)), 12);
-        series_pool((Series[]){SERIES(a), {b, N - 2}}, 2, pooled, N);
+        series_pool((MetricSeries[]){SERIES(a), {b, N - 2}}, 2, pooled, N);
         covered[4] += covers(estimate_mean(SERIES(pooled)), 12);
     }
     for (size_t i = 0; i < COUNT_OF(covered); i++)
@@ -124,12 +124,13 @@ static void intervals_cover_95_percent(void **state)
 static void rounding_noise_is_no_spread(void **state)
 {
     const double a[] = {10000.1, 20000.2, 30000.3}, b[] = {9999.8, 19999.9, 30000.0};
-    Estimate gap = estimate_paired((Series){a, 3}, (Series){b, 3});
+    Estimate gap = estimate_paired((MetricSeries){a, 3}, (MetricSeries){b, 3});
     assert_near(gap.mean, 0.3, 1e-9);
     assert_true(gap.sd == 0 && isnan(estimate_effect(gap)));
     const double same[] = {0.1 + 0.2, 0.3, 0.3}, exact[] = {0.3, 0.3, 0.3};
-    assert_true(estimate_mean((Series){same, 3}).sd == 0);
-    assert_true(estimate_p(estimate_paired((Series){same, 3}, (Series){exact, 3})) == 1);
+    assert_true(estimate_mean((MetricSeries){same, 3}).sd == 0);
+    assert_true(estimate_p(estimate_paired((MetricSeries){same, 3}, (MetricSeries){exact, 3})) ==
+                1);
 }
 
 RUN_TESTS(TEST(paired_test_matches_students_example),
