@@ -10,14 +10,14 @@ const Setting alarm_settings[] = {
     {0},
 };
 
-Verdict alarms_update(Alarms *self, const AlarmSettings *settings, const Baseline *baseline,
-                      bool high, bool low)
+AlarmState alarms_update(Alarms *self, const AlarmSettings *settings, const Baseline *baseline,
+                         bool high, bool low)
 {
     self->high_run = high ? self->high_run + 1 : 0;
     self->low_run = low ? self->low_run + 1 : 0;
     int warm = (int)-peak_add(&self->fewest, baseline->now, settings->warmup,
                               -fmin(baseline->serving, baseline->granted));
     bool settled = warm == baseline->granted && baseline->serving == baseline->granted;
-    return (Verdict){warm, self->high_run >= settings->high_periods,
-                     self->low_run >= settings->low_periods && settled};
+    return (AlarmState){warm, self->high_run >= settings->high_periods,
+                        self->low_run >= settings->low_periods && settled};
 }

@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     int warm; /* workers that have served for the whole warm-up */
     bool scale_out, scale_in;
-} Verdict;
+} AlarmState;
 
 /* Call once an interval. Scaling in waits until no VM is on its way in, warming up or leaving. */
-Verdict alarms_update(Alarms *self, const AlarmSettings *settings, const Baseline *baseline,
-                      bool high, bool low);
+AlarmState alarms_update(Alarms *self, const AlarmSettings *settings, const Baseline *baseline,
+                         bool high, bool low);

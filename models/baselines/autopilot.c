@@ -12,7 +12,7 @@ typedef struct {
     Baseline base;
     const AutopilotSettings *settings;
     Peak use, recommendations;
-    ARRAY(Sample) ranked; /* the uses within the horizon, least first; only for a percentile */
+    ARRAY(TimedValue) ranked; /* the uses within the horizon, least first; only for a percentile */
 } Autopilot;
 
 static const Setting autopilot_settings[] = {
@@ -55,7 +55,7 @@ static double rank_use(Autopilot *self, double use)
     if (settings->percentile == 100)
         return peak_add(&self->use, now, settings->horizon, use);
     array_reserve(&self->ranked, self->ranked.count + 1);
-    Sample *ranked = self->ranked.items;
+    TimedValue *ranked = self->ranked.items;
     size_t kept = 0;
     for (size_t i = 0; i < self->ranked.count; i++)
         if (ranked[i].time > now - settings->horizon)
@@ -63,7 +63,7 @@ static double rank_use(Autopilot *self, double use)
     self->ranked.count = kept + 1;
     for (; kept > 0 && ranked[kept - 1].value > use; kept--)
         ranked[kept] = ranked[kept - 1];
-    ranked[kept] = (Sample){now, use};
+    ranked[kept] = (TimedValue){now, use};
     return ranked[(size_t)ceil(settings->percentile * (double)self->ranked.count / 100) - 1].value;
 }
 

@@ -38,9 +38,9 @@ typedef struct {
 typedef struct {
     Baseline base;
     const HpaSettings *settings;
-    Time grown;            /* when it last added VMs */
-    Peak highest, lowest;  /* of the recommendations; the latter negated */
-    ARRAY(Sample) changes; /* recent ones, oldest first */
+    Time grown;                /* when it last added VMs */
+    Peak highest, lowest;      /* of the recommendations; the latter negated */
+    ARRAY(TimedValue) changes; /* recent ones, oldest first */
 } Hpa;
 
 /* Kubernetes' own bound. */
@@ -228,7 +228,7 @@ static void remember_change(Hpa *self, int change)
         if (self->changes.items[i].time > self->base.now - longest_period)
             self->changes.items[kept++] = self->changes.items[i];
     self->changes.count = kept;
-    array_push(&self->changes, (Sample){self->base.now, change});
+    array_push(&self->changes, (TimedValue){self->base.now, change});
     if (change > 0)
         self->grown = self->base.now;
 }

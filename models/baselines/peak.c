@@ -4,7 +4,7 @@
 
 double peak_add(Peak *self, Time now, Time span, double value)
 {
-    Sample *samples = self->samples.items;
+    TimedValue *samples = self->samples.items;
     size_t *count = &self->samples.count;
     while (*count > self->first && samples[*count - 1].value <= value)
         --*count;
@@ -15,6 +15,6 @@ double peak_add(Peak *self, Time now, Time span, double value)
         memmove(samples, samples + self->first, *count * sizeof *samples);
         self->first = 0;
     }
-    array_push(&self->samples, (Sample){now, value});
+    array_push(&self->samples, (TimedValue){now, value});
     return self->samples.items[self->first].value;
 }

@@ -7,11 +7,11 @@
 typedef struct {
     Time time;
     double value;
-} Sample;
+} TimedValue;
 
 /* Empty when zeroed. */
 typedef struct {
-    ARRAY(Sample) samples; /* from `first` on: those that no later one has matched */
+    ARRAY(TimedValue) samples; /* from `first` on: those that no later one has matched */
     size_t first;
 } Peak;
 

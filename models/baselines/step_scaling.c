@@ -134,11 +134,11 @@ static bool step_scaling_observe(void *engine, const Observation *observation, E
         removals = (List){usual_in, COUNT_OF(usual_in)};
     }
     const Step *out = step_reached(additions, value, 1), *in = step_reached(removals, value, -1);
-    Verdict verdict = alarms_update(&self->alarms, &self->settings->alarms, base, out, in);
-    if (out && verdict.scale_out)
-        baseline_order(base, fmax(base->ordered, adjusted(self, out, verdict.warm, 1)));
-    else if (in && verdict.scale_in)
-        baseline_order(base, fmin(base->granted, adjusted(self, in, verdict.warm, -1)));
+    AlarmState alarm = alarms_update(&self->alarms, &self->settings->alarms, base, out, in);
+    if (out && alarm.scale_out)
+        baseline_order(base, fmax(base->ordered, adjusted(self, out, alarm.warm, 1)));
+    else if (in && alarm.scale_in)
+        baseline_order(base, fmin(base->granted, adjusted(self, in, alarm.warm, -1)));
     return true;
 }
 

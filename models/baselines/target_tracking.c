@@ -49,12 +49,12 @@ static bool target_tracking_observe(void *engine, const Observation *observation
     baseline_observe(base, observation);
     double value = observation->metrics[settings->tracking.metric];
     double target = tracking_target(&settings->tracking, base);
-    Verdict verdict = alarms_update(&self->alarms, &settings->alarms, base, value > target,
-                                    value < settings->low_share * target);
-    double wanted = verdict.warm * value / target;
-    if (verdict.scale_out)
+    AlarmState alarm = alarms_update(&self->alarms, &settings->alarms, base, value > target,
+                                     value < settings->low_share * target);
+    double wanted = alarm.warm * value / target;
+    if (alarm.scale_out)
         baseline_order(base, fmax(base->ordered, wanted));
-    else if (verdict.scale_in && settings->scale_in)
+    else if (alarm.scale_in && settings->scale_in)
         baseline_order(base, wanted);
     return true;
 }

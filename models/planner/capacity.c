@@ -152,7 +152,7 @@ static bool add_curve(Capacity *self, const Experiences *seen, int parameter)
     for (int i = 0; i < self->curve_count; i++)
         if (self->curves[i].parameter == parameter)
             return false;
-    Axis axis = {INFINITY, -INFINITY, 2 + seen->count / EXPERIENCES_PER_KNOT};
+    CurveAxis axis = {INFINITY, -INFINITY, 2 + seen->count / EXPERIENCES_PER_KNOT};
     axis.knots = axis.knots < MOST_KNOTS ? axis.knots : MOST_KNOTS;
     for (int i = 0; i < seen->count; i++) {
         axis.low = fmin(axis.low, seen->items[i].parameters[parameter]);

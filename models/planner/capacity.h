@@ -19,7 +19,7 @@ typedef struct {
     int curve_count;
     struct {
         int parameter, first_term;
-        Axis axis;
+        CurveAxis axis;
     } curves[CAPACITY_MOST_CURVES];
     int terms;
     double coefficients[REGRESSION_MOST_TERMS];

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-static const Axis utilisation = {0, 2, PAYOFF_KNOTS};
+static const CurveAxis utilisation = {0, 2, PAYOFF_KNOTS};
 
 /* The curves come last, so that they get only what the plain terms cannot explain. */
 enum { TERM_BASE, TERM_SERVED, TERM_VMS, TERM_UNSERVED, TERM_VMS_SQUARED, FIRST_CURVE_TERM };
@@ -14,7 +14,7 @@ static double lesser(double a, double b)
     return a < b ? a : b;
 }
 
-static void add_curves(Row *row, int first, Place place, double freshness)
+static void add_curves(Row *row, int first, CurvePlace place, double freshness)
 {
     row_add_curve(row, first, place, 1);
     if (freshness > 0.01)
@@ -93,7 +93,7 @@ static void restrain_curves(Regression *regression, int first, double smoothness
 typedef struct {
     const Experience *window;
     double capacity;
-    Place place; /* of its utilisation */
+    CurvePlace place; /* of its utilisation */
 } Case;
 
 static void fit_loss(Payoff *self, const Case *cases, int count)
@@ -237,7 +237,7 @@ LoadPayoff payoff_of_load(const Payoff *self, double capacity, const double *loa
     LoadPayoff sum = {0};
     double per_capacity = 1 / capacity, gain = self->per_served - self->per_unserved;
     for (int i = 0; i < count; i++) {
-        Place place = axis_place(utilisation, loads[i] * per_capacity);
+        CurvePlace place = axis_place(utilisation, loads[i] * per_capacity);
         double at_best = gain * lesser(loads[i], capacity);
         sum.settled += self->per_unserved * loads[i] +
                        at_best * (1 - curve_at(self->lost[0], place)) +

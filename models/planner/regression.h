@@ -58,30 +58,30 @@ static inline double quantile_weight(double residual, double above, double below
 typedef struct {
     double low, high;
     int knots; /* at least 2 */
-} Axis;
+} CurveAxis;
 
 typedef struct {
     int knot;
     double past; /* the share of the way to the next */
-} Place;
+} CurvePlace;
 
-static inline Place axis_place(Axis axis, double x)
+static inline CurvePlace axis_place(CurveAxis axis, double x)
 {
     double along = (x - axis.low) * ((axis.knots - 1) / (axis.high - axis.low));
     if (!(along > 0))
-        return (Place){0, 0};
+        return (CurvePlace){0, 0};
     if (along >= axis.knots - 1)
-        return (Place){axis.knots - 2, 1};
-    return (Place){(int)along, along - (int)along};
+        return (CurvePlace){axis.knots - 2, 1};
+    return (CurvePlace){(int)along, along - (int)along};
 }
 
-static inline double curve_at(const double *values, Place place)
+static inline double curve_at(const double *values, CurvePlace place)
 {
     return values[place.knot] + place.past * (values[place.knot + 1] - values[place.knot]);
 }
 
 /* Adds `scale` times the curve whose values are the coefficients from `first`. */
-static inline void row_add_curve(Row *row, int first, Place place, double scale)
+static inline void row_add_curve(Row *row, int first, CurvePlace place, double scale)
 {
     row_add(row, first + place.knot, scale * (1 - place.past));
     row_add(row, first + place.knot + 1, scale * place.past);
