@@ -2,8 +2,6 @@
 
 #include "models/protocol/values.h"
 
-#include <stdio.h>
-
 const Column step_columns[] = {
     {"time_s", CELL_NUMBER, "s", "The window's end; in a scenario, the number of steps taken."},
     {"phase", CELL_TEXT, NULL, "train or evaluate."},
@@ -28,9 +26,9 @@ static void write_held(Journal *journal)
         return;
     Table *table = journal->table;
     const Step *step = &journal->held;
-    char action[48];
-    snprintf(action, sizeof action, "[\"%s\", %d]", action_names[journal->action.kind],
-             journal->action.amount);
+    Text action = {0};
+    if (journal->decided)
+        action_write(journal->action, &action);
     table_add_number(table, step->time_s);
     table_add_text(table, phase_names[step->phase]);
     table_add_integer(table, step->vms);
@@ -40,12 +38,13 @@ static void write_held(Journal *journal)
     table_add_number(table, step->capacity);
     table_add_number(table, step->latency_ms);
     table_add_number(table, step->reward);
-    table_add_text(table, journal->decided ? action : NULL);
+    table_add_text(table, action.bytes);
     if (journal->states > 0)
         table_add_integer(table, journal->states);
     else
         table_add_empty(table);
     table_add_text(table, journal->observation.bytes);
+    text_free(&action);
     journal->holding = journal->decided = false;
 }
 
