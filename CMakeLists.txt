@@ -24,12 +24,12 @@ function(tirasim_part name)
 endfunction()
 
 tirasim_part(tirasim_base FOLDERS base
-             USES PkgConfig::fyaml PkgConfig::muparser PkgConfig::xxhash PkgConfig::zlib
-                  Threads::Threads m)
+             USES PkgConfig::fyaml PkgConfig::jansson PkgConfig::muparser PkgConfig::xxhash
+                  PkgConfig::zlib Threads::Threads m)
 tirasim_build_identity(tirasim_base)
 
 tirasim_part(tirasim_models FOLDERS models
-             USES tirasim_base PkgConfig::gsl PkgConfig::jansson ${CMAKE_DL_LIBS})
+             USES tirasim_base PkgConfig::gsl ${CMAKE_DL_LIBS})
 
 tirasim_part(tirasim_sim FOLDERS sim
              USES tirasim_models PkgConfig::sqlite PkgConfig::expat ${CSV_LIBRARY})

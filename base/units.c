@@ -21,6 +21,16 @@ static const TimeUnit time_units[] = {
 
 double scan_number(const char *text, const char **end)
 {
+    /* Most are short whole numbers, which are exact and need none of strtod()'s care. */
+    enum { EXACT_DIGITS = 15 };
+    int64_t whole = 0;
+    const char *at = text;
+    for (; *at >= '0' && *at <= '9' && at - text < EXACT_DIGITS; at++)
+        whole = 10 * whole + (*at - '0');
+    if (at > text && (!*at || !strchr("0123456789.eExX", *at))) {
+        *end = at;
+        return (double)whole;
+    }
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* static: allocates nothing */
     double number = strtod_l(text, (char **)end, plain);
     freelocale(plain);

@@ -1,7 +1,7 @@
 /* A file of lines that only grows at its end, and that a crash may have left with a torn one. */
 #pragma once
 
-#include "models/protocol/scanner.h"
+#include "base/scanner.h"
 
 #include <sys/types.h>
 #include <time.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/names.h"
+#include "base/scanner.h"
 #include "models/engine.h"
-#include "models/protocol/scanner.h"
 
 /* The place of a word in a list that ends in NULL, or -1. */
 int word_index(const char *const *words, const char *word);

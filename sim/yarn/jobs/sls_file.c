@@ -1,5 +1,7 @@
 #include "sim/yarn/jobs/sls_file.h"
 
+#include <jansson.h>
+
 void sls_refuse(SlsFile *file, const char *format, ...)
 {
     if (file->failed)
@@ -21,12 +23,50 @@ void sls_warn(SlsFile *file, const char *message)
                                                  file->origin.line, message));
 }
 
-int64_t sls_integer(SlsFile *file, const json_t *object, const char *key, int64_t fallback,
+const SlsValue *sls_member(const SlsValue *object, const char *key)
+{
+    const SlsValue *last = NULL;
+    size_t length = strlen(key);
+    EACH_VALUE (member, object)
+        if (member->key_length == length && memcmp(member->key, key, length) == 0)
+            last = member;
+    return sls_is(last, 'n') ? NULL : last;
+}
+
+const char *sls_string(SlsFile *file, const SlsValue *value)
+{
+    if (!sls_is(value, '"'))
+        return NULL;
+    Span json = value->json;
+    text_clear(&file->string);
+    if (memchr(json.bytes, '\\', json.length)) {
+        json_t *decoded = json_loadb(json.bytes, json.length, JSON_DECODE_ANY, NULL);
+        text_add(&file->string, json_string_value(decoded));
+        json_decref(decoded);
+    } else {
+        text_append(&file->string, json.bytes + 1, json.length - 2);
+    }
+    return text_string(&file->string);
+}
+
+/* NAN if it is no number, bare or quoted. */
+static double number_of(SlsFile *file, const SlsValue *value)
+{
+    double number = NAN;
+    if (sls_is(value, '"'))
+        return parse_number(sls_string(file, value), &number) ? number : NAN;
+    const char *end = NULL;
+    number = scan_number(value->json.bytes, &end);
+    return end > value->json.bytes ? number : NAN;
+}
+
+int64_t sls_integer(SlsFile *file, const SlsValue *object, const char *key, int64_t fallback,
                     double least, double most)
 {
-    if (!json_is_given(json_object_get(object, key)))
+    const SlsValue *value = sls_member(object, key);
+    if (!value)
         return fallback;
-    double number = json_lenient_number(object, key, NAN);
+    double number = number_of(file, value);
     if (number >= least && number <= most && number == floor(number))
         return (int64_t)number;
     sls_refuse(file, "in the object that starts here, %s must be a whole number from %.0f to %.0f",
@@ -34,15 +74,19 @@ int64_t sls_integer(SlsFile *file, const json_t *object, const char *key, int64_
     return fallback;
 }
 
-const char *sls_text(SlsFile *file, const json_t *object, const char *key, const char *fallback)
+const char *sls_text(SlsFile *file, const SlsValue *object, const char *key, const char *fallback)
 {
-    const json_t *value = json_object_get(object, key);
-    if (json_is_integer(value))
-        return arena_printf(file->arena, "%lld", json_integer_value(value));
-    if (json_is_given(value) && !json_is_string(value))
+    const SlsValue *value = sls_member(object, key);
+    if (!value)
+        return fallback;
+    if (strspn(value->json.bytes, "-0123456789") == value->json.length)
+        return arena_string(file->arena, value->json.bytes, value->json.length);
+    const char *string = sls_string(file, value);
+    if (!string) {
         sls_refuse(file, "in the object that starts here, %s must be text", key);
-    const char *text =
-        word_trimmed(file->arena, json_string_value(value), json_string_length(value));
+        return fallback;
+    }
+    const char *text = word_trimmed(file->arena, string, strlen(string));
     return text[0] ? text : fallback;
 }
 
@@ -68,21 +112,47 @@ static const char *advance(SlsFile *file, const char *at, size_t length)
     return end;
 }
 
+static void note_value(SlsFile *file, Scanner *scanner, const char *key, int depth)
+{
+    size_t number = file->values.count;
+    array_push(&file->values, (SlsValue){.key_length = strlen(key)});
+    SlsValue *value = &file->values.items[number];
+    memcpy(value->key, key,
+           value->key_length < sizeof value->key ? value->key_length : sizeof value->key);
+
+    char opening = scanner_peek(scanner);
+    const char *first = scanner->at;
+    if (opening != '{' && opening != '[') {
+        scanner_skip(scanner);
+    } else if (depth > SCANNER_MOST_DEPTH) {
+        scanner_refuse(scanner, "nested deeper than the limit of 64 levels");
+    } else {
+        scanner_enter(scanner, opening);
+        while (opening == '{' ? scanner_next_member(scanner) : scanner_next_item(scanner))
+            note_value(file, scanner, opening == '{' ? scanner->word : "", depth + 1);
+    }
+    value = &file->values.items[number]; /* the array may have moved */
+    value->json = (Span){first, (size_t)(scanner->at - first)};
+    value->extent = file->values.count - number;
+}
+
 /* Brackets and commas between the objects are passed over, so an array of them reads the same. */
 static void read_objects(SlsFile *file, const char *at, const SlsFormat *format, void *state)
 {
     const char *end = at + strlen(at);
     while (!file->failed && (at = advance(file, at, strspn(at, " \t\r\n,[]"))) < end) {
-        json_error_t fault;
-        json_t *object = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &fault);
-        if (!object) {
-            file->origin.line += fault.line - 1;
-            sls_refuse(file, "expected JSON objects, one after another: %s", fault.text);
-            return;
-        }
-        format->add(file, object, state);
-        json_decref(object);
-        at = advance(file, at, (size_t)fault.position);
+        Scanner scanner;
+        scanner_start(&scanner, (Span){at, (size_t)(end - at)});
+        if (*at != '{')
+            scanner_refuse(&scanner, "expected '{'");
+        file->values.count = 0;
+        note_value(file, &scanner, "", 0);
+        if (!scanner.problem)
+            format->add(file, file->values.items, state);
+        at = advance(file, at, (size_t)(scanner.at - at));
+        if (scanner.problem)
+            sls_refuse(file, "expected JSON objects, one after another: %s%s", scanner.problem,
+                       at == end ? ", but the file ends" : "");
     }
 }
 
@@ -111,6 +181,8 @@ static void *parse(void *context, Arena *arena, Error *error)
     parsed.format->finish(&file, parsed.state);
     free(uncommented);
     names_free(&file.remarked);
+    array_free(&file.values);
+    text_free(&file.string);
     parsed.warnings = file.warnings.items;
     parsed.warning_count = file.warnings.count;
     arena_defer(arena, free, parsed.warnings);

@@ -14,14 +14,15 @@ static const char *first_label(SlsFile *file, const char *list)
     return word_next(file->arena, &label, '(');
 }
 
-static void add_rack(SlsFile *file, const json_t *rack, void *state)
+static void add_rack(SlsFile *file, const SlsValue *rack, void *state)
 {
-    const json_t *nodes = json_object_get(rack, "nodes");
-    if (!json_is_array(nodes))
+    const SlsValue *nodes = sls_member(rack, "nodes");
+    if (!sls_is(nodes, '[')) {
         sls_refuse(file, "expected a rack with its array of nodes, as in an SLS node file");
-    for (size_t i = 0; i < json_array_size(nodes); i++) {
-        const json_t *node = json_array_get(nodes, i);
-        if (!json_is_object(node))
+        return;
+    }
+    EACH_VALUE (node, nodes) {
+        if (!sls_is(node, '{'))
             sls_refuse(file, "each node must be an object, as in {\"node\": \"node1\"}");
         SlsNode read = {(int)sls_integer(file, node, "memory-mb", INT_UNSET, 1, MOST_NODE_AMOUNT),
                         (int)sls_integer(file, node, "vcores", INT_UNSET, 1, MOST_NODE_AMOUNT),

@@ -14,19 +14,19 @@ typedef struct {
     ARRAY(TaskShape) shapes; /* of the job in hand */
 } Growth;
 
-static Resource read_size(SlsFile *file, const json_t *object, const char *memory,
+static Resource read_size(SlsFile *file, const SlsValue *object, const char *memory,
                           const char *vcores)
 {
     return (Resource){sls_integer(file, object, memory, 1024, 0, MOST_NODE_AMOUNT),
                       sls_integer(file, object, vcores, 1, 0, MOST_NODE_AMOUNT)};
 }
 
-static int read_count(SlsFile *file, const json_t *object, const char *key, int most)
+static int read_count(SlsFile *file, const SlsValue *object, const char *key, int most)
 {
     return (int)most_of(sls_integer(file, object, key, 1, -INT_MAX, most), 1);
 }
 
-static Time read_duration(SlsFile *file, const json_t *task, size_t position)
+static Time read_duration(SlsFile *file, const SlsValue *task, size_t position)
 {
     int64_t duration = sls_integer(file, task, "container.duration.ms", -1, 0, MOST_MILLISECONDS);
     if (duration < 0)
@@ -57,26 +57,27 @@ static int shape_number(SlsFile *file, Growth *growth, TaskShape shape)
     return (int)growth->shapes.count - 1;
 }
 
-static bool text_is(const json_t *task, const char *key, const char *word, bool fallback)
+static bool text_is(SlsFile *file, const SlsValue *task, const char *key, const char *word,
+                    bool fallback)
 {
-    const char *text = json_string_value(json_object_get(task, key));
+    const char *text = sls_string(file, sls_member(task, key));
     return text ? strcasecmp(text, word) == 0 : fallback;
 }
 
 /* False if the job leaves the task out. */
-static bool read_task(SlsFile *file, Growth *growth, const json_t *task, Flow flow,
+static bool read_task(SlsFile *file, Growth *growth, const SlsValue *task, Flow flow,
                       TaskGroup *group)
 {
-    const char *host = json_string_value(json_object_get(task, "container.host"));
+    const char *host = sls_string(file, sls_member(task, "container.host"));
     if (host)
         names_add(&growth->hosts, host);
-    if (!text_is(task, "container.execution.type", "GUARANTEED", true))
+    if (!text_is(file, task, "container.execution.type", "GUARANTEED", true))
         sls_warn(file, "opportunistic containers are taken as guaranteed");
     TaskShape shape = {read_size(file, task, "container.memory-mb", "container.vcores")};
     if (flow == FLOW_MAPREDUCE) {
-        group->wave = text_is(task, "container.type", "reduce", false);
+        group->wave = text_is(file, task, "container.type", "reduce", false);
         shape.priority = group->wave ? REDUCE_PRIORITY : MAP_PRIORITY;
-        if (!group->wave && !text_is(task, "container.type", "map", true)) {
+        if (!group->wave && !text_is(file, task, "container.type", "map", true)) {
             sls_warn(file,
                      "as in SLS, a mapreduce job drops tasks that are neither map nor reduce");
             return false;
@@ -113,14 +114,19 @@ static const TaskGroup *in_waves(Arena *arena, TaskGroup *groups, size_t count)
     return sorted;
 }
 
-static void read_tasks(SlsFile *file, Growth *growth, const json_t *tasks, TasksSpec *spec)
+static void read_tasks(SlsFile *file, Growth *growth, const SlsValue *tasks, TasksSpec *spec)
 {
-    TaskGroup *groups = NEW_ARRAY(TaskGroup, json_array_size(tasks) + 1);
+    static const SlsValue none = {.extent = 1};
+    tasks = sls_is(tasks, '[') ? tasks : &none;
+    TaskGroup *groups = reallocate(NULL, tasks->extent, sizeof *groups);
     int64_t containers = 0;
+    size_t position = 0;
     growth->shapes.count = 0;
-    for (size_t i = 0; i < json_array_size(tasks) && !file->failed; i++) {
-        TaskGroup group = {.duration = read_duration(file, json_array_get(tasks, i), i)};
-        if (read_task(file, growth, json_array_get(tasks, i), spec->flow, &group))
+    EACH_VALUE (task, tasks) {
+        TaskGroup group = {.duration = read_duration(file, task, position++)};
+        if (file->failed)
+            break;
+        if (read_task(file, growth, task, spec->flow, &group))
             groups[spec->group_count++] = group;
         containers += group.count;
     }
@@ -136,7 +142,7 @@ static void read_tasks(SlsFile *file, Growth *growth, const json_t *tasks, Tasks
     free(groups);
 }
 
-static void read_flow(SlsFile *file, const json_t *object, TasksSpec *spec)
+static void read_flow(SlsFile *file, const SlsValue *object, TasksSpec *spec)
 {
     static const char *const flows[] = {"mapreduce", "dag", "stream", NULL};
     const char *type = sls_text(file, object, "am.type", flows[0]);
@@ -155,7 +161,7 @@ static void read_flow(SlsFile *file, const json_t *object, TasksSpec *spec)
         sls_refuse(file, "a stream job needs a job.end.ms after its job.start.ms");
 }
 
-static void add_job(SlsFile *file, Growth *growth, const json_t *object)
+static void add_job(SlsFile *file, Growth *growth, const SlsValue *object)
 {
     TasksSpec spec = {{&tasks_kind}};
     JobSpec *job = &spec.job;
@@ -173,25 +179,25 @@ static void add_job(SlsFile *file, Growth *growth, const json_t *object)
                              .vcores = (int)master.vcores,
                              .label = sls_text(file, object, "job.label.expression", NULL)};
     read_flow(file, object, &spec);
-    read_tasks(file, growth, json_object_get(object, "job.tasks"), &spec);
+    read_tasks(file, growth, sls_member(object, "job.tasks"), &spec);
     names_add(growth->trace.queues, job->queue);
     growth->trace.submissions += job->arrivals.count;
     array_push(&growth->jobs, spec);
 }
 
-static void add_object(SlsFile *file, const json_t *object, void *state)
+static void add_object(SlsFile *file, const SlsValue *object, void *state)
 {
     Growth *growth = state;
     if (!growth->trace.queues)
         growth->trace.queues = word_set(file->arena);
-    if (json_object_get(object, "jobID") || json_object_get(object, "mapTasks"))
+    if (sls_member(object, "jobID") || sls_member(object, "mapTasks"))
         sls_refuse(file, "this is a Rumen trace; convert it with Hadoop's rumen2sls.sh");
-    else if (json_object_get(object, "workloads"))
+    else if (sls_member(object, "workloads"))
         sls_refuse(file, "this is a SYNTH description, which is not read; write its workloads as "
                          "yarn.jobs with arrivals");
-    else if (json_object_get(object, "rack") && json_object_get(object, "nodes"))
+    else if (sls_member(object, "rack") && sls_member(object, "nodes"))
         sls_refuse(file, "this is a node file; name it in node_file");
-    else if (json_object_get(object, "num.nodes"))
+    else if (sls_member(object, "num.nodes"))
         growth->trace.node_count = (int)sls_integer(file, object, "num.nodes", 0, 0, 1e9);
     else
         add_job(file, growth, object);

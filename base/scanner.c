@@ -1,4 +1,4 @@
-#include "models/protocol/scanner.h"
+#include "base/scanner.h"
 
 #include "base/units.h"
 

@@ -1,5 +1,5 @@
-/* Reads a line of JSON where it lies. A line carries dozens of metrics of which an engine wants a
- * few, so values are checked and stepped over, and converted only when asked for.
+/* Reads JSON where it lies, without building a tree. Values are checked and stepped over, and
+ * converted only when asked for.
  *
  * After the first mistake `problem` is set, and every call does nothing and finds nothing. */
 #pragma once
