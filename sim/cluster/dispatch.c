@@ -29,6 +29,15 @@ VECTOR_INLINE Pair masked(Pair values, PairMask keep)
     return (Pair)((PairMask)values & keep);
 }
 
+/* `a < b ? then : otherwise`, where the compiler would make that a jump which cannot be predicted.
+ */
+VECTOR_INLINE double if_less(double a, double b, double then, double otherwise)
+{
+    PairMask less = (Pair){a, a} < (Pair){b, b};
+    return ((Pair)(((PairMask)(Pair){then, then} & less) |
+                   ((PairMask)(Pair){otherwise, otherwise} & ~less)))[0];
+}
+
 /* The first server to fall free is now busy until `finish`, and moves back to its new rank. */
 VECTOR_INLINE void occupy_few(double *frees, size_t width, double finish)
 {
@@ -108,8 +117,9 @@ VECTOR_INLINE Servers next_servers(double *all_frees, double *all_heads, size_t 
 VECTOR_INLINE void occupy_next(Servers servers, Variant variant, double finish)
 {
     if (variant.head_width) {
+        double second = servers.frees[1];
         occupy(servers.heads, (Variant){variant.path, variant.head_width},
-               head_entry(lesser(finish, servers.frees[1]), servers.row));
+               head_entry(if_less(finish, second, finish, second), servers.row));
         variant.width = SERVER_LANES;
     }
     occupy(servers.frees, variant, finish);
@@ -162,8 +172,9 @@ VECTOR_INLINE void dispatch_open(Dispatch *restrict dispatch, NodeTally *restric
         if (!follows_first)
             first_free = servers.frees[0];
         PairMask admitted = (Pair){first_free, first_free} <= (Pair){latest, latest};
-        double finish =
-            greater(first_free, arrival) + masked((Pair){service_s, service_s}, admitted)[0];
+        double start = variant.head_width ? if_less(arrival, first_free, first_free, arrival)
+                                          : greater(first_free, arrival);
+        double finish = start + masked((Pair){service_s, service_s}, admitted)[0];
         if (follows_first) /* known sooner than from the vectors */
             first_free = lesser(finish, servers.frees[server_slot(width, 1)]);
         occupy_next(servers, variant, finish);
@@ -171,6 +182,69 @@ VECTOR_INLINE void dispatch_open(Dispatch *restrict dispatch, NodeTally *restric
         *(Pair *)&node->sojourn_sum_s += counted;
         scratch->sojourns_s[i] = counted[0];
         arrival += scratch->gaps_s[i];
+    }
+    dispatch->arrival = arrival;
+    dispatch->next = i;
+}
+
+VECTOR_INLINE uint64_t free_by(const double *group, double time)
+{
+    uint64_t servers = 0;
+    for (uint64_t slot = 0; slot < WIDEST_UNROLLED; slot++)
+        servers |= (uint64_t)(group[slot] <= time) << slot;
+    return servers;
+}
+
+/* Times are not negative, so their bits are in the same order, and those can be vectorised. */
+VECTOR_INLINE double earliest_of(const double *frees, size_t width)
+{
+    int64_t earliest = INT64_MAX;
+    for (size_t slot = 0; slot < width; slot++) {
+        int64_t bits = 0;
+        memcpy(&bits, &frees[slot], sizeof bits);
+        earliest = bits < earliest ? bits : earliest;
+    }
+    double time = 0;
+    memcpy(&time, &earliest, sizeof time);
+    return time;
+}
+
+/* Searches the groups in turn, from the one that has had the longest rest. */
+VECTOR_INLINE Vacancies find_vacancies(const double *frees, size_t width, size_t group, double time)
+{
+    uint64_t servers = 0;
+    for (size_t searched = 0; searched < width && !servers; searched += WIDEST_UNROLLED) {
+        group = group + WIDEST_UNROLLED < width ? group + WIDEST_UNROLLED : 0;
+        servers = free_by(frees + group, time);
+    }
+    return (Vacancies){servers, group};
+}
+
+VECTOR_INLINE void dispatch_unordered(Dispatch *restrict dispatch, size_t width,
+                                      Scratch *restrict scratch)
+{
+    double arrival = dispatch->arrival;
+    int i = dispatch->next;
+    for (; i < VARIATE_BATCH && arrival < dispatch->end; arrival += scratch->gaps_s[i++]) {
+        size_t route = dispatch->routes[i];
+        NodeTally *node = &dispatch->nodes[route];
+        Vacancies *vacant = &dispatch->vacancies[route];
+        double *frees = dispatch->frees + route * width, start = arrival;
+        if (!vacant->servers)
+            *vacant = find_vacancies(frees, width, vacant->group, arrival);
+        if (!vacant->servers) {
+            start = earliest_of(frees, width);
+            scratch->sojourns_s[i] = 0;
+            if (start > arrival + dispatch->patience_s)
+                continue;
+            *vacant = find_vacancies(frees, width, vacant->group, start);
+            vacant->servers &= -vacant->servers; /* those that tie are not idle yet */
+        }
+        double finish = start + scratch->sizes[i] * node->service_s;
+        frees[vacant->group + (size_t)__builtin_ctzll(vacant->servers)] = finish;
+        vacant->servers &= vacant->servers - 1;
+        *(Pair *)&node->sojourn_sum_s += (Pair){finish - arrival, 1};
+        scratch->sojourns_s[i] = finish - arrival;
     }
     dispatch->arrival = arrival;
     dispatch->next = i;
@@ -229,43 +303,44 @@ VECTOR_INLINE void dispatch_lone(Dispatch *dispatch, VectorPath path, size_t wid
     dispatch->nodes[0] = node;
 }
 
-static bool is_lone(const Dispatch *dispatch, size_t width)
+VECTOR_INLINE void dispatch_in_order(Dispatch *dispatch, Variant variant, Scratch *scratch)
 {
-    return !dispatch->threads && dispatch->node_count == 1 && width <= WIDEST_UNROLLED;
-}
-
-VECTOR_INLINE void dispatch_at_width(Dispatch *dispatch, VectorPath path, size_t width,
-                                     Scratch *scratch)
-{
-    Variant variant = {path, width, .head_width = dispatch_head_width(width)};
     if (dispatch->threads)
         dispatch_closed(dispatch, variant);
-    else if (is_lone(dispatch, width))
-        dispatch_lone(dispatch, path, width, scratch);
+    else if (!variant.head_width && dispatch->node_count == 1)
+        dispatch_lone(dispatch, variant.path, variant.width, scratch);
     else
         dispatch_open(dispatch, dispatch->nodes, dispatch->frees, variant, scratch);
 }
 
-/* Each usual width gets loops of its own. */
+VECTOR_INLINE void dispatch_if_width(Dispatch *dispatch, VectorPath path, size_t width,
+                                     Scratch *scratch)
+{
+    if (dispatch->width != width)
+        return;
+    if (width >= WIDEST_UNROLLED && dispatch->unordered)
+        dispatch_unordered(dispatch, width, scratch);
+    else if (dispatch_head_width(width, dispatch->node_count))
+        dispatch_in_order(dispatch, (Variant){path, width, false, width / SERVER_LANES}, scratch);
+    else
+        dispatch_in_order(dispatch, (Variant){path, width}, scratch);
+}
+
+/* Each width gets loops of its own. */
 VECTOR_INLINE void dispatch_by_width(Dispatch *dispatch, VectorPath path, Scratch *scratch)
 {
-    size_t width = dispatch->width;
-    if (width == 1)
-        dispatch_at_width(dispatch, path, 1, scratch);
-    else if (width == 2)
-        dispatch_at_width(dispatch, path, 2, scratch);
-    else if (width == 4)
-        dispatch_at_width(dispatch, path, 4, scratch);
-    else if (width == 8)
-        dispatch_at_width(dispatch, path, 8, scratch);
-    else if (width == 16)
-        dispatch_at_width(dispatch, path, 16, scratch);
-    else if (width == 32)
-        dispatch_at_width(dispatch, path, 32, scratch);
-    else if (width == WIDEST_UNROLLED)
-        dispatch_at_width(dispatch, path, WIDEST_UNROLLED, scratch);
-    else if (width > WIDEST_UNROLLED)
-        dispatch_at_width(dispatch, path, width, scratch);
+    dispatch_if_width(dispatch, path, 1, scratch);
+    dispatch_if_width(dispatch, path, 2, scratch);
+    dispatch_if_width(dispatch, path, 4, scratch);
+    dispatch_if_width(dispatch, path, 8, scratch);
+    dispatch_if_width(dispatch, path, 16, scratch);
+    dispatch_if_width(dispatch, path, 32, scratch);
+    dispatch_if_width(dispatch, path, 48, scratch);
+    dispatch_if_width(dispatch, path, 64, scratch);
+    dispatch_if_width(dispatch, path, 128, scratch);
+    dispatch_if_width(dispatch, path, 256, scratch);
+    dispatch_if_width(dispatch, path, 512, scratch);
+    dispatch_if_width(dispatch, path, 1024, scratch);
 }
 
 VECTOR_INLINE void dispatch_any(Dispatch *dispatch, VectorPath path)
@@ -293,30 +368,36 @@ static int by_time(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void place_in_order(double *times, size_t width, double *slots)
+static void place_in_order(const double *times, size_t width, double *slots)
 {
-    qsort(times, width, sizeof *times, by_time);
+    double sorted[1U << ROW_BITS];
+    qsort(memcpy(sorted, times, width * sizeof *times), width, sizeof *times, by_time);
     for (size_t rank = 0; rank < width; rank++)
-        slots[server_slot(width, rank)] = times[rank];
+        slots[server_slot(width, rank)] = sorted[rank];
 }
 
-void dispatch_order_servers(Dispatch *dispatch)
+static void order_heads(const double *frees, size_t head_width, double *heads)
 {
-    size_t width = dispatch->width, head_width = dispatch_head_width(width);
-    double times[1U << ROW_BITS];
-    if (head_width && is_lone(dispatch, width)) {
-        place_in_order(memcpy(times, dispatch->frees, width * sizeof *times), width,
-                       dispatch->frees);
+    for (size_t row = 0; row < head_width; row++)
+        heads[row] = head_entry(lesser(frees[row * SERVER_LANES], DBL_MAX), row);
+    place_in_order(heads, head_width, heads);
+}
+
+void dispatch_prepare(Dispatch *dispatch, bool few_wait)
+{
+    size_t width = dispatch->width, head_width = dispatch_head_width(width, dispatch->node_count);
+    bool was_unordered = dispatch->unordered;
+    dispatch->unordered = few_wait && !dispatch->threads && width >= WIDEST_UNROLLED;
+    if (dispatch->unordered) {
+        memset(dispatch->vacancies, 0, dispatch->node_count * sizeof *dispatch->vacancies);
         return;
     }
-    for (size_t node = 0; head_width && node < dispatch->node_count; node++) {
-        const double *frees = dispatch->frees + node * width;
-        for (size_t row = 0; row < head_width; row++)
-            times[row] = row * SERVER_LANES < width
-                             ? head_entry(lesser(frees[row * SERVER_LANES], DBL_MAX), row)
-                             : INFINITY;
-        place_in_order(times, head_width, dispatch->heads + node * head_width);
-    }
+    size_t run = head_width ? SERVER_LANES : width;
+    for (size_t slot = 0; was_unordered && slot < dispatch->node_count * width; slot += run)
+        place_in_order(dispatch->frees + slot, run, dispatch->frees + slot);
+    for (size_t node = 0; head_width && node < dispatch->node_count; node++)
+        order_heads(dispatch->frees + node * width, head_width,
+                    dispatch->heads + node * head_width);
 }
 
 /* With every thread free, the lowest number wins each match. Returns the winner below `at`. */

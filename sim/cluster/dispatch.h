@@ -2,7 +2,7 @@
  *
  * At a first-come-first-served node a request's fate is known when it arrives: it takes the server
  * that falls free first (Kiefer and Wolfowitz, 1955). So no request needs an event. All times are
- * seconds from the start of the present slice. */
+ * seconds from a recent moment, the origin. */
 #pragma once
 
 #include "sim/cluster/octaves.h"
@@ -16,6 +16,12 @@ typedef struct {
     double service_s;               /* mean */
     double unfinished;              /* closed loop: those admitted that outlast the slice */
 } NodeTally;
+
+/* Some idle servers of a node, all in one group of WIDEST_UNROLLED neighbours. */
+typedef struct {
+    uint64_t servers; /* a bit for each */
+    size_t group;     /* the first one's slot */
+} Vacancies;
 
 typedef struct {
     /* The batch. */
@@ -40,6 +46,11 @@ typedef struct {
      * number. */
     double *heads; /* dispatch_head_width() for each node */
 
+    /* Any idle server is as good as the first. So where few requests of an open loop wait, wide
+     * nodes are faster with their servers in no order, and a search when `vacancies` run out. */
+    bool unordered;
+    Vacancies *vacancies; /* for each node */
+
     /* Closed loop: when the threads fall free, as a tournament tree. Each inner node holds the
      * loser of its match, and place 0 the winner. An entry is a time's bits, ending in a thread's
      * number. */
@@ -55,13 +66,15 @@ static inline size_t dispatch_width(size_t servers)
 {
     size_t width = 1;
     while (width < servers)
-        width += width < WIDEST_UNROLLED ? width : SERVER_LANES;
-    return width;
+        width *= 2;
+    return servers > 32 && servers <= 48 ? 48 : width;
 }
 
-static inline size_t dispatch_head_width(size_t width)
+/* Heads save work and take longer, which matters if a node's requests follow closely on another. */
+static inline size_t dispatch_head_width(size_t width, size_t node_count)
 {
-    return width < WIDEST_UNROLLED ? 0 : dispatch_width(width / SERVER_LANES);
+    bool pay = width > WIDEST_UNROLLED || (width == WIDEST_UNROLLED && node_count >= 6);
+    return pay ? width / SERVER_LANES : 0;
 }
 
 /* Where the server that is `rank`-th to fall free is kept. Ranks run down the columns of a table
@@ -90,8 +103,9 @@ static inline double thread_free(uint64_t entry)
 /* Sets up the tournament, with every thread free at time 0. */
 void dispatch_free_threads(Dispatch *dispatch);
 
-/* Call it whenever others have changed `frees`, in which each row must be in order. */
-void dispatch_order_servers(Dispatch *dispatch);
+/* Call it whenever others have changed `frees`, and first set `unordered` if that upset their
+ * order. `few_wait` only picks the faster of two ways to the same result. */
+void dispatch_prepare(Dispatch *dispatch, bool few_wait);
 
 /* Takes requests until the slice ends or the batch is used up. There must be a node. */
 void dispatch_requests(Dispatch *dispatch);

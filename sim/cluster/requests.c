@@ -1,7 +1,8 @@
 /* Request fidelity: every request of the model, simulated.
  *
  * Gaps, sizes and routes each come from a stream of their own, one draw a request, so the k-th
- * request is the same whatever the cluster does. */
+ * request is the same whatever the cluster does. Where a slice ends must not even change how a time
+ * is rounded, since an overloaded closed loop would magnify that into another history. */
 #include "sim/cluster/dispatch.h"
 #include "sim/cluster/extremes.h"
 #include "sim/cluster/solver.h"
@@ -10,9 +11,12 @@
 
 enum { CACHE_LINE = 64 };
 
+/* Times lose precision with their distance from the origin, which is moved on after this long. */
+enum { ORIGIN_LASTS_S = 16 };
+
 typedef struct {
     int vm;
-    double busy_until; /* closed loop: as it stood when the slice began */
+    double busy_until; /* seconds from the end of the last slice */
 } Tenant;
 
 /* The nodes' queues. They are laid out anew whenever the workers change. */
@@ -21,13 +25,16 @@ typedef struct {
     Tenant *known;
     NodeTally *tallies;
     double *frees, *heads;
+    Vacancies *vacancies;
     void *block; /* that holds them all */
 } Queues;
 
 typedef struct {
     Variates gaps, sizes, places;
     uint32_t batch_places[VARIATE_BATCH]; /* uniform bits, which pick the routes */
-    double next_gap;                      /* until the next request, at a rate of 1 */
+    double rate;                          /* 0 while none arrive */
+    double next_gap;                      /* then, until the next request at a rate of 1 */
+    Time clock;                           /* from the origin to the end of the slice */
 
     Worker *workers;
     Queues queues;
@@ -74,16 +81,46 @@ static void drop_requests(Dispatch *dispatch)
         dispatch->arrival += dispatch->gaps[dispatch->next++] * dispatch->mean_gap_s;
 }
 
+static void move_origin(Requests *requests, Time shift)
+{
+    Dispatch *dispatch = &requests->dispatch;
+    double shift_s = to_seconds(shift);
+    requests->clock -= shift;
+    dispatch->end = to_seconds(requests->clock);
+    dispatch->arrival -= shift_s;
+    for (size_t slot = 0; slot < dispatch->node_count * dispatch->width; slot++)
+        dispatch->frees[slot] = greater(0, dispatch->frees[slot] - shift_s);
+    for (size_t i = 0; dispatch->threads && i < dispatch->thread_count; i++) {
+        uint64_t entry = dispatch->threads[i];
+        dispatch->threads[i] = thread_entry(greater(0, thread_free(entry) - shift_s), entry);
+    }
+}
+
+static void change_rate(Requests *requests, double rate)
+{
+    Dispatch *dispatch = &requests->dispatch;
+    if (dispatch->end > ORIGIN_LASTS_S)
+        move_origin(requests, requests->clock);
+    if (requests->rate > 0)
+        requests->next_gap = (dispatch->arrival - dispatch->end) * requests->rate;
+    requests->rate = rate;
+    dispatch->mean_gap_s = rate > 0 ? 1 / rate : 0;
+    dispatch->arrival = rate > 0 ? dispatch->end + requests->next_gap / rate : INFINITY;
+}
+
 /* Returns how many arrive. */
-static double take_arrivals(Requests *requests, double rate)
+static double take_arrivals(Requests *requests)
 {
     Dispatch *dispatch = &requests->dispatch;
     double arrivals = 0;
-    dispatch->mean_gap_s = 1 / rate;
-    dispatch->arrival = requests->next_gap / rate;
     while (dispatch->arrival < dispatch->end) {
-        if (dispatch->next == VARIATE_BATCH)
+        if (dispatch->next == VARIATE_BATCH) {
             draw_batch(requests);
+            if (dispatch->arrival > ORIGIN_LASTS_S) {
+                move_origin(requests, (Time)dispatch->arrival * SECOND);
+                dispatch_prepare(dispatch, dispatch->unordered);
+            }
+        }
         int first = dispatch->next;
         if (requests->queues.count)
             dispatch_requests(dispatch);
@@ -91,31 +128,48 @@ static double take_arrivals(Requests *requests, double rate)
             drop_requests(dispatch);
         arrivals += dispatch->next - first;
     }
-    requests->next_gap = (dispatch->arrival - dispatch->end) * rate;
     return arrivals;
 }
 
 /* Single requests are not kept, so the backlog is reckoned from the work that is left. A closed
  * loop books its work ahead and with gaps: there the new requests are counted, and older ones taken
- * to finish evenly. Also moves the node's clock on to the next slice. */
-static void close_slice(Requests *requests, size_t node)
+ * to finish evenly. */
+static void close_slice(Requests *requests, size_t node, double seconds)
 {
     const Dispatch *dispatch = &requests->dispatch;
     Worker *worker = &requests->workers[node];
     NodeTally *tally = &dispatch->nodes[node];
-    double *frees = dispatch->frees + node * dispatch->width, work_s = 0;
+    Tenant *tenant = &requests->queues.known[node];
+    const double *frees = dispatch->frees + node * dispatch->width;
+    double work_s = 0, longest_s = 0;
     for (size_t slot = 0; slot < dispatch->width; slot++) {
-        frees[slot] = greater(0, frees[slot] - dispatch->end);
-        work_s += frees[slot] < INFINITY ? frees[slot] : 0;
+        double left_s = greater(frees[slot] - dispatch->end, 0);
+        left_s = left_s < INFINITY ? left_s : 0;
+        work_s += left_s;
+        longest_s = greater(longest_s, left_s);
     }
-    double backlog = work_s / tally->service_s,
-           busy_until = requests->queues.known[node].busy_until;
+    double backlog = work_s / tally->service_s;
     if (dispatch->threads)
         backlog = tally->unfinished +
-                  worker->backlog * (1 - dispatch->end / greater(busy_until, dispatch->end));
+                  worker->backlog * (1 - seconds / greater(tenant->busy_until, seconds));
+    tenant->busy_until = longest_s;
     worker->backlog = lesser(rint(backlog), worker->backlog + tally->admitted);
     worker->admitted = (Lot){tally->admitted, tally->sojourn_sum_s};
     *tally = (NodeTally){.service_s = tally->service_s};
+}
+
+/* Whether most requests go to nodes that have no long backlog, and that keep about twice the square
+ * root of their CPUs spare. Then under 5% wait, whatever the size (Halfin and Whitt, 1981). */
+static bool few_will_wait(const Requests *requests)
+{
+    double crowded = 0;
+    for (size_t i = 0; i < requests->queues.count; i++) {
+        const Worker *worker = &requests->workers[i];
+        double spare = worker->cpus - requests->rate * worker->share * worker->service_s;
+        if (spare * fabs(spare) < 3.5 * worker->cpus || worker->backlog > 10 * worker->cpus)
+            crowded += worker->share;
+    }
+    return crowded < 0.1;
 }
 
 static Flow serve(void *solver, double rate, double seconds)
@@ -123,28 +177,21 @@ static Flow serve(void *solver, double rate, double seconds)
     Requests *requests = solver;
     Dispatch *dispatch = &requests->dispatch;
     Queues *queues = &requests->queues;
-    for (size_t i = 0; i < queues->count; i++) {
-        const double *frees = queues->frees + i * queues->width;
-        double latest = 0;
-        for (size_t slot = 0; dispatch->threads && slot < queues->width; slot++)
-            latest = frees[slot] < INFINITY ? greater(latest, frees[slot]) : latest;
-        queues->known[i].busy_until = latest;
-    }
-    dispatch_order_servers(dispatch);
-    dispatch->end = seconds;
-    Flow flow = {rate > 1e-100 ? take_arrivals(requests, rate) : 0};
+    rate = rate > 1e-100 ? rate : 0;
+    if (rate != requests->rate)
+        change_rate(requests, rate);
+    requests->clock += from_seconds(seconds);
+    dispatch->end = to_seconds(requests->clock);
+    dispatch_prepare(dispatch, queues->width >= WIDEST_UNROLLED && few_will_wait(requests));
+    Flow flow = {take_arrivals(requests)};
 
     flow.dropped = flow.offered;
     for (size_t i = 0; i < queues->count; i++) {
-        close_slice(requests, i);
+        close_slice(requests, i, seconds);
         flow.dropped -= requests->workers[i].admitted.count;
     }
     if (!dispatch->threads && queues->count)
         dispatch->latencies[0] -= (uint64_t)flow.dropped;
-    for (size_t i = 0; dispatch->threads && i < dispatch->thread_count; i++) {
-        uint64_t entry = dispatch->threads[i];
-        dispatch->threads[i] = thread_entry(greater(0, thread_free(entry) - seconds), entry);
-    }
     return flow;
 }
 
@@ -155,13 +202,15 @@ static Queues empty_queues(const Worker *workers, size_t count)
         if ((size_t)workers[i].cpus > most_cpus)
             most_cpus = workers[i].cpus;
     Queues queues = {count, dispatch_width(most_cpus)};
-    size_t head_width = dispatch_head_width(queues.width);
-    size_t each = (queues.width + head_width) * sizeof(double) + sizeof(NodeTally) + sizeof(Tenant);
+    size_t head_width = dispatch_head_width(queues.width, count);
+    size_t each = (queues.width + head_width) * sizeof(double) + sizeof(NodeTally) +
+                  sizeof(Vacancies) + sizeof(Tenant);
     char *block = queues.block = allocate(count * each + CACHE_LINE, 1);
     queues.frees = (double *)(block + -(uintptr_t)block % CACHE_LINE);
     queues.heads = queues.frees + count * queues.width;
     queues.tallies = (NodeTally *)(queues.heads + count * head_width);
-    queues.known = (Tenant *)(queues.tallies + count);
+    queues.vacancies = (Vacancies *)(queues.tallies + count);
+    queues.known = (Tenant *)(queues.vacancies + count);
     for (size_t i = 0; i < count; i++) {
         queues.known[i].vm = workers[i].vm;
         queues.tallies[i].service_s = workers[i].service_s;
@@ -180,6 +229,7 @@ static void carry_over(const Queues *old, Queues *new, const Worker *workers, bo
             was++;
         if (was == old->count || old->known[was].vm != worker->vm)
             continue;
+        new->known[i] = old->known[was];
         double stretch = open ? worker->service_s / old->tallies[was].service_s : 1;
         for (size_t rank = 0; rank < (size_t)worker->cpus; rank++)
             new->frees[i * new->width + server_slot(new->width, rank)] =
@@ -205,7 +255,9 @@ static void arrange(void *solver, Worker *workers, size_t count, Loop *loop)
     Requests *requests = solver;
     Dispatch *dispatch = &requests->dispatch;
     Queues queues = empty_queues(workers, count);
+    move_origin(requests, requests->clock);
     carry_over(&requests->queues, &queues, workers, !dispatch->threads);
+    dispatch->unordered = requests->queues.width >= WIDEST_UNROLLED;
     free(requests->queues.block);
     requests->queues = queues;
     requests->workers = workers;
@@ -214,6 +266,7 @@ static void arrange(void *solver, Worker *workers, size_t count, Loop *loop)
     dispatch->width = queues.width;
     dispatch->frees = queues.frees;
     dispatch->heads = queues.heads;
+    dispatch->vacancies = queues.vacancies;
 
     gsl_ran_discrete_free(requests->skew);
     requests->skew = skew_of(workers, count);
@@ -232,6 +285,7 @@ static void *create(const ClusterModel *model, Seed seed)
 
     Dispatch *dispatch = &requests->dispatch;
     dispatch->next = VARIATE_BATCH;
+    dispatch->arrival = INFINITY;
     dispatch->path = vector_path();
     dispatch->patience_s = to_seconds(model->clients.timeout);
     if (model->clients.threads > 0) {

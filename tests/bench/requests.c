@@ -24,8 +24,9 @@ static const char *ideal(int nodes, int cpus, const char *more)
 
 void bench_requests(void)
 {
-    static const int shapes[][2] = {{1, 1},    {1, 64},   {16, 4},    {16, 16},  {16, 64},
-                                    {1000, 1}, {1000, 8}, {1000, 64}, {16, 256}, {1, 1024}};
+    static const int shapes[][2] = {{1, 1},    {1, 64},    {16, 4},   {16, 16},
+                                    {16, 64},  {2, 64},    {5, 33},   {1000, 1},
+                                    {1000, 8}, {1000, 64}, {16, 256}, {1, 1024}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         int nodes = shapes[i][0], cpus = shapes[i][1];
         time_requests(formatted("%d x M/M/%d", nodes, cpus), ideal(nodes, cpus, ""),
@@ -38,6 +39,9 @@ void bench_requests(void)
                       ideal(16, 4, formatted(", service: {distribution: %s}", services[i])), 51200,
                       "", true);
     time_requests("16 x M/M/4, overloaded", ideal(16, 4, ""), 100000, "", true);
+    time_requests("16 x M/M/64, 95% busy", ideal(16, 64, ""), 950.0 * 16 * 64, "", true);
+    time_requests("1 x M/M/1024, 98% busy", ideal(1, 1024, ""), 980.0 * 1024, "", true);
+    time_requests("1000 x M/M/1, 0.1% busy", ideal(1000, 1, ""), 1000, "", true);
     time_requests("hbase, open loop, Zipfian keys", "clients: {threads: 0}", 20000, ", workload: c",
                   true);
     time_requests("hbase, closed loop", "profile: hbase", 20000, "", false);

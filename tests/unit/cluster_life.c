@@ -246,7 +246,45 @@ static void no_request_is_lost_and_looking_changes_little(void **state)
     }
 }
 
-RUN_TESTS(TEST(vms_boot_together_and_join_and_leave_in_turn),
+/* In overload, one time rounded otherwise would drop another request, and change all that follows.
+ */
+static void looking_changes_no_request(void **state)
+{
+    static const char *const blocks[] = {"profile: hbase", "clients: {threads: 0, timeout: 50ms}",
+                                         "faults: {crash_every: 2m}, boot: 5s, join: 1s"};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        const char *block = formatted("fidelity: request, %s", blocks[i]);
+        Rig *seldom = rig_start(block, 0, (VmSource){0}),
+            *often = rig_start(block, 0, (VmSource){0});
+        Totals whole = rig_offer(seldom, 30000, 70 * SECOND);
+        double served = 0;
+        for (int look = 0; look < 10; look++)
+            served += rig_offer(often, 30000, 7 * SECOND).served;
+        assert_close(served, whole.served, i < 2 ? 0 : 1e-4);
+        assert_near(cluster_latency_quantile(often->cluster, 0.99),
+                    cluster_latency_quantile(seldom->cluster, 0.99), 0);
+        rig_stop(seldom);
+        rig_stop(often);
+    }
+}
+
+/* Wide nodes keep their servers in three ways, by the load and by how many nodes there are. */
+static void wide_nodes_keep_their_queues_through_changes(void **state)
+{
+    Rig *rig = ideal("fidelity: request, cpus: 64, vms: {initial: 6}, service: {mean: 64ms}");
+    for (int round = 0; round < 4; round++) {
+        int nodes = cluster_size(rig->cluster).vms;
+        assert_close(mean_latency_s(rig_offer(rig, 500 * nodes, MINUTE)), 0.064, 0.01);
+        /* Erlang's C is 0.3108 for 64 servers at 90%. */
+        assert_close(mean_latency_s(rig_offer(rig, 900 * nodes, 5 * MINUTE)),
+                     0.064 * (1 + 0.3108 / 6.4), 0.01);
+        cluster_scale(rig->cluster, round % 2 ? 1 : -1);
+    }
+    rig_stop(rig);
+}
+
+RUN_TESTS(TEST(looking_changes_no_request), TEST(wide_nodes_keep_their_queues_through_changes),
+          TEST(vms_boot_together_and_join_and_leave_in_turn),
           TEST(scaling_keeps_the_bounds_and_cancels_boots_first),
           TEST(a_queue_holds_orders_up_and_takes_vms_away),
           TEST(a_resize_changes_the_workers_and_their_price), TEST(scripted_faults_strike_on_time),

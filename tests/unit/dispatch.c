@@ -2,10 +2,11 @@
 #include "sim/cluster/dispatch.h"
 #include "tests/support/support.h"
 
-enum { MOST_NODES = 3, MOST_SERVERS = 1024, MOST_THREADS = 100, BATCHES = 12 };
+enum { MOST_NODES = 7, MOST_SERVERS = 1024, MOST_THREADS = 100, BATCHES = 12 };
 
 typedef struct {
     size_t nodes, servers, threads;
+    bool switching; /* between the two ways to keep the servers, every few batches */
 } Shape;
 
 typedef struct {
@@ -43,6 +44,7 @@ static Dispatch *run_shape(Shape shape, VectorPath path, NodeTally *tallies, Pla
 {
     double frees[MOST_NODES * MOST_SERVERS] = {0}, heads[MOST_NODES * MOST_SERVERS / SERVER_LANES];
     uint64_t threads[MOST_THREADS];
+    Vacancies vacancies[MOST_NODES];
     size_t width = dispatch_width(shape.servers);
     Dispatch *dispatch = NEW(Dispatch);
     *dispatch = (Dispatch){.path = path,
@@ -54,6 +56,7 @@ static Dispatch *run_shape(Shape shape, VectorPath path, NodeTally *tallies, Pla
                            .width = width,
                            .frees = frees,
                            .heads = heads,
+                           .vacancies = vacancies,
                            .threads = shape.threads ? threads : NULL,
                            .thread_count = shape.threads,
                            .base_latency_s = 0.25};
@@ -63,15 +66,16 @@ static Dispatch *run_shape(Shape shape, VectorPath path, NodeTally *tallies, Pla
         for (size_t rank = shape.servers; rank < width; rank++)
             frees[node * width + server_slot(width, rank)] = INFINITY;
     }
-    dispatch_order_servers(dispatch);
     Variates variates = variates_of(&(Distribution){DISTRIBUTION_EXPONENTIAL, 1, 1}, (Seed){7});
-    for (int batch = 0; batch < BATCHES; batch++) {
+    for (int batch = 0; batch < (shape.threads ? BATCHES : 2 * BATCHES); batch++) {
         variates_draw(&variates, dispatch->gaps);
         variates_draw(&variates, dispatch->sizes);
         variates_draw_bits(&variates, dispatch->routes);
         for (int i = 0; i < VARIATE_BATCH; i++)
             dispatch->routes[i] %= (uint32_t)shape.nodes;
         dispatch->next = 0;
+        if (batch % 3 == 0)
+            dispatch_prepare(dispatch, shape.switching && batch % 2 == 0);
         take_plainly(plain, shape, dispatch);
         dispatch_requests(dispatch);
     }
@@ -100,12 +104,14 @@ static void check_shape(Shape shape)
 
 static void every_shape_and_path_matches_the_plain_recursion(void **state)
 {
-    static const size_t servers[] = {1, 2, 3, 4, 5, 8, 9, 16, 24, 33, 64, 65, 72, 200, 1024};
+    static const size_t servers[] = {1, 2, 3, 4, 5, 8, 9, 16, 24, 33, 64, 65, 200, 300, 1024};
     static const size_t threads[] = {0, 1, 7, MOST_THREADS};
-    for (size_t nodes = 1; nodes <= MOST_NODES; nodes += 2)
+    static const size_t nodes[] = {1, 3, MOST_NODES};
+    for (size_t n = 0; n < COUNT_OF(nodes); n++)
         for (size_t i = 0; i < COUNT_OF(servers); i++)
             for (size_t k = 0; k < COUNT_OF(threads); k++)
-                check_shape((Shape){nodes, servers[i], threads[k]});
+                for (int switching = 0; switching <= !threads[k]; switching++)
+                    check_shape((Shape){nodes[n], servers[i], threads[k], switching});
 }
 
 RUN_TESTS(TEST(every_shape_and_path_matches_the_plain_recursion))
