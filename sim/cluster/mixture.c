@@ -57,6 +57,9 @@ static Shape shape_of(const Distribution *service)
     } else if (service->kind == DISTRIBUTION_UNIFORM || service->kind == DISTRIBUTION_CONSTANT) {
         shape.third_moment = 1 + 3 * variance;
         shape.least = 1 - sqrt(3) * sd;
+    } else if (service->kind == DISTRIBUTION_NORMAL) {
+        shape.third_moment = 1 + 3 * variance;
+        shape.least = 1 - 3 * sd;
     }
     return shape;
 }
@@ -96,6 +99,8 @@ static double service_tail(const Shape *shape, double time)
         return gamma_tail(time, 1, shape->variance);
     case DISTRIBUTION_UNIFORM:
         return greater(0, lesser(1, 0.5 + (1 - time) / (2 * (1 - shape->least))));
+    case DISTRIBUTION_NORMAL:
+        return normal_tail((time - 1) / sqrt(shape->variance));
     }
     return time < 1;
 }

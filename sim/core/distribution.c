@@ -8,15 +8,15 @@ typedef struct {
     double sigma;
 } Written;
 
-static const char *const kind_names[] = {"constant", "exponential", "lognormal",
-                                         "gamma",    "uniform",     NULL};
+static const char *const kind_names[] = {"constant", "exponential", "lognormal", "gamma",
+                                         "uniform",  "normal",      NULL};
 
 static const Setting members[] = {
     {"distribution", &setting_choice, offsetof(Written, kind), .choices = kind_names,
      .meaning = "The shape. Without it, lognormal if a spread is given and otherwise constant."},
     {"mean", &setting_duration, offsetof(Written, mean), .meaning = "The mean."},
     {"sd", &setting_duration, offsetof(Written, sd),
-     .meaning = "The standard deviation, for lognormal, gamma and uniform."},
+     .meaning = "The standard deviation, for lognormal, gamma, uniform and normal."},
     {"median", &setting_duration, offsetof(Written, median),
      .meaning = "For lognormal: the median, in place of the mean."},
     {"sigma", &setting_number, offsetof(Written, sigma), BETWEEN(0, 4),
@@ -61,8 +61,8 @@ static bool find_moments(const Written *written, Distribution *result)
         return true;
     }
     result->sd_s = to_seconds(written->sd);
-    return given == MEAN + SD &&
-           (kind != DISTRIBUTION_UNIFORM || sqrt(3) * result->sd_s <= result->mean_s);
+    double reach = kind == DISTRIBUTION_UNIFORM ? sqrt(3) : kind == DISTRIBUTION_NORMAL ? 3 : 0;
+    return given == MEAN + SD && reach * result->sd_s <= result->mean_s;
 }
 
 static bool read_members(Reader *reader, const Node *node, Distribution *result)
@@ -73,6 +73,7 @@ static bool read_members(Reader *reader, const Node *node, Distribution *result)
         [DISTRIBUTION_LOGNORMAL] = "'mean' with 'sd' or 'sigma', or 'median' with 'sigma'",
         [DISTRIBUTION_GAMMA] = "'mean' and 'sd'",
         [DISTRIBUTION_UNIFORM] = "'min' and a 'max' no smaller, or 'mean' and 'sd' <= 0.577 mean",
+        [DISTRIBUTION_NORMAL] = "'mean' and an 'sd' of at most a third of it; gamma can be wider",
     };
     Written written;
     if (!settings_read(reader, members, node, &written))
@@ -127,6 +128,8 @@ double distribution_draw_s(const Distribution *distribution, Stream *stream)
         return gsl_ran_gamma(generator, mean * mean / (sd * sd), sd * sd / mean);
     case DISTRIBUTION_UNIFORM:
         return fmax(0, gsl_ran_flat(generator, mean - sqrt(3) * sd, mean + sqrt(3) * sd));
+    case DISTRIBUTION_NORMAL:
+        return fmax(0, mean + gsl_ran_gaussian_ziggurat(generator, sd));
     }
     return mean;
 }

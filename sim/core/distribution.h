@@ -11,6 +11,7 @@ typedef enum {
     DISTRIBUTION_LOGNORMAL,
     DISTRIBUTION_GAMMA,
     DISTRIBUTION_UNIFORM,
+    DISTRIBUTION_NORMAL, /* with at most a third of its mean as sd, and cut off at 0 */
 } DistributionKind;
 
 /* Its mean and standard deviation settle each kind. */

@@ -163,6 +163,13 @@ VECTOR_INLINE void draw(Variates *restrict variates, float *restrict values)
         for (int i = 0; i < VARIATE_BATCH; i++)
             values[i] = location + scale * uniform(bits[i]);
         break;
+    case DISTRIBUTION_NORMAL:
+        fill_normal(variates, values, VARIATE_BATCH);
+        for (int i = 0; i < VARIATE_BATCH; i++) {
+            float value = 1 + scale * values[i];
+            values[i] = value > 0 ? value : 0;
+        }
+        break;
     }
 }
 
@@ -200,6 +207,8 @@ Variates variates_of(const Distribution *distribution, Seed seed)
     } else if (variates.kind == DISTRIBUTION_UNIFORM) {
         variates.location = (float)fmax(0, 1 - sqrt(3) * sd);
         variates.scale = 2 * (1 - variates.location);
+    } else if (variates.kind == DISTRIBUTION_NORMAL) {
+        variates.scale = (float)sd;
     }
     return variates;
 }

@@ -44,11 +44,9 @@ static void general_service_follows_pollaczek_and_khinchine(void **state)
     static const struct {
         const char *service;
         double sd;
-    } cases[] = {{"constant", 0},
-                 {"uniform, sd: 0.5ms", 0.5},
-                 {"gamma, sd: 0.7ms", 0.7},
-                 {"gamma, sd: 1.5ms", 1.5},
-                 {"lognormal, sd: 1.3ms", 1.3}};
+    } cases[] = {
+        {"constant", 0},           {"uniform, sd: 0.5ms", 0.5}, {"normal, sd: 0.3ms", 0.3},
+        {"gamma, sd: 0.7ms", 0.7}, {"gamma, sd: 1.5ms", 1.5},   {"lognormal, sd: 1.3ms", 1.3}};
     for (size_t i = 0; i < COUNT_OF(fidelities); i++) {
         for (size_t k = 0; k < COUNT_OF(cases); k++) {
             Measured got =

@@ -53,6 +53,7 @@ static void each_kind_has_its_moments(void **state)
         {"90s", 90, 0},
         {"{distribution: exponential, mean: 2s}", 2, 2},
         {"{distribution: lognormal, mean: 97s, sd: 20s}", 97, 20},
+        {"{distribution: normal, mean: 10s, sd: 2s}", 10, 2},
         {"{distribution: gamma, mean: 10s, sd: 5s}", 10, 5},
         {"{distribution: uniform, min: 1s, max: 13s}", 7, 3.4641},
     };

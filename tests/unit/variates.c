@@ -10,6 +10,7 @@ static const Distribution shapes[] = {
     {DISTRIBUTION_LOGNORMAL, 1, 2},   {DISTRIBUTION_GAMMA, 1, 0.01},
     {DISTRIBUTION_GAMMA, 1, 0.5},     {DISTRIBUTION_GAMMA, 1, 1},
     {DISTRIBUTION_GAMMA, 1, 2},       {DISTRIBUTION_UNIFORM, 1, 0.3},
+    {DISTRIBUTION_NORMAL, 1, 0.2},
 };
 
 static double true_quantile(const Distribution *shape, double share)
@@ -23,6 +24,8 @@ static double true_quantile(const Distribution *shape, double share)
         return gsl_cdf_gamma_Pinv(share, 1 / (sd * sd), sd * sd);
     case DISTRIBUTION_UNIFORM:
         return gsl_cdf_flat_Pinv(share, 1 - sqrt(3) * sd, 1 + sqrt(3) * sd);
+    case DISTRIBUTION_NORMAL:
+        return 1 + gsl_cdf_gaussian_Pinv(share, sd);
     default:
         return gsl_cdf_exponential_Pinv(share, 1);
     }
