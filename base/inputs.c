@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 typedef struct {
@@ -36,6 +37,13 @@ static void shelf_free(Shelf *shelf)
 {
     names_free(&shelf->names);
     array_free(&shelf->objects);
+}
+
+bool same_file(const char *a, const char *b)
+{
+    struct stat one, other;
+    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
 }
 
 Inputs *inputs_create(void)

@@ -27,6 +27,9 @@ void inputs_destroy(Inputs *inputs);
 /* New inputs that are destroyed with the arena. */
 Inputs *inputs_in_arena(Arena *arena);
 
+/* Whether both paths lead to one file that exists. */
+bool same_file(const char *a, const char *b);
+
 /* A whole file, gunzipped if need be. */
 const Input *inputs_file(Inputs *inputs, const char *path, Error *error);
 

@@ -103,13 +103,6 @@ static bool read_given(Call *call, const Node **given)
     return true;
 }
 
-static bool same_file(const char *a, const char *b)
-{
-    struct stat one, other;
-    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 static bool is_input(Call *call, const char *path)
 {
     bool found = false;

@@ -6,8 +6,6 @@
 #include "sim/results/schema.h"
 #include "sim/run/run.h"
 
-#include <sys/stat.h>
-
 /* Pairs each plan of a revision of the source, as `theirs`, with that of one of ours. */
 #define PAIRED_SLOTS_SQL                                                                           \
     "source.stored_slots AS theirs CROSS JOIN main.stored_slots AS ours ON theirs.revision_id = "  \
@@ -183,13 +181,6 @@ static bool merge_one(Database *database, const char *source, Error *error)
                 clashes);
     database_run(database, "DETACH source");
     return true;
-}
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 bool merge_databases(const char *output, const char *const *sources, size_t source_count,
