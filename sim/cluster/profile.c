@@ -14,8 +14,15 @@ static const Node *without(Arena *arena, const Node *map, const char *key)
     return node_get(map, key) ? node_with(arena, map, key, &nothing) : map;
 }
 
+static bool names_another_shape(const Node *base, const Node *changes)
+{
+    const Node *old = node_get(base, "distribution"), *new = node_get(changes, "distribution");
+    return new && !(old && old->text && new->text &&same_text(old->text, new->text) &&
+                    !node_get(base, "min"));
+}
+
 /* The user's keys change the profile's distribution, and push out those that say the same in other
- * terms. A shape of the user's replaces it, and keeps only a mean that would be missing. */
+ * terms. Another shape replaces it, and keeps only a mean that would be missing. */
 static const Node *merge_distribution(Arena *arena, const Node *base, const Node *changes)
 {
     if (base->kind == NODE_SCALAR)
@@ -27,7 +34,7 @@ static const Node *merge_distribution(Arena *arena, const Node *base, const Node
 
     bool had_spread = node_get(base, "sd") || node_get(base, "sigma");
     bool has_spread = node_get(changes, "sd") || node_get(changes, "sigma");
-    if (node_get(changes, "distribution") || (has_spread && !had_spread)) {
+    if (names_another_shape(base, changes) || (has_spread && !had_spread)) {
         const Node *mean = node_get(base, "mean");
         return mean ? node_with(arena, changes, "mean", mean) : changes;
     }

@@ -165,7 +165,8 @@ static const Setting cluster_settings[] = {
      .meaning = "The sizes of VM along which resize_VMs moves. What one leaves out is as in this "
                 "block, with the price in proportion to the CPUs."},
     {"initial_flavor", &setting_integer, FIELD(initial_flavor), "0", AT_LEAST(0),
-     .meaning = "The place in flavors at which the cluster starts, counted from 0."},
+     .meaning = "The place in flavors at which the cluster starts, counted from 0. Without it, the "
+                "first flavour with the cpus and ram_mb written in this block."},
     {"", &setting_inline, FIELD(model), .members = model_settings},
     {"boot", &setting_distribution, FIELD(boot), "0",
      .meaning = "From a VM's grant until it is running."},
@@ -233,7 +234,23 @@ static Flavor completed(Flavor flavor, const Flavor *usual)
     return flavor;
 }
 
-static bool settle_flavors(Reader *reader, const Node *block, ClusterSettings *settings)
+/* The first flavour of the size that the user wrote beside the list. */
+static int flavor_like(Reader *reader, const Node *written, const ClusterSettings *settings)
+{
+    const Node *cpus = node_get(written, "cpus"), *ram = node_get(written, "ram_mb");
+    const Flavor *flavors = settings->flavors.items;
+    for (size_t i = 0; i < settings->flavors.count; i++)
+        if ((!cpus || flavors[i].cpus == settings->flavor.cpus) &&
+            (!ram || flavors[i].ram_mb == settings->flavor.ram_mb))
+            return (int)i;
+    warn_at(reader->warnings, (cpus ? cpus : ram)->origin,
+            "none of cluster.flavors has this size, so the cluster starts in the first; "
+            "initial_flavor picks one");
+    return 0;
+}
+
+static bool settle_flavors(Reader *reader, const Node *written, const Node *block,
+                           ClusterSettings *settings)
 {
     if (settings->flavors.count == 0)
         settings->flavors = (List){&settings->flavor, 1};
@@ -246,6 +263,9 @@ static bool settle_flavors(Reader *reader, const Node *block, ClusterSettings *s
     for (size_t i = 0; i < count; i++)
         flavors[i] = completed(flavors[i], &settings->flavor);
     settings->flavors.items = flavors;
+    if (!node_get(block, "initial_flavor"))
+        settings->initial_flavor = flavor_like(reader, written, settings);
+    reader_identify(reader, &settings->initial_flavor, sizeof settings->initial_flavor);
     settings->flavor = flavors[settings->initial_flavor];
     return true;
 }
@@ -302,7 +322,7 @@ static bool read_cluster(Reader *reader, const Setting *setting, const Node *nod
     *(const ClusterSettings **)field = settings;
     const Node *merged = profile_apply(reader, cluster_settings, node);
     if (!merged || !settings_read(reader, cluster_settings, merged, settings) ||
-        !settle_counts(reader, node, settings) || !settle_flavors(reader, merged, settings) ||
+        !settle_counts(reader, node, settings) || !settle_flavors(reader, node, merged, settings) ||
         !check_model(reader, merged, &settings->model) ||
         !check_script(reader, merged, settings->faults.script))
         return false;

@@ -13,6 +13,8 @@ static void keys_change_a_profiles_distribution(void **state)
     Distribution usual = cluster("{}")->boot, longer = cluster("boot: {mean: 194s}")->boot;
     assert_int_equal(longer.kind, DISTRIBUTION_LOGNORMAL);
     assert_close(longer.sd_s, 2 * usual.sd_s, 1e-12);
+    assert_close(cluster("boot: {distribution: lognormal, mean: 194s}")->boot.sd_s, longer.sd_s, 0);
+    assert_close(cluster("boot: {distribution: lognormal, mean: 9s, sd: 3s}")->boot.sd_s, 3, 0);
     assert_close(cluster("boot: {sd: 5s}")->boot.sd_s, 5, 1e-12);
     assert_close(cluster("boot: {median: 100s}")->boot.mean_s, 100 * exp(0.02), 1e-12);
     assert_close(cluster("{profile: ideal, boot: {mean: 1m}}")->boot.mean_s, 60, 0);
@@ -51,6 +53,17 @@ static void a_timeout_in_a_closed_loop_gets_a_warning(void **state)
 {
     cluster("clients: {timeout: 1s}");
     assert_contains(warnings_given(), "no effect in a closed loop");
+}
+
+static void a_size_beside_the_flavors_picks_one(void **state)
+{
+    assert_int_equal(cluster("{cpus: 4, flavors: [{cpus: 1}, {cpus: 4}]}")->flavor.cpus, 4);
+    assert_int_equal(cluster("{ram_mb: 9, flavors: [{ram_mb: 5}, {}]}")->initial_flavor, 1);
+    assert_int_equal(cluster("flavors: [{cpus: 2}, {cpus: 1}]")->flavor.cpus, 2);
+    assert_int_equal(cluster("{cpus: 4, flavors: [{cpus: 1}, {}], initial_flavor: 0}")->flavor.cpus,
+                     1);
+    assert_int_equal(cluster("{cpus: 3, flavors: [{cpus: 1}, {cpus: 4}]}")->flavor.cpus, 1);
+    assert_contains(warnings_given(), "none of cluster.flavors has this size");
 }
 
 static Digest identity(const char *text)
@@ -97,6 +110,7 @@ static void refusals_name_the_place_and_the_cause(void **state)
 
 RUN_TESTS(TEST(keys_change_a_profiles_distribution), TEST(a_shape_replaces_a_profiles_distribution),
           TEST(a_profiles_sizes_give_way_to_the_users), TEST(a_profile_file_may_build_on_another),
+          TEST(a_size_beside_the_flavors_picks_one),
           TEST(a_timeout_in_a_closed_loop_gets_a_warning),
           TEST(runs_are_keyed_by_what_a_profile_supplies),
           TEST(refusals_name_the_place_and_the_cause))
