@@ -70,14 +70,17 @@ static const Node *complete_block(const Measurements *measurements, const Node *
         most = row->vms > most ? row->vms : most;
     }
     bool has_master = measurements->counts_master && least > 1;
+    bool has_range = least < most; /* bounds at one size would leave no policy anything to do */
     const Node *block = given ? given : &nothing, *vms = node_get(given, "vms");
     least = given_count(vms, "min", least);
     most = given_count(vms, "max", most > least ? most : least);
     least = least < most ? least : most;
     int initial = given_count(vms, "initial", (least + most) / 2);
     suppose_count(reader, &block, "vms.initial", initial);
-    suppose_count(reader, &block, "vms.min", least < initial ? least : initial);
-    suppose_count(reader, &block, "vms.max", most > initial ? most : initial);
+    if (has_range) {
+        suppose_count(reader, &block, "vms.min", least < initial ? least : initial);
+        suppose_count(reader, &block, "vms.max", most > initial ? most : initial);
+    }
     if (has_master && !node_get(given, "profile"))
         suppose_count(reader, &block, "masters", 1);
     if (measurements->items->cpus > 0)

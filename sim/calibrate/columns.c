@@ -18,8 +18,10 @@ static const char *const *const clues[FIELD_COUNT] = {
                                         "node count", "vm count", "size", "state", "n", NULL},
     [FIELD_OFFERED] = (const char *const[]){"offered", "lambda", "λ", "target", "incoming",
                                             "demand", "arrival", "requested", "load", NULL},
-    [FIELD_THROUGHPUT] = (const char *const[]){"throughput", "served", "achieved", "goodput",
-                                               "completed", "tput", NULL},
+    [FIELD_THROUGHPUT] =
+        (const char *const[]){"throughput", "served", "achieved", "goodput", "completed", "tput",
+                              "ops s", "ops sec", "ops per s", "ops per sec", "ops per second",
+                              "qps", "rps", "tps", NULL},
     [FIELD_LATENCY] = (const char *const[]){"latency", "response time", "lat", NULL},
     [FIELD_READ_FRACTION] = (const char *const[]){"read fraction", "read proportion", "read share",
                                                   "readproportion", "read percent", NULL},

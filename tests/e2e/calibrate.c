@@ -153,6 +153,7 @@ static void it_says_what_the_data_cannot_identify(void **state)
     Finished one_size = calibrate_to(exact_table(1, 1.5));
     assert_contains(one_size.err, "do not identify contention");
     assert_close(fitted(one_size)->service.mean_s, 0.4e-3 * pow(3, 0.25), 0.01);
+    assert_contains(read_file("fit.yaml"), "vms: {initial: 3}\n");
 
     Finished light = calibrate_to(exact_table(3, 0.6));
     assert_contains(light.err, "do not identify clients.threads");
@@ -208,6 +209,8 @@ static void everyday_headings_give_the_same_profile(void **state)
         {"State\t\tLambda\t\tThroughput\t\tLatency", "\t\t", 1e-3},
         {"Cluster size,Offered load (ops/s),Throughput (ops/s),Mean latency (s)", ",", 1},
         {"numNodes;targetRate;achievedRate;AverageLatency(us)", ";", 1e-6},
+        {"Nodes,Target ops/s,Actual ops/s,Avg latency (ms)", ",", 1e-3},
+        {"servers,target_qps,qps,lat_us", ",", 1e-6},
         {"VMs,Load,Served ops/s,Response time [ms]", ",", 1e-3},
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
