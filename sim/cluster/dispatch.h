@@ -73,7 +73,7 @@ static inline size_t dispatch_width(size_t servers)
 /* Heads save work and take longer, which matters if a node's requests follow closely on another. */
 static inline size_t dispatch_head_width(size_t width, size_t node_count)
 {
-    bool pay = width > WIDEST_UNROLLED || (width == WIDEST_UNROLLED && node_count >= 6);
+    bool pay = width > WIDEST_UNROLLED || (width == WIDEST_UNROLLED && node_count >= 8);
     return pay ? width / SERVER_LANES : 0;
 }
 

@@ -131,9 +131,9 @@ static double take_arrivals(Requests *requests)
     return arrivals;
 }
 
-/* Single requests are not kept, so the backlog is reckoned from the work that is left. A closed
- * loop books its work ahead and with gaps: there the new requests are counted, and older ones taken
- * to finish evenly. */
+/* While a server is idle, each of the others holds one request. Those in a queue are not kept
+ * singly, and are reckoned from the work that is left. A closed loop books its work ahead and with
+ * gaps: there the new requests are counted, and older ones taken to finish evenly. */
 static void close_slice(Requests *requests, size_t node, double seconds)
 {
     const Dispatch *dispatch = &requests->dispatch;
@@ -142,8 +142,10 @@ static void close_slice(Requests *requests, size_t node, double seconds)
     Tenant *tenant = &requests->queues.known[node];
     const double *frees = dispatch->frees + node * dispatch->width;
     double work_s = 0, longest_s = 0;
+    int idle = 0;
     for (size_t slot = 0; slot < dispatch->width; slot++) {
         double left_s = greater(frees[slot] - dispatch->end, 0);
+        idle += dispatch->end >= frees[slot];
         left_s = left_s < INFINITY ? left_s : 0;
         work_s += left_s;
         longest_s = greater(longest_s, left_s);
@@ -153,6 +155,7 @@ static void close_slice(Requests *requests, size_t node, double seconds)
         backlog = tally->unfinished +
                   worker->backlog * (1 - seconds / greater(tenant->busy_until, seconds));
     tenant->busy_until = longest_s;
+    backlog = idle ? worker->cpus - idle : greater(backlog, worker->cpus);
     worker->backlog = lesser(rint(backlog), worker->backlog + tally->admitted);
     worker->admitted = (Lot){tally->admitted, tally->sojourn_sum_s};
     *tally = (NodeTally){.service_s = tally->service_s};

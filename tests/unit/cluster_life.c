@@ -234,8 +234,9 @@ static void no_request_is_lost_and_looking_changes_little(void **state)
         assert_close(often.offered, seldom.offered, 1e-12);
         assert_close(often.cost, seldom.cost, 1e-12);
 
-        /* What a crash destroys is reckoned from the last slice, and a queue that fluid fidelity is
-         * still building up is averaged over the slice. Nothing else depends on the slices. */
+        /* The queue that a crash destroys is reckoned from the last slice, and one that fluid
+         * fidelity is still building up is averaged over the slice. Nothing else depends on the
+         * slices. */
         Stream stream = stream_of(seed_of_replication(3, history));
         const char *block = random_block(&stream);
         if (strstr(block, "crash_every"))
@@ -268,10 +269,31 @@ static void looking_changes_no_request(void **state)
     }
 }
 
+/* By Palm's theorem, 200 requests a second that take 1 s keep 200 in service, whatever the shape.
+ */
+static void a_crash_destroys_the_requests_in_service(void **state)
+{
+    for (int threads = 0; threads <= 900; threads += 900) {
+        const char *block = formatted(
+            "fidelity: request, vms: {initial: 1}, cpus: 1000, service: {mean: 1s, sigma: 1.5}, "
+            "clients: {threads: %d}, faults: {script: [{at: 605s, kind: crash}]}",
+            threads);
+        double lost[2] = {0};
+        for (int often = 0; often < 2; often++) {
+            Rig *rig = ideal(block);
+            for (int look = 0; look < (often ? 606 : 1); look++)
+                lost[often] += rig_offer(rig, 200, often ? SECOND : 606 * SECOND).dropped;
+            rig_stop(rig);
+        }
+        assert_near(lost[0], 200, 3 * sqrt(200));
+        assert_near(lost[1], lost[0], 0);
+    }
+}
+
 /* Wide nodes keep their servers in three ways, by the load and by how many nodes there are. */
 static void wide_nodes_keep_their_queues_through_changes(void **state)
 {
-    Rig *rig = ideal("fidelity: request, cpus: 64, vms: {initial: 6}, service: {mean: 64ms}");
+    Rig *rig = ideal("fidelity: request, cpus: 64, vms: {initial: 8}, service: {mean: 64ms}");
     for (int round = 0; round < 4; round++) {
         int nodes = cluster_size(rig->cluster).vms;
         assert_close(mean_latency_s(rig_offer(rig, 500 * nodes, MINUTE)), 0.064, 0.01);
@@ -283,7 +305,8 @@ static void wide_nodes_keep_their_queues_through_changes(void **state)
     rig_stop(rig);
 }
 
-RUN_TESTS(TEST(looking_changes_no_request), TEST(wide_nodes_keep_their_queues_through_changes),
+RUN_TESTS(TEST(looking_changes_no_request), TEST(a_crash_destroys_the_requests_in_service),
+          TEST(wide_nodes_keep_their_queues_through_changes),
           TEST(vms_boot_together_and_join_and_leave_in_turn),
           TEST(scaling_keeps_the_bounds_and_cancels_boots_first),
           TEST(a_queue_holds_orders_up_and_takes_vms_away),

@@ -140,7 +140,9 @@ static void the_fidelities_agree_from_light_load_to_overload(void **state)
             Measured request = measure("request", blocks[i / 2], keys, loads[k], requests);
             assert_close(fluid.served_rate, request.served_rate, 0.03);
             assert_close(fluid.mean_ms, request.mean_ms, 0.1);
-            assert_close(fluid.p99_ms, request.p99_ms, 0.3);
+            /* The tail has only a rough formula where several CPUs share very variable service. */
+            assert_close(fluid.p99_ms, request.p99_ms,
+                         strstr(blocks[i / 2], "hbase, cpus") ? 0.3 : 0.15);
         }
     }
 }

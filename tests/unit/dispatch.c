@@ -2,7 +2,7 @@
 #include "sim/cluster/dispatch.h"
 #include "tests/support/support.h"
 
-enum { MOST_NODES = 7, MOST_SERVERS = 1024, MOST_THREADS = 100, BATCHES = 12 };
+enum { MOST_NODES = 8, MOST_SERVERS = 1024, MOST_THREADS = 100, BATCHES = 12 };
 
 typedef struct {
     size_t nodes, servers, threads;
