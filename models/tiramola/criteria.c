@@ -14,6 +14,7 @@ static void free_room(Splitter *splitter)
     free(splitter->scores);
     free(splitter->actions);
     free(splitter->groups);
+    free(splitter->grouped_rows);
     free(splitter->weights);
     free(splitter->sorted_weights);
     free(splitter->by_measurement);
@@ -46,6 +47,7 @@ void splitter_reserve(Splitter *splitter, size_t members)
     splitter->scores = NEW_ARRAY(double, size);
     splitter->actions = NEW_ARRAY(uint8_t, size);
     splitter->groups = NEW_ARRAY(int16_t, size);
+    splitter->grouped_rows = NEW_ARRAY(const double *, 2 * size);
     splitter->weights = NEW_ARRAY(double, size);
     splitter->sorted_weights = NEW_ARRAY(double, size * splitter->rows.width);
     splitter->by_measurement = NEW_ARRAY(Pooled, size);
@@ -68,12 +70,12 @@ bool split_by_criterion(Splitter *splitter, Sample *sample, const Scoring *scori
 {
     const RowList *rows = &sample->rows;
     splitter_reserve(splitter, rows->count);
+    if (splitter->settings->criterion == CRITERION_MID_POINT)
+        return split_at_mid_point(splitter, sample, *scoring, split);
     Scoring copy = *scoring; /* which the stores below cannot change */
     for (size_t i = 0; i < rows->count; i++)
         splitter->scores[i] = score_of(&copy, rows->items[i]);
     switch (splitter->settings->criterion) {
-    case CRITERION_MID_POINT:
-        return split_at_mid_point(splitter, sample, scoring->pivot, split);
     case CRITERION_INFO_GAIN:
         return split_by_info_gain(splitter, sample, scoring->pivot, split);
     case CRITERION_QVALUE_DIFFERENCE:

@@ -31,6 +31,7 @@ typedef struct {
     double *scores;   /* by member */
     uint8_t *actions; /* the same, for q-value_difference */
     int16_t *groups;
+    const double **grouped_rows; /* twice as many, for mid_point */
     double *weights;
     double *sorted_weights; /* a row for each rank */
     Pooled *by_measurement, *by_score;
@@ -68,8 +69,8 @@ bool split_between_groups(Splitter *splitter, const Group *low, const Group *hig
 bool split_by_criterion(Splitter *splitter, Sample *sample, const Scoring *scoring, int best_action,
                         Split *split);
 
-/* The same for each criterion, once `scores` is filled. */
-bool split_at_mid_point(Splitter *splitter, Sample *sample, double pivot, Split *split);
+/* The same for each criterion. All but the first need `scores` filled. */
+bool split_at_mid_point(Splitter *splitter, Sample *sample, Scoring scoring, Split *split);
 bool split_by_info_gain(Splitter *splitter, Sample *sample, double pivot, Split *split);
 bool split_by_rivals(Splitter *splitter, Sample *sample, int best_action, Split *split);
 

@@ -128,57 +128,39 @@ bool split_between_groups(Splitter *splitter, const Group *low, const Group *hig
     return true;
 }
 
-/* The same as adding each member to its group, but with the sums in registers. */
-VECTORISED static void sum_groups(Splitter *splitter, const Sample *sample, size_t good,
-                                  const int oldest[2])
+/* The same as adding each row to an empty group, but with the sums in registers. */
+VECTORISED static void sum_rows(Group *group, const double *const *rows, size_t count, int width)
 {
-    static const double is_good[] = {0, 1};
-    size_t width = splitter->rows.width;
-    size_t count = sample->rows.count;
-    const int *members = sample->rows.items;
-    const int16_t *groups = splitter->groups;
-    const size_t origins[] = {oldest[0] * width, oldest[1] * width};
-    Group *low = splitter->pair[0];
-    Group *high = splitter->pair[1];
-    low->count = (double)(count - good);
-    high->count = (double)good;
-    for (size_t column = 0; column < width; column += LANES) {
-        const double *cells = &splitter->rows.cells.items[column];
-        Lanes low_sum = {0}, low_squares = {0}, high_sum = {0}, high_squares = {0};
-        for (size_t i = 0; i < count; i++) {
-            Lanes offset =
-                LANES_AT(&cells[members[i] * width]) - LANES_AT(&cells[origins[groups[i]]]);
-            Lanes if_high = offset * is_good[groups[i]];
-            Lanes if_low = offset - if_high;
-            low_sum += if_low;
-            low_squares += if_low * if_low;
-            high_sum += if_high;
-            high_squares += if_high * if_high;
+    group->count = (double)count;
+    for (int column = 0; column < width; column += LANES) {
+        Lanes origin = LANES_AT(&rows[0][column]), sum = {0}, squares = {0};
+        for (size_t i = 1; i < count; i++) {
+            Lanes offset = LANES_AT(&rows[i][column]) - origin;
+            sum += offset;
+            squares += offset * offset;
         }
-        LANES_AT(&low->cells[ORIGINS * width + column]) = LANES_AT(&cells[origins[0]]);
-        LANES_AT(&low->cells[SUMS * width + column]) = low_sum;
-        LANES_AT(&low->cells[SQUARES * width + column]) = low_squares;
-        LANES_AT(&high->cells[ORIGINS * width + column]) = LANES_AT(&cells[origins[1]]);
-        LANES_AT(&high->cells[SUMS * width + column]) = high_sum;
-        LANES_AT(&high->cells[SQUARES * width + column]) = high_squares;
+        LANES_AT(&group->cells[ORIGINS * width + column]) = origin;
+        LANES_AT(&group->cells[SUMS * width + column]) = sum;
+        LANES_AT(&group->cells[SQUARES * width + column]) = squares;
     }
 }
 
-bool split_at_mid_point(Splitter *splitter, Sample *sample, double pivot, Split *split)
+bool split_at_mid_point(Splitter *splitter, Sample *sample, Scoring scoring, Split *split)
 {
-    size_t count = sample->rows.count;
-    size_t least = splitter->settings->min_measurements;
-    const double *scores = splitter->scores;
+    const RowList members = sample->rows;
+    const Rows rows = splitter->rows;
+    const double **bad_rows = splitter->grouped_rows, **good_rows = bad_rows + members.count;
     int16_t *groups = splitter->groups;
     size_t good = 0;
-    int oldest[2] = {0}; /* the first row of each group */
-    for (size_t i = count; i-- > 0;) {
-        good += groups[i] = (int16_t)(scores[i] >= pivot);
-        oldest[groups[i]] = sample->rows.items[i];
+    for (size_t i = 0; i < members.count; i++) {
+        bad_rows[i - good] = good_rows[good] = rows_at(&rows, members.items[i]);
+        good += groups[i] = (int16_t)(score_of(&scoring, members.items[i]) >= scoring.pivot);
     }
-    if (good < least || count - good < least)
+    size_t bad = members.count - good;
+    if ((good < bad ? good : bad) < (size_t)splitter->settings->min_measurements)
         return false;
-    sum_groups(splitter, sample, good, oldest);
+    sum_rows(splitter->pair[0], bad_rows, bad, rows.width);
+    sum_rows(splitter->pair[1], good_rows, good, rows.width);
     return split_between_groups(splitter, splitter->pair[0], splitter->pair[1], sample, split) &&
-           sample_is_divided(sample, &splitter->rows, *split);
+           sample_is_divided(sample, &rows, *split);
 }

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "models/tiramola/grid.h"
+#include "models/tiramola/lanes.h"
 
 /* The layout of a row. */
 typedef struct {
@@ -54,8 +55,11 @@ int columns_find(const Columns *columns, int metric);
 
 static inline void row_fill(double *row, const Columns *columns, const double *metrics)
 {
-    for (int i = 0; i < columns->width; i++)
-        row[i] = metrics[columns->metrics[i]];
+    const int *next = columns->metrics;
+    for (double *end = row + columns->width; row < end; row += LANES, next += LANES)
+#pragma GCC unroll 4
+        for (int i = 0; i < LANES; i++)
+            row[i] = metrics[next[i]];
 }
 
 static inline bool split_sends_up(Split split, const double *row)
