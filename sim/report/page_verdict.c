@@ -106,12 +106,12 @@ static void judge_contest(const Page *page, const Comparison *comparison, Text *
 typedef struct {
     const Standing *ends[2];
     const Point *points[2];
-} Range;
+} Extremes;
 
-static Range range_of(const Comparison *comparison, int policy)
+static Extremes range_of(const Comparison *comparison, int policy)
 {
     const Samples *samples = &comparison->samples;
-    Range range = {0};
+    Extremes range = {0};
     for (size_t i = 0; i < samples->point_count * samples->policy_count; i++) {
         const Standing *standing = &comparison->standings[i];
         for (int end = 0; end < 2 && standing->policy == policy && standing->n; end++) {
@@ -129,7 +129,7 @@ static Range range_of(const Comparison *comparison, int policy)
 static void judge_range(const Comparison *comparison, Text *claim, Text *detail)
 {
     const Samples *samples = &comparison->samples;
-    Range range = range_of(comparison, 0);
+    Extremes range = range_of(comparison, 0);
     if (!range.ends[0]) {
         text_printf(claim, "There is no %s to judge by.", samples->metrics[0]->name);
         return;
@@ -152,7 +152,7 @@ static void add_ranges(Page *page)
     const Samples *samples = &page->by_point.samples;
     Text words = {0};
     for (size_t i = 0, named = 0; i < samples->policy_count && named < MOST_NAMED; i++) {
-        Range range = range_of(&page->by_point, page->overall.standings[i].policy);
+        Extremes range = range_of(&page->by_point, page->overall.standings[i].policy);
         if (!range.ends[0] || range.ends[0]->mean == range.ends[1]->mean)
             continue;
         text_clear(&words);

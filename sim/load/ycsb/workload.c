@@ -65,63 +65,63 @@ typedef struct {
 typedef struct {
     const char *at, *end;
     long line;
-} Scanner;
+} Cursor;
 
-static bool at_any(const Scanner *scanner, const char *set)
+static bool at_any(const Cursor *cursor, const char *set)
 {
-    return scanner->at < scanner->end && *scanner->at && strchr(set, *scanner->at);
+    return cursor->at < cursor->end && *cursor->at && strchr(set, *cursor->at);
 }
 
-static bool take_line_end(Scanner *scanner)
+static bool take_line_end(Cursor *cursor)
 {
-    if (!at_any(scanner, "\r\n"))
+    if (!at_any(cursor, "\r\n"))
         return false;
-    if (*scanner->at++ == '\r' && at_any(scanner, "\n"))
-        scanner->at++;
-    scanner->line++;
+    if (*cursor->at++ == '\r' && at_any(cursor, "\n"))
+        cursor->at++;
+    cursor->line++;
     return true;
 }
 
-static void skip_blanks(Scanner *scanner)
+static void skip_blanks(Cursor *cursor)
 {
-    while (at_any(scanner, blanks))
-        scanner->at++;
+    while (at_any(cursor, blanks))
+        cursor->at++;
 }
 
 /* What follows a backslash. Characters beyond ASCII occur in nothing that is used here. */
-static char take_escape(Scanner *scanner)
+static char take_escape(Cursor *cursor)
 {
     static const char letters[] = "tnrf", meanings[] = "\t\n\r\f";
-    if (at_any(scanner, letters))
-        return meanings[strchr(letters, *scanner->at++) - letters];
-    char escaped = *scanner->at++, digits[5] = {0};
+    if (at_any(cursor, letters))
+        return meanings[strchr(letters, *cursor->at++) - letters];
+    char escaped = *cursor->at++, digits[5] = {0};
     if (escaped != 'u')
         return escaped;
-    for (int i = 0; i < 4 && at_any(scanner, "0123456789abcdefABCDEF"); i++)
-        digits[i] = *scanner->at++;
+    for (int i = 0; i < 4 && at_any(cursor, "0123456789abcdefABCDEF"); i++)
+        digits[i] = *cursor->at++;
     long code = strtol(digits, NULL, 16);
     return (char)(code > 0 && code < 128 ? code : '?');
 }
 
 /* Reads up to one of `stops`, across continued lines. */
-static void take_word(Scanner *scanner, const char *stops, Text *word)
+static void take_word(Cursor *cursor, const char *stops, Text *word)
 {
     text_clear(word);
-    while (scanner->at < scanner->end && !at_any(scanner, stops)) {
-        char character = *scanner->at++;
+    while (cursor->at < cursor->end && !at_any(cursor, stops)) {
+        char character = *cursor->at++;
         if (character != '\\')
             text_append(word, &character, 1);
-        else if (take_line_end(scanner))
-            skip_blanks(scanner);
-        else if (scanner->at < scanner->end)
-            text_append(word, &(char){take_escape(scanner)}, 1);
+        else if (take_line_end(cursor))
+            skip_blanks(cursor);
+        else if (cursor->at < cursor->end)
+            text_append(word, &(char){take_escape(cursor)}, 1);
     }
 }
 
-static void take_property(Scanner *scanner, Properties *properties, Text *scratch)
+static void take_property(Cursor *cursor, Properties *properties, Text *scratch)
 {
-    long line = scanner->line;
-    take_word(scanner, "=: \t\f\r\n", scratch);
+    long line = cursor->line;
+    take_word(cursor, "=: \t\f\r\n", scratch);
     Text *value = scratch;
     for (int i = 0; i < PROPERTY_COUNT; i++) {
         if (same_text(text_string(scratch), known[i].key)) {
@@ -129,23 +129,23 @@ static void take_property(Scanner *scanner, Properties *properties, Text *scratc
             properties->lines[i] = line;
         }
     }
-    skip_blanks(scanner);
-    scanner->at += at_any(scanner, "=:");
-    skip_blanks(scanner);
-    take_word(scanner, "\r\n", value);
+    skip_blanks(cursor);
+    cursor->at += at_any(cursor, "=:");
+    skip_blanks(cursor);
+    take_word(cursor, "\r\n", value);
     while (value->length && isspace((unsigned char)value->bytes[value->length - 1]))
         value->bytes[--value->length] = '\0';
 }
 
-static void take_properties(Scanner *scanner, Properties *properties)
+static void take_properties(Cursor *cursor, Properties *properties)
 {
     Text scratch = {0};
-    while (skip_blanks(scanner), scanner->at < scanner->end) {
-        if (at_any(scanner, "#!"))
-            while (scanner->at < scanner->end && !at_any(scanner, "\r\n"))
-                scanner->at++;
-        else if (!take_line_end(scanner))
-            take_property(scanner, properties, &scratch);
+    while (skip_blanks(cursor), cursor->at < cursor->end) {
+        if (at_any(cursor, "#!"))
+            while (cursor->at < cursor->end && !at_any(cursor, "\r\n"))
+                cursor->at++;
+        else if (!take_line_end(cursor))
+            take_property(cursor, properties, &scratch);
     }
     text_free(&scratch);
 }
@@ -266,7 +266,7 @@ bool workload_parse(const char *text, size_t size, const char *file, Workload *w
 {
     Properties properties = {file};
     size_t mark = size >= 3 ? utf8_mark_length(text) : 0;
-    take_properties(&(Scanner){text + mark, text + size, 1}, &properties);
+    take_properties(&(Cursor){text + mark, text + size, 1}, &properties);
     memset(workload, 0, sizeof *workload);
     bool ok = read_numbers(&properties, error) && find_mix(&properties, workload, error) &&
               find_keys(&properties, &workload->keys, error) &&
