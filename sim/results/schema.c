@@ -223,17 +223,20 @@ void schema_open_for_writing(Database *database)
 
 /* `labels` are the columns before the declared ones, and `marks` their parameters. */
 static sqlite3_stmt *prepare_insert(Database *database, int view, const char *labels,
-                                    const char *marks)
+                                    const char *marks, int row_count)
 {
-    Text names = {0}, values = {0};
+    Text names = {0}, values = {0}, rows = {0};
     const Column *column = NULL;
     for (size_t i = 0; (column = declared_column(view, i)); i++) {
         add_name(&names, "", column->name);
         text_add(&values, ", ?");
     }
-    sqlite3_stmt *insert = database_prepare(
-        database, "INSERT OR IGNORE INTO stored_%s (%s%s) VALUES (%s%s)", view_at(view).name,
-        labels, text_string(&names), marks, text_string(&values));
+    for (int i = 0; i < row_count; i++)
+        text_printf(&rows, "%s(%s%s)", i ? ", " : "", marks, text_string(&values));
+    sqlite3_stmt *insert =
+        database_prepare(database, "INSERT OR IGNORE INTO stored_%s (%s%s) VALUES %s",
+                         view_at(view).name, labels, text_string(&names), text_string(&rows));
+    text_free(&rows);
     text_free(&names);
     text_free(&values);
     return insert;
@@ -242,12 +245,13 @@ static sqlite3_stmt *prepare_insert(Database *database, int view, const char *la
 sqlite3_stmt *schema_prepare_result(Database *database)
 {
     return prepare_insert(database, RESULTS_VIEW, "plan_id, replication, build_id, fingerprint",
-                          "?, ?, ?, ?");
+                          "?, ?, ?, ?", 1);
 }
 
-sqlite3_stmt *schema_prepare_record(Database *database, int kind)
+sqlite3_stmt *schema_prepare_record(Database *database, int kind, int row_count)
 {
-    return prepare_insert(database, FIRST_RECORD_VIEW + kind, "plan_id, replication", "?, ?");
+    return prepare_insert(database, FIRST_RECORD_VIEW + kind, "plan_id, replication", "?1, ?2",
+                          row_count);
 }
 
 /* What an older file lacks is shown as empty. */

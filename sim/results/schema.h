@@ -19,9 +19,10 @@ bool schema_recognise(Database *database);
 void schema_open_for_writing(Database *database);
 
 /* Insertions that take the plan, the replication, for a result the build and the fingerprint, and
- * then the declared columns. `kind` is a RecordKind. */
+ * then the declared columns. `kind` is a RecordKind. Each further row takes the declared columns
+ * alone. */
 sqlite3_stmt *schema_prepare_result(Database *database);
-sqlite3_stmt *schema_prepare_record(Database *database, int kind);
+sqlite3_stmt *schema_prepare_record(Database *database, int kind, int row_count);
 
 /* Makes the views show one revision, on this connection alone and without changing the file. */
 void schema_show(Database *database, int64_t revision_id);

@@ -2,6 +2,9 @@
 
 #include "sim/results/schema.h"
 
+/* SQLite takes rows much faster in batches, but a batch's statement is slow to prepare. */
+enum { BATCH_ROWS = 32, ROWS_WORTH_BATCHING = 1000 };
+
 struct Writer {
     Database database;
     const Build *build;
@@ -9,6 +12,7 @@ struct Writer {
     Platform platform; /* of the run last added */
     int64_t build_id;  /* on that machine; 0 at first */
     sqlite3_stmt *add_result, *add_recording, *add_failure, *add_record[RECORD_COUNT];
+    sqlite3_stmt *add_batch[RECORD_COUNT]; /* NULL until it is worth having */
 };
 
 static void prepare_statements(Writer *writer)
@@ -22,7 +26,7 @@ static void prepare_statements(Writer *writer)
         database, "INSERT INTO stored_failures SELECT ?1, ?2, ifnull(max(attempt), 0) + 1, ?3 "
                   "FROM stored_failures WHERE plan_id = ?1 AND replication = ?2");
     for (int kind = 0; kind < RECORD_COUNT; kind++)
-        writer->add_record[kind] = schema_prepare_record(database, kind);
+        writer->add_record[kind] = schema_prepare_record(database, kind, 1);
 }
 
 Writer *writer_open(const char *path, const Build *build, const Warnings *warnings,
@@ -112,11 +116,17 @@ static void add_records(Writer *writer, int64_t plan_id, const Parcel *parcel, b
     ParcelCursor cursor = parcel_records(parcel);
     for (int kind = 0; kind < RECORD_COUNT; kind++) {
         const RecordType *type = &record_types[kind];
-        for (size_t rows = parcel_next_count(&cursor); rows > 0; rows--) {
-            for (int i = 0; type->columns[i].name; i++)
-                bind_cell(writer->add_record[kind], 3 + i, parcel_next_cell(&cursor));
+        size_t rows = parcel_next_count(&cursor), width = columns_count(type->columns);
+        if (rows >= ROWS_WORTH_BATCHING && !writer->add_batch[kind])
+            writer->add_batch[kind] = schema_prepare_record(&writer->database, kind, BATCH_ROWS);
+        while (rows > 0) {
+            size_t taken = writer->add_batch[kind] && rows >= BATCH_ROWS ? BATCH_ROWS : 1;
+            sqlite3_stmt *statement = (taken > 1 ? writer->add_batch : writer->add_record)[kind];
+            for (size_t i = 0; i < taken * width; i++)
+                bind_cell(statement, 3 + (int)i, parcel_next_cell(&cursor));
             if (type->always ? new_run : new_recording)
-                insert(writer, writer->add_record[kind], plan_id, parcel);
+                insert(writer, statement, plan_id, parcel);
+            rows -= taken;
         }
     }
 }
