@@ -1,14 +1,19 @@
 /* A 4-ary heap whose entries point to slots that know their place in it, so that a cancelled event
- * leaves at once. */
+ * leaves at once.
+ *
+ * Most events schedule another. So an event that has run leaves the top of the heap vacant, and the
+ * next to be scheduled starts from there: one journey through the heap in place of two. */
 #include "sim/core/events.h"
+
+#include "base/prefetch.h"
 
 #include <assert.h>
 
-enum { ARITY = 4, RANK_SHIFT = 60 };
+enum { ARITY = 4, RANK_SHIFT = 60, VACANT = 0 };
 
 typedef struct EventEntry {
     Time time;
-    uint64_t order; /* the rank above a serial number */
+    uint64_t order; /* the rank above a serial number, or VACANT */
     uint32_t slot;
 } EventEntry;
 
@@ -19,9 +24,10 @@ typedef struct EventSlot {
     size_t place;
 } EventSlot;
 
+/* An earlier order wins a tie of times. As arithmetic, this leaves no branch to mispredict. */
 static bool precedes(const EventEntry *a, const EventEntry *b)
 {
-    return a->time < b->time || (a->time == b->time && a->order < b->order);
+    return a->time - (a->order < b->order) < b->time;
 }
 
 static void put(Events *events, size_t place, EventEntry entry)
@@ -38,19 +44,35 @@ static void sift_up(Events *events, size_t place, EventEntry entry)
     put(events, place, entry);
 }
 
-/* Moves the hole at `place` down to a leaf, and returns where it ends. */
-static size_t sink_hole(Events *events, size_t place)
+/* `first` is a first child. */
+static inline size_t earliest_sibling(const Events *events, size_t first)
 {
     const EventEntry *heap = events->heap.items;
-    size_t count = events->heap.count;
-    for (size_t first; (first = ARITY * place + 1) < count;) {
-        size_t earliest = first;
-        for (size_t child = first + 1; child < first + ARITY && child < count; child++)
-            earliest = precedes(&heap[child], &heap[earliest]) ? child : earliest;
-        put(events, place, heap[earliest]);
-        place = earliest;
+    if (first + ARITY <= events->heap.count) {
+        size_t left = first + precedes(&heap[first + 1], &heap[first]);
+        size_t right = first + 2 + precedes(&heap[first + 3], &heap[first + 2]);
+        return left + (right - left) * precedes(&heap[right], &heap[left]);
     }
-    return place;
+    size_t earliest = first;
+    for (size_t next = first + 1; next < events->heap.count; next++)
+        earliest = precedes(&heap[next], &heap[earliest]) ? next : earliest;
+    return earliest;
+}
+
+/* Fills the hole at `place`, moving it down or up to where the entry belongs. */
+static void fill(Events *events, size_t place, EventEntry entry)
+{
+    while (ARITY * place + 1 < events->heap.count) {
+        size_t grandchild = ARITY * (ARITY * place + 1) + 1;
+        if (grandchild < events->heap.count)
+            prefetch(&events->heap.items[grandchild], sizeof(EventEntry[ARITY][ARITY]));
+        size_t child = earliest_sibling(events, ARITY * place + 1);
+        if (precedes(&entry, &events->heap.items[child]))
+            break;
+        put(events, place, events->heap.items[child]);
+        place = child;
+    }
+    sift_up(events, place, entry);
 }
 
 static void remove_at(Events *events, size_t place)
@@ -58,7 +80,12 @@ static void remove_at(Events *events, size_t place)
     array_push(&events->free_slots, events->heap.items[place].slot);
     EventEntry last = events->heap.items[--events->heap.count];
     if (place < events->heap.count)
-        sift_up(events, sink_hole(events, place), last);
+        fill(events, place, last);
+}
+
+static bool top_is_vacant(const Events *events)
+{
+    return events->heap.count && events->heap.items[0].order == VACANT;
 }
 
 static uint32_t take_slot(Events *events)
@@ -73,11 +100,13 @@ EventId events_schedule(Events *events, Time time, EventRank rank, EventHandler 
                         void *context, int64_t subject)
 {
     assert(time >= events->now);
+    bool vacant = top_is_vacant(events);
     EventEntry entry = {time, (uint64_t)rank << RANK_SHIFT | ++events->scheduled,
-                        take_slot(events)};
+                        vacant ? events->heap.items[0].slot : take_slot(events)};
     events->slots.items[entry.slot] = (EventSlot){handler, context, subject};
-    array_push(&events->heap, entry);
-    sift_up(events, events->heap.count - 1, entry);
+    if (!vacant)
+        array_push(&events->heap, entry);
+    fill(events, vacant ? 0 : events->heap.count - 1, entry);
     return (EventId){entry.order, entry.slot};
 }
 
@@ -97,7 +126,8 @@ void events_cancel(Events *events, EventId id)
 
 Time events_next_time(const Events *events)
 {
-    return events->heap.count ? events->heap.items[0].time : TIME_NEVER;
+    size_t next = top_is_vacant(events) ? earliest_sibling(events, 1) : 0;
+    return next < events->heap.count ? events->heap.items[next].time : TIME_NEVER;
 }
 
 void events_run_until(Events *events, Time time)
@@ -106,8 +136,12 @@ void events_run_until(Events *events, Time time)
     while (events->heap.count && events->heap.items[0].time <= time) {
         EventSlot event = events->slots.items[events->heap.items[0].slot];
         events->now = events->heap.items[0].time;
-        remove_at(events, 0);
+        events->heap.items[0].order = VACANT;
+        for (size_t next = 1; next <= ARITY && next < events->heap.count; next++)
+            prefetch(events->slots.items[events->heap.items[next].slot].context, 1);
         event.handler(event.context, event.subject);
+        if (top_is_vacant(events))
+            remove_at(events, 0);
     }
     events->now = time;
 }

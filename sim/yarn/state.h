@@ -23,8 +23,7 @@ typedef struct {
 typedef struct {
     Yarn *yarn;
     int number;
-    int outages;        /* in progress */
-    size_t *usage_rows; /* by label and queue: its latest row plus 1, or 0 */
+    int outages; /* in progress */
 } Subcluster;
 
 struct Yarn {
@@ -74,5 +73,5 @@ void service_stop(Yarn *yarn);
 /* usage.c */
 
 /* The `changed` hook of a Subcluster's scheduler. */
-void usage_note(void *context, const Queue *leaf);
+void usage_note(void *context, Queue *leaf);
 void usage_list(const Yarn *yarn, Table *table);

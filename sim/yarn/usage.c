@@ -2,18 +2,11 @@
  * row for the next sample time. */
 #include "sim/yarn/state.h"
 
-static size_t *latest_row(const Subcluster *subcluster, const Queue *leaf)
-{
-    const Partition *partition = leaf->partition;
-    return &subcluster->usage_rows[partition->label * partition->scheduler->tree->queue_count +
-                                   leaf->spec->number];
-}
-
-void usage_note(void *context, const Queue *leaf)
+void usage_note(void *context, Queue *leaf)
 {
     const Subcluster *subcluster = context;
     Yarn *yarn = subcluster->yarn;
-    size_t *latest = latest_row(subcluster, leaf);
+    size_t *latest = &leaf->tag; /* its latest row plus 1, or 0 */
     bool unused_partition =
         !*latest && is_nothing(leaf->share->maximum) && is_nothing(leaf->pending);
     if (yarn->closed || unused_partition)

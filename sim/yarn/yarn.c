@@ -120,11 +120,8 @@ static void add_subcluster(Yarn *yarn, int number)
     Subcluster *subcluster = &yarn->subclusters[number];
     *subcluster = (Subcluster){yarn, number};
     SchedulerHooks hooks = {subcluster, wake, granted, lost};
-    if (yarn->setup.sample_interval) {
+    if (yarn->setup.sample_interval)
         hooks.changed = usage_note;
-        subcluster->usage_rows = ARENA_ARRAY(
-            &yarn->arena, size_t, queue_tree_label_count(spec->tree) * spec->tree->queue_count);
-    }
     yarn->federation.schedulers[number] =
         scheduler_create(spec->tree, spec->groups, spec->group_count, yarn->setup.events, hooks);
     yarn->federation.active |= only_subcluster(number);

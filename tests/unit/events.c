@@ -70,5 +70,60 @@ static void random_events_run_in_order_unless_cancelled(void **state)
     events_free(&events);
 }
 
+enum { PLAYERS = 200 };
+
+/* Each player has one event at most, of which a plain list keeps track. */
+typedef struct {
+    Events events;
+    Stream stream;
+    EventId ids[PLAYERS];
+    Time due[PLAYERS];
+    int turns;
+} Game;
+
+static Time earliest_due(const Game *game)
+{
+    Time earliest = TIME_NEVER;
+    for (int i = 0; i < PLAYERS; i++) {
+        assert_int_equal(events_pending(&game->events, game->ids[i]), game->due[i] != TIME_NEVER);
+        earliest = time_min(earliest, game->due[i]);
+    }
+    return earliest;
+}
+
+static void take_turn(void *context, int64_t player)
+{
+    Game *game = context;
+    Events *events = &game->events;
+    assert_int_equal(events->now, game->due[player]);
+    game->due[player] = TIME_NEVER;
+    assert_true(events->now <= earliest_due(game));
+    for (uint32_t moves = ++game->turns < 3000 ? 2 + stream_below(&game->stream, 3) : 0; moves > 0;
+         moves--) {
+        assert_int_equal(events_next_time(events), earliest_due(game));
+        uint32_t other = stream_below(&game->stream, PLAYERS);
+        events_cancel(events, game->ids[other]);
+        game->due[other] = events->now + stream_below(&game->stream, 50);
+        game->ids[other] =
+            events_schedule(events, game->due[other], other % 3, take_turn, game, other);
+    }
+    assert_int_equal(events_next_time(events), earliest_due(game));
+}
+
+static void a_running_event_may_schedule_cancel_and_look_ahead(void **state)
+{
+    Game game = {.stream = {2}};
+    for (int i = 0; i < PLAYERS; i++) {
+        game.due[i] = i;
+        game.ids[i] = events_schedule(&game.events, i, RANK_CHANGE, take_turn, &game, i);
+    }
+    events_run_until(&game.events, HOUR);
+    assert_true(game.turns > 3000);
+    assert_int_equal(earliest_due(&game), TIME_NEVER);
+    assert_int_equal(events_next_time(&game.events), TIME_NEVER);
+    events_free(&game.events);
+}
+
 RUN_TESTS(TEST(ties_go_by_rank_then_by_scheduling), TEST(a_stale_id_cancels_nothing),
-          TEST(random_events_run_in_order_unless_cancelled))
+          TEST(random_events_run_in_order_unless_cancelled),
+          TEST(a_running_event_may_schedule_cancel_and_look_ahead))

@@ -161,7 +161,7 @@ static void on_decision(void *context, int64_t target)
 }
 
 /* Limits shrink when nodes fail, so they are checked at the moment a user's holding grows. */
-static void audit_growth(void *context, const Queue *leaf)
+static void audit_growth(void *context, Queue *leaf)
 {
     const Subcluster *subcluster = context;
     World *world = subcluster->yarn->setup.service.context;

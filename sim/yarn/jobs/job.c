@@ -2,6 +2,8 @@
 
 static void stop_attempt(Job *job)
 {
+    prefetch(job->apps[job->proxy.home], sizeof(App));
+    prefetch(job->proxy.needs.items, job->proxy.needs.count * sizeof(Need));
     if (job->state)
         job->spec->kind->stop(job);
     job->state = NULL;
@@ -21,6 +23,7 @@ static void retire(Job *job, JobOutcome outcome, const char *reason)
 
 void job_end(Job *job, JobOutcome outcome, const char *reason)
 {
+    prefetch(job, sizeof *job);
     job_record(job)->end = job->workload->last_progress = job_now(job);
     retire(job, outcome,
            reason ? arena_string(&job->workload->arena, reason, strlen(reason)) : NULL);
@@ -57,7 +60,7 @@ void job_fail_attempt(Job *job, int most_attempts, const char *reason)
 void workload_submit(Workload *workload, const JobSpec *spec, int copy, Seed seed)
 {
     Job *job = allocate(1, sizeof *job + workload->federation->count * sizeof(App *));
-    *job = (Job){workload, spec, workload->records.count, workload->newest, .seed = seed};
+    *job = (Job){workload, spec, workload->records.count, .older = workload->newest, .seed = seed};
     *(workload->newest ? &workload->newest->newer : &workload->oldest) = job;
     workload->newest = job;
     workload->last_progress = job_now(job);
@@ -111,6 +114,8 @@ static bool is_master(const Container *container)
 
 void job_granted(Job *job, Container *container)
 {
+    prefetch(job, sizeof *job);
+    prefetch(job->state, 1);
     job_record(job)->containers++;
     if (is_master(container)) {
         job_plan_crash(job, &job->spec->master, container, 0, on_master_crash);

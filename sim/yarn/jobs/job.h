@@ -48,11 +48,11 @@ struct Job {
     Workload *workload;
     const JobSpec *spec;
     size_t record;
+    void *state; /* the kind's, while the master runs */
     Job *older, *newer;
     Seed seed;
     Proxy proxy;
     int failures; /* attempts that count against the limit */
-    void *state;  /* the kind's, while the master runs */
     App *apps[];  /* the proxy's */
 };
 
@@ -101,7 +101,7 @@ static inline const QueueTree *job_home_tree(const Job *job)
 
 static inline Job *container_job(const Container *container)
 {
-    return container->ask->app->owner;
+    return container->owner;
 }
 
 EventId job_set_timer(Job *job, Time delay, EventHandler *handler, void *context);

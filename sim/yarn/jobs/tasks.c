@@ -16,6 +16,7 @@ typedef struct {
 /* One attempt. Its needs are numbered as the shapes are. */
 typedef struct {
     const TasksSpec *spec;
+    Flow flow; /* the spec's, which each task's end would have to fetch */
     size_t next_group;
     int64_t unfinished; /* of those asked for so far */
     EventId timer;
@@ -81,13 +82,13 @@ static void on_task_end(void *context, int64_t subject)
     int64_t group = container->tag;
     scheduler_release(container);
     job->workload->last_progress = job_now(job);
-    if (tasks->spec->flow == FLOW_STREAM)
+    if (tasks->flow == FLOW_STREAM)
         ask_again(job, group);
     else if (--tasks->unfinished)
         return;
     else if (tasks->next_group == tasks->spec->group_count)
         job_end(job, JOB_SUCCEEDED, NULL);
-    else if (tasks->spec->flow == FLOW_MAPREDUCE)
+    else if (tasks->flow == FLOW_MAPREDUCE)
         on_wave(job, 0);
 }
 
@@ -113,6 +114,7 @@ static void start(Job *job)
     const TasksSpec *spec = (const TasksSpec *)job->spec;
     Tasks *tasks = job->state = allocate(1, sizeof *tasks + spec->shape_count * sizeof(Backlog));
     tasks->spec = spec;
+    tasks->flow = spec->flow;
     for (const TaskShape *shape = spec->shapes; shape < spec->shapes + spec->shape_count; shape++)
         proxy_add_need(&job->proxy, shape->size, spec->job.master.label, shape->priority);
     if (spec->flow == FLOW_STREAM)

@@ -42,8 +42,10 @@ static void set_waiting(App *app, bool waiting)
         lineup_add(&cohort->apps, app->rank, app);
     else
         lineup_remove(&cohort->apps, app->rank);
-    if (cohort->apps.count)
+    if (cohort->apps.count) {
         lineup_add(&leaf->waiting, lineup_first_rank(&cohort->apps), cohort);
+        prefetch(lineup_at(&cohort->apps, 0), sizeof(App));
+    }
     leaf->waiting_apps += waiting ? 1 : -1;
 }
 
@@ -66,6 +68,7 @@ static void deactivate(const App *app)
 static void activate(App *app)
 {
     Leaf *leaf = leaf_of(app);
+    prefetch(app->owner, 1);
     app->active = true;
     app->previous = leaf->last_active;
     *(leaf->last_active ? &leaf->last_active->next : &leaf->first_active) = app;

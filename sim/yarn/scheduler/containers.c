@@ -10,7 +10,11 @@ static Container *create(ContainerList *list, Ask *ask, int host)
         scheduler->spare_containers = container->older;
     else
         container = ARENA_NEW(&scheduler->arena, Container);
-    *container = (Container){ask, list->newest, .host = host, .serial = ++scheduler->serial,
+    *container = (Container){ask,
+                             ask->app->owner,
+                             list->newest,
+                             .host = host,
+                             .serial = ++scheduler->serial,
                              .marked = TIME_UNSET};
     if (list->newest)
         list->newest->newer = container;
@@ -67,6 +71,8 @@ void container_grant(Ask *ask, int host)
 void scheduler_release(Container *container)
 {
     Ask *ask = container->ask;
+    prefetch(container->older, 1);
+    prefetch(container->newer, 1);
     Partition *partition = ask->leaf->partition;
     Host *node = &partition->hosts[container->host];
     node->free = plus(node->free, ask->size);

@@ -90,6 +90,8 @@ static bool fulfil_a_reservation(Partition *partition)
             return true;
         }
     }
+    if (is_nothing(partition->room[1]))
+        return false;
     for (size_t i = 0; i < partition->reservations.count; i++) {
         Container *reservation = lineup_at(&partition->reservations, i);
         if (reservation->ask->size.memory_mb > partition->room[1].memory_mb)

@@ -27,7 +27,7 @@ void app_mark_host(App *app, const Partition *partition, int host, bool present)
 void leaf_changed(Queue *leaf);
 
 /* In place of that, if all that has changed is how many containers an ask in line is for. */
-void leaf_pending_changed(const Queue *leaf);
+void leaf_pending_changed(Queue *leaf);
 
 void leaf_stall(Queue *leaf);
 

@@ -43,7 +43,7 @@ void leaf_changed(Queue *leaf)
         hooks->changed(hooks->context, leaf);
 }
 
-void leaf_pending_changed(const Queue *leaf)
+void leaf_pending_changed(Queue *leaf)
 {
     Scheduler *scheduler = leaf->partition->scheduler;
     preemption_schedule(scheduler);

@@ -7,6 +7,7 @@
  * functions. */
 #pragma once
 
+#include "base/prefetch.h"
 #include "sim/yarn/queues/capacity.h"
 #include "sim/yarn/scheduler/lineup.h"
 
@@ -95,6 +96,7 @@ struct Queue {
     /* Only in a leaf. */
     Lineup aside; /* active users past their limit, the nearest to it first */
     Resource pending;
+    size_t tag; /* the owner's */
     int active_users;
     double active_weight;
     Resource active_use;
@@ -152,7 +154,8 @@ struct App {
 };
 
 struct Container {
-    Ask *ask; /* NULL once released */
+    Ask *ask;    /* NULL once released */
+    void *owner; /* the application's, kept here to be reached in one step */
     Container *older, *newer;
     int host;
     bool spared; /* never preempted */
@@ -170,7 +173,7 @@ typedef struct {
     void (*wake)(void *context);
     void (*granted)(void *context, Container *container);
     void (*lost)(void *context, const Container *copy, Loss cause); /* already released */
-    void (*changed)(void *context, const Queue *leaf);              /* may be NULL */
+    void (*changed)(void *context, Queue *leaf);                    /* may be NULL */
 } SchedulerHooks;
 
 /* A container that may be released before its turn comes. */
