@@ -98,8 +98,12 @@ static bool read_cluster_world(Reader *reader, const Node *study, World *world)
 
 static bool read_jobs_world(Reader *reader, const Node *study, World *world)
 {
+    static const Setting keys_of_vms[] = {{"queue"}, {"user"}, {"label"}, {0}};
     list_cluster_metrics(&world->metrics);
     return refuse_keys(reader, study, served_load_settings, "needs a 'load' to serve") &&
+           refuse_keys(reader, node_get(study, "yarn"), keys_of_vms,
+                       "under yarn this is for the cluster's VMs, which need a 'load'; give it in "
+                       "each job") &&
            settings_fill(reader, timed_settings, study, world) &&
            phases_read(reader, study, world) && check_yarn(reader, study, world, NULL);
 }

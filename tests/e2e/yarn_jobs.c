@@ -177,6 +177,10 @@ static void a_bad_trace_is_refused_with_its_line(void **state)
          "bad.json:3: in the object that starts here, job.start.ms"},
         {"{\"am.type\": \"spark\"}", "mapreduce, dag or stream"},
         {"{\n\"job.tasks\": [}", "bad.json:4: expected JSON objects"},
+        {"{\"job.tasks\": [{\"duration.ms\": 1", "but the file ends"},
+        {"{\"job.tasks\": {\"a\": {\"duration.ms\": 1}}}", "needs job.tasks"},
+        {"{\"job.start.ms\": NaN}", "job.start.ms must be a whole number"},
+        {"{\"job.user\": [1]}", "job.user must be text"},
         {"{\"jobID\": \"job_1\", \"mapTasks\": []}", "Rumen"},
         {"{\"workloads\": []}", "SYNTH"},
     };
@@ -186,6 +190,42 @@ static void a_bad_trace_is_refused_with_its_line(void **state)
                    formatted("%s\n%s", sls_job("good", "default", 0, 1, 1, 1, ""), cases[i][0]));
         assert_contains(refusal_of(tirasim("run", "bad.yaml")), cases[i][1]);
     }
+}
+
+static void a_trace_is_read_as_any_json_is(void **state)
+{
+    const char *long_name = formatted("%0400d", 7);
+    write_file("odd.json",
+               formatted("{\"job.id\": \"%s\\u00e9\", \"job\\u002euser\": 42, \"job.start.ms\": 1, "
+                         "\"job.start.ms\": 2e3, \"job.queue.name\": null, "
+                         "\"job.start.ms.and.then.a.very.long.ending\": {\"job.count\": [5]}, "
+                         "\"job.tasks\": [{\"count\": \"2\", \"duration.ms\": 3000.0}]}",
+                         long_name));
+    const char *database = run_yarn("nodes: {}, job_trace: odd.json");
+    const char *job = formatted("%sé", long_name);
+    assert_near(job_number(database, job, "end_s"), 2 + 3, 0);
+    assert_near(job_number(database, job, "containers"), 1 + 2, 0);
+    assert_near(jobs_where(database, "user = '42' AND queue = 'root.default'"), 1, 0);
+}
+
+static void the_keys_of_the_vms_are_refused_among_jobs_alone(void **state)
+{
+    static const char *const keys[] = {"queue", "user", "label"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        write_file("alone.yaml",
+                   formatted("yarn:\n  nodes: {}\n  %s: default\n  jobs: {duration: 1m}", keys[i]));
+        assert_contains(refusal_of(tirasim("run", "alone.yaml")),
+                        formatted("alone.yaml:3: %s: ", keys[i]));
+    }
+}
+
+static void each_job_of_a_long_series_has_its_row(void **state)
+{
+    const char *database =
+        run_yarn("nodes: {}, jobs: {name: j, duration: 1s, arrivals: {count: 1234, gap: 10s}}");
+    assert_near(jobs_where(database, "job = 'j-' || CAST(submit_s / 10 AS INT) AND run_s = 1"),
+                1234, 0);
+    assert_near(query_number(database, "SELECT count(DISTINCT job) FROM jobs"), 1234, 0);
 }
 
 static void hadoops_own_samples_run(void **state)
@@ -222,5 +262,7 @@ RUN_TESTS(TEST(a_gang_gathers_in_stages), TEST(roles_that_the_type_lacks_are_dro
           TEST(only_a_crashed_master_counts_against_the_attempts),
           TEST(mpi_needs_a_node_for_each_container), TEST(generated_arrivals_obey_queueing_theory),
           TEST(a_series_ends_where_it_is_told), TEST(sls_jobs_follow_their_flow),
-          TEST(a_bad_trace_is_refused_with_its_line), TEST(hadoops_own_samples_run),
+          TEST(a_bad_trace_is_refused_with_its_line), TEST(a_trace_is_read_as_any_json_is),
+          TEST(the_keys_of_the_vms_are_refused_among_jobs_alone),
+          TEST(each_job_of_a_long_series_has_its_row), TEST(hadoops_own_samples_run),
           TEST(the_example_studies_run))
