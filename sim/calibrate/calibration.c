@@ -59,7 +59,7 @@ static int given_count(const Node *map, const char *key, int otherwise)
 }
 
 /* Adds what the measurements show without any fitting. */
-static const Node *complete_block(const Measurements *measurements, const Node *given,
+static const Node *complete_block(const Measurements *measurements, const Node *given, bool master,
                                   Reader *reader)
 {
     static const Node nothing = {NODE_MAP};
@@ -69,7 +69,6 @@ static const Node *complete_block(const Measurements *measurements, const Node *
         least = row->vms < least ? row->vms : least;
         most = row->vms > most ? row->vms : most;
     }
-    bool has_master = measurements->counts_master && least > 1;
     bool has_range = least < most; /* bounds at one size would leave no policy anything to do */
     const Node *block = given ? given : &nothing, *vms = node_get(given, "vms");
     least = given_count(vms, "min", least);
@@ -81,7 +80,7 @@ static const Node *complete_block(const Measurements *measurements, const Node *
         suppose_count(reader, &block, "vms.min", least < initial ? least : initial);
         suppose_count(reader, &block, "vms.max", most > initial ? most : initial);
     }
-    if (has_master && !node_get(given, "profile"))
+    if (master)
         suppose_count(reader, &block, "masters", 1);
     if (measurements->items->cpus > 0)
         suppose_count(reader, &block, "cpus", measurements->items->cpus);
@@ -189,6 +188,42 @@ static void warn_of_findings(const Fit *fit, const Warnings *warnings)
     }
 }
 
+static bool fit_all(Calibration *calibration, const Node *given, bool master, Reader *reader,
+                    Fit *start)
+{
+    calibration->block = complete_block(calibration->measurements, given, master, reader);
+    if (!find_start(calibration, reader, start) || !check_rows(calibration, reader->error))
+        return false;
+    calibration->fit = fit_without(calibration, start, NO_FOLD);
+    return true;
+}
+
+static bool may_count_master(const Measurements *measurements, const Node *given)
+{
+    for (size_t i = 0; i < measurements->count; i++)
+        if (measurements->items[i].vms == 1)
+            return false;
+    return measurements->counts_master && !node_get(given, "profile") &&
+           !node_get(given, "masters");
+}
+
+/* Tiramola's sizes include a master, unless they are fitted far better without one. */
+static bool fit_with_masters(Calibration *calibration, const Node *given, Reader *reader,
+                             Fit *start)
+{
+    bool master = may_count_master(calibration->measurements, given);
+    Calibration without = *calibration;
+    Fit start_without;
+    if (!fit_all(calibration, given, master, reader, start) ||
+        (master && !fit_all(&without, given, false, reader, &start_without)))
+        return false;
+    if (master && 2 * without.fit.loss + 0.01 < calibration->fit.loss) {
+        *calibration = without;
+        *start = start_without;
+    }
+    return true;
+}
+
 bool calibrate(const Measurements *measurements, const Node *given, Reader *reader,
                Calibration *calibration)
 {
@@ -198,12 +233,10 @@ bool calibrate(const Measurements *measurements, const Node *given, Reader *read
     if (fitted < LEAST_MEASUREMENTS)
         return fail(reader->error, "a fit needs at least %d measurements, and has %zu",
                     LEAST_MEASUREMENTS, fitted);
-    *calibration = (Calibration){measurements, complete_block(measurements, given, reader),
-                                 .cross_validated = fitted == measurements->count};
+    *calibration = (Calibration){measurements, .cross_validated = fitted == measurements->count};
     Fit start;
-    if (!find_start(calibration, reader, &start) || !check_rows(calibration, reader->error))
+    if (!fit_with_masters(calibration, given, reader, &start))
         return false;
-    calibration->fit = fit_without(calibration, &start, NO_FOLD);
     warn_of_findings(&calibration->fit, reader->warnings);
     predict_rows(calibration, &start, reader->arena);
     return true;

@@ -392,6 +392,7 @@ Fit fit_model(const Fit *start, const FitPoints *points)
     double threads = 0;
     fit = problem.fit;
     fit.model = model_at(&problem, &threads);
+    fit.loss = problem.cost / (double)points->count;
     fit_cpu_use(&fit, points);
     fit_latency_ratio(&fit, points);
     return fit;

@@ -32,6 +32,7 @@ typedef enum {
 typedef struct {
     ClusterModel model;
     Finding findings[CONSTANT_COUNT];
+    double loss; /* that is left, for each point */
 } Fit;
 
 /* `start` has the values of the constants that are given, or that may stay unidentified, and all

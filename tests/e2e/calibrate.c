@@ -124,6 +124,14 @@ static void it_reads_the_training_file_of_a_run(void **state)
     assert_contains(read_file("fit.yaml"), "masters: 1\n");
 }
 
+static void the_data_can_show_that_there_is_no_master(void **state)
+{
+    write_file("peers.csv", formatted("number_of_VMs,offered,throughput,latency\n%s",
+                                      exact_rows(closed_loop, 4, 1.5, ",", 1e-3)));
+    assert_recovered(fitted(calibrate_to("peers.csv")), closed_loop, 0.002);
+    assert_null(strstr(read_file("fit.yaml"), "masters"));
+}
+
 /* Enough rows to be condensed. One in eight is slow, and some are idle or incomplete. */
 static void noise_and_outliers_move_the_fit_little(void **state)
 {
@@ -265,6 +273,7 @@ static void it_writes_over_neither_inputs_nor_files_it_was_not_given(void **stat
 
 RUN_TESTS(TEST(it_recovers_the_constants_of_simulated_clusters),
           TEST(it_recovers_the_cost_of_writes), TEST(it_reads_the_training_file_of_a_run),
+          TEST(the_data_can_show_that_there_is_no_master),
           TEST(noise_and_outliers_move_the_fit_little), TEST(it_says_what_the_data_cannot_identify),
           TEST(given_keys_are_held_and_kept), TEST(held_out_rows_do_not_reach_the_fit),
           TEST(everyday_headings_give_the_same_profile), TEST(bad_input_is_refused_with_its_cause),
