@@ -96,7 +96,8 @@ static const Setting on_a_tree[] = {
     {"strategy", &setting_choice, FIELD(strategy), "none",
      .choices = (const char *const[]){"none", "start", "half", "end", "start_chain", "half_chain",
                                       "always", NULL},
-     .meaning = "When in training splitting begins, and what MDP-DT does then and every 500 steps."},
+     .meaning =
+         "When in training splitting begins, and what MDP-DT does then and every 500 steps."},
     {0},
 };
 
