@@ -104,3 +104,16 @@ DurationText duration_text(Time duration)
     }
     return result;
 }
+
+Time real_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+struct timespec real_time_after(Time delay)
+{
+    Time then = real_time() + delay;
+    return (struct timespec){then / SECOND, then % SECOND};
+}

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 /* An instant or a duration, in nanoseconds. */
 typedef int64_t Time;
@@ -40,6 +41,13 @@ static inline Time time_max(Time a, Time b)
 {
     return a > b ? a : b;
 }
+
+/* The real clock, from an arbitrary start. Timeouts and progress may depend on it, and no result.
+ */
+Time real_time(void);
+
+/* That clock after a delay, for the functions that wait on CLOCK_MONOTONIC. */
+struct timespec real_time_after(Time delay);
 
 /* An instant written "10m" (from the start of the run) or "evaluate+10m". */
 typedef struct {

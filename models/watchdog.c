@@ -21,13 +21,6 @@ struct Watchdog {
     _Atomic(const char *) callee; /* its name */
 };
 
-Time real_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * SECOND + now.tv_nsec;
-}
-
 void watchdog_enter(Watchdog *watchdog, const char *name)
 {
     if (!watchdog)
@@ -52,9 +45,8 @@ static void *do_work(void *object)
 
 static bool ends_soon(pthread_t thread)
 {
-    Time until = real_time() + LOOK_UP_EVERY;
-    return pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC,
-                                &(struct timespec){until / SECOND, until % SECOND}) == 0;
+    struct timespec until = real_time_after(LOOK_UP_EVERY);
+    return pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, &until) == 0;
 }
 
 /* Returns whether the work ended. Time is counted in looks, so a pause of the whole process, as by

@@ -9,9 +9,6 @@
 
 #include <stdatomic.h>
 
-/* Since some arbitrary start. Only timeouts may depend on it. */
-Time real_time(void);
-
 typedef struct Watchdog Watchdog;
 
 typedef bool WatchedWork(void *context, Watchdog *watchdog, Error *error);

@@ -2,26 +2,18 @@
 
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 24 };
 
-static double now_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 ProgressBar progress_bar_start(void)
 {
-    return (ProgressBar){now_s(), isatty(STDERR_FILENO)};
+    return (ProgressBar){real_time(), isatty(STDERR_FILENO)};
 }
 
 double progress_bar_elapsed_s(const ProgressBar *bar)
 {
-    return now_s() - bar->start_s;
+    return to_seconds(real_time() - bar->start);
 }
 
 void progress_bar_draw(ProgressBar *bar, const RunProgress *progress)

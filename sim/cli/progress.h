@@ -4,7 +4,7 @@
 #include "sim/study/runner.h"
 
 typedef struct {
-    double start_s;
+    Time start;
     bool enabled, drawn;
 } ProgressBar;
 

@@ -1,7 +1,6 @@
 #include "sim/study/runner.h"
 
 #include <pthread.h>
-#include <time.h>
 
 /* A commit waits for the disk, so runs are gathered for this long. */
 #define COMMIT_EVERY (150 * MILLISECOND)
@@ -71,14 +70,6 @@ static void *run_relay(void *context)
     return retire(runner);
 }
 
-static struct timespec next_commit_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    Time nanoseconds = now.tv_nsec + COMMIT_EVERY;
-    return (struct timespec){now.tv_sec + nanoseconds / SECOND, nanoseconds % SECOND};
-}
-
 /* Waits until a commit is due, and takes what has come. Returns whether more may follow. */
 static bool collect(Runner *runner, const struct timespec *due, Parcels *batch)
 {
@@ -111,12 +102,12 @@ static void account_for(const Runner *runner, const Parcel *parcel, RunProgress 
 static bool commit_until_done(Runner *runner, Writer *writer, const int64_t *plan_ids,
                               RunProgress *progress, Error *error)
 {
-    struct timespec due = next_commit_time();
+    struct timespec due = real_time_after(COMMIT_EVERY);
     bool ok = writer_commit(writer, error); /* the study itself, while its first runs go on */
     for (bool more = true; more;) {
         Parcels batch;
         more = collect(runner, &due, &batch);
-        due = next_commit_time();
+        due = real_time_after(COMMIT_EVERY);
         ok = ok && (!batch.count || writer_add(writer, batch.items, batch.count, plan_ids, error));
         for (size_t i = 0; i < batch.count; i++) {
             if (ok)

@@ -6,15 +6,7 @@
 #include <sqlite3.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-
-static double clock_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 static double timeval_s(struct timeval time)
 {
@@ -30,7 +22,7 @@ Finished run_program(const char *const *words, const char *input)
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, write_file(".out", ""), O_WRONLY, 0);
     posix_spawn_file_actions_addopen(&files, STDERR_FILENO, write_file(".err", ""), O_WRONLY, 0);
 
-    double start = clock_s();
+    Time start = real_time();
     pid_t child = 0;
     int failure = posix_spawnp(&child, words[0], &files, NULL, (char *const *)words, environ);
     posix_spawn_file_actions_destroy(&files);
@@ -40,7 +32,7 @@ Finished run_program(const char *const *words, const char *input)
     int status = 0;
     struct rusage usage;
     assert_int_equal(wait4(child, &status, 0, &usage), child);
-    double wall_s = clock_s() - start;
+    double wall_s = to_seconds(real_time() - start);
     return (Finished){
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
         .out = read_file(".out"),
