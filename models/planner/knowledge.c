@@ -68,7 +68,7 @@ static bool follow_change(Knowledge *self, int change, const Window *window)
     return fresh;
 }
 
-static int64_t lesser(int64_t a, int64_t b)
+static int64_t fewer(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
@@ -86,14 +86,14 @@ static void refit(Knowledge *self, bool served_reported)
                 eligible[self->mix_parameter] = true;
         }
         capacity_rebuild(&self->capacity, &self->seen, eligible);
-        self->next_rebuild = self->learnt + lesser(self->learnt / 2, MOST_BETWEEN_REBUILDS);
+        self->next_rebuild = self->learnt + fewer(self->learnt / 2, MOST_BETWEEN_REBUILDS);
     } else {
         capacity_refine(&self->capacity, &self->seen);
     }
     /* An error in the capacity can pass for a long warm-up, and would then never be corrected. */
     payoff_fit(&self->payoff, &self->seen, &self->capacity,
                fmin(self->adding.delay.first, 8) + 0.2);
-    self->next_refinement = self->learnt + lesser(self->learnt / 12, MOST_BETWEEN_REFINEMENTS);
+    self->next_refinement = self->learnt + fewer(self->learnt / 12, MOST_BETWEEN_REFINEMENTS);
     self->level = capacity_level(&self->capacity, self->last.parameters);
 }
 

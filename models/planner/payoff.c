@@ -1,5 +1,7 @@
 #include "models/planner/payoff.h"
 
+#include "base/extremes.h"
+
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
@@ -8,11 +10,6 @@ static const CurveAxis utilisation = {0, 2, PAYOFF_KNOTS};
 
 /* The curves come last, so that they get only what the plain terms cannot explain. */
 enum { TERM_BASE, TERM_SERVED, TERM_VMS, TERM_UNSERVED, TERM_VMS_SQUARED, FIRST_CURVE_TERM };
-
-static double lesser(double a, double b)
-{
-    return a < b ? a : b;
-}
 
 static void add_curves(Row *row, int first, CurvePlace place, double freshness)
 {

@@ -142,7 +142,7 @@ static double banded_gap(const Search *search, size_t cut)
         least = gap - fall < least ? gap - fall : least;
         gap += rise - fall;
     }
-    return larger((double)most, (double)-least);
+    return greater((double)most, (double)-least);
 }
 
 static void move_below(const Search *search, Scan *scan, size_t cut)

@@ -218,7 +218,7 @@ static void add_sub_models(Outline *outline, Text *text)
 
 static int axis_width(const Axis *axis)
 {
-    return (int)larger((double)strlen(axis->name), 16);
+    return (int)greater((double)strlen(axis->name), 16);
 }
 
 static void write_table(Outline *outline, Text *text)

@@ -123,8 +123,8 @@ bool split_between_groups(Splitter *splitter, const Group *low, const Group *hig
         return false;
     Sums a = group_sums(low, split->column, splitter->rows.width);
     Sums b = group_sums(high, split->column, splitter->rows.width);
-    split->threshold = threshold_between(smaller(sums_mean(&a), sums_mean(&b)),
-                                         larger(sums_mean(&a), sums_mean(&b)));
+    split->threshold = threshold_between(lesser(sums_mean(&a), sums_mean(&b)),
+                                         greater(sums_mean(&a), sums_mean(&b)));
     return true;
 }
 

@@ -62,15 +62,15 @@ static void rate_prediction(const Mdp *self, Space *space, const Outcomes *outco
     double miss = range > 0 ? (reward - outcomes_mean_reward(outcomes)) / range : 0;
     double importance = settings->reward_importance;
     double accuracy = 1 - importance * miss * miss - (1 - importance) * transition_error;
-    double confidence = smaller(tries / settings->training_window, 1);
+    double confidence = lesser(tries / settings->training_window, 1);
     space->quality += settings->quality_rate * confidence * (accuracy - space->quality);
 }
 
 static void learn_everywhere(Mdp *self, int action, double reward, const double *after)
 {
     Learner *learner = &self->learner;
-    self->lowest_reward = smaller(self->lowest_reward, reward);
-    self->highest_reward = larger(self->highest_reward, reward);
+    self->lowest_reward = lesser(self->lowest_reward, reward);
+    self->highest_reward = greater(self->highest_reward, reward);
     for (int i = 0; i < learner->space_count; i++) {
         Space *space = &learner->spaces[i];
         Model *model = &self->models[i];

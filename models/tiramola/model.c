@@ -234,7 +234,7 @@ static inline double back_up_actions(Model *model, int state, double value_sum)
         if (q[action] != ILLEGAL) {
             q[action] =
                 outcomes[action].tries > 0 ? tried_qvalue(model, &outcomes[action]) : untried;
-            best = larger(q[action], best);
+            best = greater(q[action], best);
         }
     }
     return best;
@@ -269,8 +269,8 @@ static bool back_up_every_state(Model *model, double tolerance)
         double value = backed_up_value(model, state, running_sum);
         running_sum = (running_sum - values[state]) + value;
         fresh_sum += value;
-        change = larger(fabs(value - values[state]), change);
-        size = larger(fabs(value), size);
+        change = greater(fabs(value - values[state]), change);
+        size = greater(fabs(value), size);
         values[state] = value;
     }
     model->value_sum = fresh_sum;

@@ -36,7 +36,7 @@ void priorities_clear(Priorities *priorities, int state)
     double priority = 0;
     for (size_t node = priorities->room + state; node > 0; node /= 2) {
         highest[node] = priority;
-        priority = larger(priority, highest[node ^ 1U]);
+        priority = greater(priority, highest[node ^ 1U]);
     }
 }
 

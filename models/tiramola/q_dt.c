@@ -126,7 +126,7 @@ static bool find_split(QDt *self, int leaf, Split *split)
     /* The Q-value is still rising steadily: twice the deviation is less than the mean. */
     bool rising = 4 * (all->squares * all->count - all->sum * all->sum) < total * fabs(total);
     bool few =
-        (all->count < settings->min_measurements) | (smaller(lowered->count, raised->count) < 2);
+        (all->count < settings->min_measurements) | (lesser(lowered->count, raised->count) < 2);
     if (history->tested | few | rising)
         return false;
     history->tested = true;

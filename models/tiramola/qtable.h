@@ -36,7 +36,7 @@ static inline int qtable_best(const QTable *table, int state)
     double value = q[0];
     for (int action = 1; action < table->action_count; action++) {
         best += (q[action] > value) * (action - best);
-        value = larger(q[action], value);
+        value = greater(q[action], value);
     }
     return best;
 }
@@ -46,6 +46,6 @@ static inline double qtable_value(const QTable *table, int state)
     const double *q = qtable_row(table, state);
     double value = q[0];
     for (int action = 1; action < table->action_count; action++)
-        value = larger(q[action], value);
+        value = greater(q[action], value);
     return value;
 }

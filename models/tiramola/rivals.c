@@ -53,7 +53,7 @@ static inline double least_lead(const Search *search, Side *side)
         if (action != search->best && side->scores[action].count >= settings->min_measurements &&
             is_rival(search, side, action))
             least =
-                smaller(least, sums_difference(&side->scores[search->best], &side->scores[action]));
+                lesser(least, sums_difference(&side->scores[search->best], &side->scores[action]));
     return least;
 }
 
@@ -74,7 +74,7 @@ static inline bool grow_side(const Search *search, Side *side, size_t rank, size
     splitter->groups[member] = splitter->actions[member];
     sums_add(&side->scores[splitter->actions[member]], splitter->scores[member]);
     double here = side->scores[search->best].count;
-    return smaller(here, search->best_count - here) >= splitter->settings->min_measurements &&
+    return lesser(here, search->best_count - here) >= splitter->settings->min_measurements &&
            !cut_parts_ties(splitter->by_measurement, cut);
 }
 
@@ -90,7 +90,7 @@ static void try_column(Search *search, int column, Split *split)
     for (size_t cut = 1; cut < search->count; cut++) {
         if (!grow_side(search, &side, cut - 1, cut))
             continue;
-        double lead = smaller(least_lead(search, &side), upper_leads[cut]);
+        double lead = lesser(least_lead(search, &side), upper_leads[cut]);
         if (lead < INFINITY && (isnan(search->lowest) || clearly_above(search->lowest, lead))) {
             search->lowest = lead;
             *split = split_of_cut(search->splitter->by_measurement, column, cut);

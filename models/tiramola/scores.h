@@ -1,6 +1,8 @@
 /* The two rules of arithmetic that every choice of a split or a state goes by. */
 #pragma once
 
+#include "base/extremes.h"
+
 #include <math.h>
 #include <stdbool.h>
 
@@ -8,19 +10,9 @@
  * them. So a later candidate replaces the holder only if it is better by more than this share. */
 #define SCORE_TOLERANCE 1e-9
 
-static inline double larger(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-static inline double smaller(double a, double b)
-{
-    return a < b ? a : b;
-}
-
 static inline bool clearly_above(double a, double b)
 {
-    return a - b > SCORE_TOLERANCE * larger(fabs(a), fabs(b));
+    return a - b > SCORE_TOLERANCE * greater(fabs(a), fabs(b));
 }
 
 /* A threshold that `low` is below and `high` is not, even if they are neighbouring doubles. */

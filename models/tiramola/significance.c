@@ -22,7 +22,7 @@ static double kolmogorov_tail(double lambda_squared)
         double term = exp(-2.0 * j * j * lambda_squared);
         sum += j % 2 ? term : -term;
         if (!(term > 1e-17 * sum))
-            return smaller(2 * sum, 1);
+            return lesser(2 * sum, 1);
     }
 }
 
@@ -201,8 +201,8 @@ Judge judge_of(StatTest test, double level)
         double middle = (weak + strong) / 2;
         *(strength_p(test, middle) <= level ? &strong : &weak) = middle;
     }
-    return (Judge){test, level, larger(weak - STRENGTH_MARGIN, 0),
-                   strong < UNDERFLOWING_STRENGTH ? larger(strong + STRENGTH_MARGIN, FLAT_STRENGTH)
+    return (Judge){test, level, greater(weak - STRENGTH_MARGIN, 0),
+                   strong < UNDERFLOWING_STRENGTH ? greater(strong + STRENGTH_MARGIN, FLAT_STRENGTH)
                                                   : INFINITY};
 }
 
@@ -243,10 +243,10 @@ void contest_enter(Contest *contest, Evidence evidence, Split split)
     if (strength.most < contest->bar)
         return;
     array_push(&contest->entrants, (Entrant){evidence, strength.most, split});
-    contest->lead = larger(contest->lead, strength.least);
+    contest->lead = greater(contest->lead, strength.least);
     if (strength.least > FLAT_STRENGTH)
         contest->bar =
-            larger(contest->bar, smaller(strength.least, UNDERFLOWING_STRENGTH) - STRENGTH_MARGIN);
+            greater(contest->bar, lesser(strength.least, UNDERFLOWING_STRENGTH) - STRENGTH_MARGIN);
 }
 
 bool contest_winner(const Contest *contest, Split *split)

@@ -117,7 +117,7 @@ static bool cut_may_pass(const Watch *watch, const Splitter *splitter, const Sco
          kind++)
         sums_merge(&sides[split_sends_up(cut, rows_at(&splitter->rows, kind->row))], &kind->rewards,
                    score_of(scoring, kind->row));
-    double fewer = smaller(sides[0].count, sides[1].count);
+    double fewer = lesser(sides[0].count, sides[1].count);
     if (settings->criterion == CRITERION_MID_POINT)
         return fewer > 0;
     if (fewer < settings->min_measurements)
@@ -154,7 +154,7 @@ static double unsettling_distance(const RowList *rows, const Scoring *scoring)
 {
     double distance = INFINITY;
     for (size_t i = 0; i < rows->count; i += (size_t)sqrt((double)rows->count))
-        distance = smaller(distance, fabs(score_of(scoring, rows->items[i]) - scoring->pivot));
+        distance = lesser(distance, fabs(score_of(scoring, rows->items[i]) - scoring->pivot));
     return distance;
 }
 
@@ -215,7 +215,7 @@ static bool groups_do_not_differ(Watch *watch, Splitter *splitter, const RowList
         memcpy(pair[good], watch->settled[good], group_size(splitter->rows.width));
     add_to_pair(splitter, scoring, &watch->unsettled, 0);
     add_to_pair(splitter, scoring, rows, watch->settled_members);
-    return smaller(pair[0]->count, pair[1]->count) < splitter->settings->min_measurements ||
+    return lesser(pair[0]->count, pair[1]->count) < splitter->settings->min_measurements ||
            (!test_uses_ranks(splitter->settings->stat_test) &&
             !split_between_groups(splitter, pair[0], pair[1], NULL, &(Split){0}));
 }
