@@ -1,5 +1,5 @@
 /* What a decision engine is. A new one is a file that defines an EngineType, and a line in
- * registry.c; baselines/static.c is the smallest.
+ * registry.c; baselines/static.c is a short one.
  *
  * An engine knows observations, actions and rewards, and nothing of the simulator. It draws no
  * random numbers unless from its setup's seed: exploring is the caller's job. */

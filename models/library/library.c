@@ -39,7 +39,7 @@ static bool leave(tirasim_engine *engine, bool ok, tirasim_error *error)
 
 static const char *keep(tirasim_engine *engine, const char *text)
 {
-    return text ? arena_string(&engine->arena, text, strlen(text)) : NULL;
+    return text ? arena_text(&engine->arena, text) : NULL;
 }
 
 /* A decider that knows the whole past. Without a setup, `setup` gets the one last recorded. */

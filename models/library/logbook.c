@@ -290,7 +290,7 @@ static bool read_experiences(Logbook *logbook, Text *text, Span *content, Error 
     Origin origin = {logbook->file.path};
     if (!log_file_read(&logbook->file, text, error))
         return false;
-    if (strncmp(text_string(text), "\x1F\x8B", 2) == 0)
+    if (starts_with(text_string(text), "\x1F\x8B"))
         return fail_at(error, origin, "cannot append to a compressed file; gunzip it first");
     *content = (Span){text->bytes, training_intact_length(span_of(text))};
     if (content->length < text->length)
@@ -310,7 +310,7 @@ static bool read_pending(Logbook *logbook, Text *text, Span *messages, Error *er
     Text *heading = &logbook->line;
     text_clear(heading);
     add_pending_heading(logbook, heading);
-    bool fits = length > 0 && strncmp(text->bytes, heading->bytes, heading->length) == 0;
+    bool fits = length > 0 && starts_with(text->bytes, heading->bytes);
     if (fits)
         *messages = (Span){text->bytes + heading->length, length - heading->length};
     else if (length > 0)

@@ -27,7 +27,7 @@ typedef struct {
 
 static const char *printable(Arena *arena, const char *name)
 {
-    char *copy = arena_string(arena, name, strlen(name));
+    char *copy = arena_text(arena, name);
     for (char *next = copy; *next; next++)
         if ((unsigned char)*next < ' ' || *next == '\x7F')
             *next = ' ';
