@@ -10,11 +10,11 @@ typedef struct {
     ARRAY(Row) rows;
     ARRAY(double) values; /* for each row, those before and those after */
     int width;
-} Rows;
+} TrainingRows;
 
 struct Training {
     const char *file;
-    const Rows *rows;
+    const TrainingRows *rows;
     const Formula *reward;
     int metrics[VOCABULARY_MOST_METRICS]; /* the metric in each column */
 };
@@ -93,7 +93,7 @@ typedef struct {
     const Input *file;
     const Warnings *warnings;
     MetricSet set;
-    Rows *rows;
+    TrainingRows *rows;
 } Parse;
 
 static bool add_values(Parse *parse, Span object, Error *error)
@@ -115,7 +115,7 @@ static bool add_row(void *context, const TrainingLine *line, Error *error)
 
 static void free_rows(void *object)
 {
-    Rows *rows = object;
+    TrainingRows *rows = object;
     array_free(&rows->rows);
     array_free(&rows->values);
 }
@@ -124,7 +124,7 @@ static void *parse_rows(void *context, Arena *arena, Error *error)
 {
     Parse *parse = context;
     const Input *file = parse->file;
-    parse->rows = ARENA_NEW(arena, Rows);
+    parse->rows = ARENA_NEW(arena, TrainingRows);
     parse->rows->width = parse->set.count;
     arena_defer(arena, free_rows, parse->rows);
     Span content = {file->bytes, training_intact_length((Span){file->bytes, file->size})};
@@ -133,7 +133,7 @@ static void *parse_rows(void *context, Arena *arena, Error *error)
     return training_visit(content, file->name, add_row, parse, error) ? parse->rows : NULL;
 }
 
-static const Rows *find_rows(Reader *reader, const Input *file)
+static const TrainingRows *find_rows(Reader *reader, const Input *file)
 {
     Parse parse = {file, reader->warnings};
     metric_set_init(&parse.set, reader->metrics);
@@ -141,7 +141,8 @@ static const Rows *find_rows(Reader *reader, const Input *file)
     text_printf(&name, "training %s", digest_text(file->digest).text);
     for (int i = 0; i < parse.set.count; i++)
         text_add_json_string(&name, parse.set.names.list.items[i]);
-    const Rows *rows = inputs_derive(reader->inputs, name.bytes, parse_rows, &parse, reader->error);
+    const TrainingRows *rows =
+        inputs_derive(reader->inputs, name.bytes, parse_rows, &parse, reader->error);
     text_free(&name);
     metric_set_free(&parse.set);
     return rows;
@@ -206,7 +207,7 @@ bool training_teach(const Training *training, Agent *agent, const EngineSetup *s
 {
     if (!training)
         return true;
-    const Rows *rows = training->rows;
+    const TrainingRows *rows = training->rows;
     size_t width = (size_t)rows->width;
     Evaluator *reward = evaluator_create(training->reward);
     double before[VOCABULARY_MOST_METRICS] = {0}, after[VOCABULARY_MOST_METRICS] = {0};

@@ -97,7 +97,7 @@ static bool check_time(const Decider *decider, double time_s, Error *error)
            fail(error, "'time_s' goes back from %g to %g", decider->time_s, time_s);
 }
 
-bool decider_prepare(Decider *decider, const Message *message, Step *step, Error *error)
+bool decider_prepare(Decider *decider, const Message *message, CheckedMessage *step, Error *error)
 {
     step->message = message;
     step->reward = message->reward;
@@ -133,7 +133,7 @@ static Phase phase_of(const Decider *decider, const Message *message)
     return experiences < decider->setup.training_steps ? PHASE_TRAIN : PHASE_EVALUATE;
 }
 
-bool decider_apply(Decider *decider, const Step *step, Error *error)
+bool decider_apply(Decider *decider, const CheckedMessage *step, Error *error)
 {
     const Message *message = step->message;
     Agent *agent = &decider->agent;

@@ -41,11 +41,11 @@ typedef struct {
     double metrics[METRIC_SET_MOST];
     double reward;
     bool reward_is_formulas; /* whether or not the message gave it */
-} Step;
+} CheckedMessage;
 
 /* Finds all that is wrong with a message, short of the engine's refusing it. */
-bool decider_prepare(Decider *decider, const Message *message, Step *step, Error *error);
-bool decider_apply(Decider *decider, const Step *step, Error *error);
+bool decider_prepare(Decider *decider, const Message *message, CheckedMessage *step, Error *error);
+bool decider_apply(Decider *decider, const CheckedMessage *step, Error *error);
 
 /* Has an engine that learns take a line as Tiramola would. `age` is as in a Lesson. */
 bool decider_recall(Decider *decider, const TrainingLine *line, long age, Error *error);

@@ -118,7 +118,7 @@ void tirasim_close(tirasim_engine *engine)
 static bool record_and_apply(tirasim_engine *engine, Decider *decider, const Message *message,
                              Error *error)
 {
-    Step step;
+    CheckedMessage step;
     if (!decider_prepare(decider, message, &step, error))
         return false;
     bool changes = message->measurements.length || message->setup.length || message->operation >= 0;

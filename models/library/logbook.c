@@ -184,7 +184,7 @@ static bool replay_message(Replay *replay, const Message *message, Error *error)
         replay->setup = message->setup;
     if (!decider)
         return true;
-    Step step;
+    CheckedMessage step;
     if (!decider_prepare(decider, message, &step, error))
         return false;
     bool taken = decider_apply(decider, &step, error);

@@ -101,7 +101,7 @@ static void outline_tree(Outline *outline)
     array_free(&stack);
 }
 
-static const char *bin_text(Arena *arena, const Axis *axis, int bin)
+static const char *bin_text(Arena *arena, const GridAxis *axis, int bin)
 {
     return axis->low == axis->high
                ? arena_printf(arena, "%.8g", axis->low[bin])
@@ -120,14 +120,14 @@ static void outline_grid(Outline *outline, int parent, const char *condition, in
         return;
     bool whole = axis == space->grid->axis_count;
     if (axis > 0) {
-        const Axis *last = &space->grid->axes[axis - 1];
+        const GridAxis *last = &space->grid->axes[axis - 1];
         condition = arena_printf(&outline->arena, "%s: %s", condition,
                                  bin_text(&outline->arena, last, first / (stride / last->bins)));
     }
     int branch = add_branch(outline, parent, condition, whole ? first : -1);
     if (whole)
         return;
-    const Axis *next = &space->grid->axes[axis];
+    const GridAxis *next = &space->grid->axes[axis];
     const char *name = printable(&outline->arena, next->name);
     for (int bin = 0; bin < next->bins; bin++)
         outline_grid(outline, branch, name, axis + 1, first + bin * stride, stride * next->bins);
@@ -216,7 +216,7 @@ static void add_sub_models(Outline *outline, Text *text)
     text_add(text, "\n");
 }
 
-static int axis_width(const Axis *axis)
+static int axis_width(const GridAxis *axis)
 {
     return (int)greater((double)strlen(axis->name), 16);
 }
@@ -232,7 +232,7 @@ static void write_table(Outline *outline, Text *text)
     text_printf(text,
                 "A grid. States: %.0f. Those with experience, and their Q-values: %" PRId64 ".\n\n",
                 grid_size(grid), visited);
-    for (const Axis *axis = grid->axes; axis < grid->axes + grid->axis_count; axis++)
+    for (const GridAxis *axis = grid->axes; axis < grid->axes + grid->axis_count; axis++)
         text_printf(text, "%-*s  ", axis_width(axis), printable(arena, axis->name));
     text_printf(text, "%-*s %*s", WIDTH, "best action", WIDTH, "experiences");
     add_action_names(outline, "", WIDTH, text);

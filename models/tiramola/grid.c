@@ -27,7 +27,7 @@ static bool check_numbers(Reader *reader, const Node *node, List list, size_t le
     return true;
 }
 
-static bool read_bins(Reader *reader, const Node *node, Axis *axis)
+static bool read_bins(Reader *reader, const Node *node, GridAxis *axis)
 {
     AxisAsWritten written;
     if (!settings_read(reader, axis_settings, node, &written))
@@ -49,7 +49,7 @@ static bool read_bins(Reader *reader, const Node *node, Axis *axis)
     return check_numbers(reader, node_blame(node, "values"), written.values, 2);
 }
 
-static bool read_axis(Reader *reader, const Member *member, Axis *axis)
+static bool read_axis(Reader *reader, const Member *member, GridAxis *axis)
 {
     axis->name = member->key;
     axis->metric = reader_metric(reader, &(Node){.origin = member->origin}, member->key);
@@ -67,7 +67,7 @@ static bool read_axes(Reader *reader, const Setting *setting, const Node *node, 
         return reader_fail(reader, node,
                            "expected an axis for each metric, as in "
                            "{number_of_VMs: {values: [4, 5, 6]}}");
-    Axis *axes = ARENA_ARRAY(reader->arena, Axis, node->count);
+    GridAxis *axes = ARENA_ARRAY(reader->arena, GridAxis, node->count);
     for (size_t i = 0; i < node->count; i++)
         if (!read_axis(reader, &node->members[i], &axes[i]))
             return false;
@@ -95,7 +95,7 @@ int grid_find_axis(const Grid *grid, const char *name)
 }
 
 /* A binary search whose branches depend on the axis alone, and so are predictable. */
-static int axis_locate(const Axis *axis, double measurement)
+static int axis_locate(const GridAxis *axis, double measurement)
 {
     int bin = 0;
     for (int left = axis->bins; left > 1; left -= left / 2)
@@ -107,7 +107,7 @@ int grid_locate(const Grid *grid, const double *metrics)
 {
     int state = 0;
     for (int i = grid->axis_count - 1; i >= 0; i--) {
-        const Axis *axis = &grid->axes[i];
+        const GridAxis *axis = &grid->axes[i];
         state = state * axis->bins + axis_locate(axis, metrics[axis->metric]);
     }
     return state;

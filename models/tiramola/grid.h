@@ -11,11 +11,11 @@ typedef struct {
     int bins;
     const double *low, *high; /* the ends of each bin; the same array for an axis of `values` */
     const double *thresholds; /* between neighbouring bins */
-} Axis;
+} GridAxis;
 
 /* States are numbered with the first axis varying fastest. */
 typedef struct {
-    const Axis *axes;
+    const GridAxis *axes;
     int axis_count;
 } Grid;
 

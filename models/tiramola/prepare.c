@@ -14,7 +14,7 @@ static bool check_size(Reader *reader, const Node *node, const TiramolaSettings 
                        states, settings->actions.count, MOST_QVALUES);
 }
 
-bool action_fits(Action action, const Axis *vms, int bin)
+bool action_fits(Action action, const GridAxis *vms, int bin)
 {
     int change = action_change(action);
     return vms->high[bin] + change <= vms->high[vms->bins - 1] &&
@@ -34,7 +34,7 @@ static bool check_actions(Reader *reader, const Node *map, const TiramolaSetting
                                    action_names[actions->items[i].kind]);
         return true;
     }
-    const Axis *vms = &settings->grid.axes[axis];
+    const GridAxis *vms = &settings->grid.axes[axis];
     for (int bin = 0; bin < vms->bins; bin++) {
         int first = 0;
         while (first < actions->count && !action_fits(actions->items[first], vms, bin))
@@ -49,9 +49,9 @@ static bool check_actions(Reader *reader, const Node *map, const TiramolaSetting
 
 typedef ARRAY(Grid) Grids;
 
-static Grid with_axis(Arena *arena, Grid grid, const Axis *axis)
+static Grid with_axis(Arena *arena, Grid grid, const GridAxis *axis)
 {
-    Axis *axes = ARENA_ARRAY(arena, Axis, grid.axis_count + 1);
+    GridAxis *axes = ARENA_ARRAY(arena, GridAxis, grid.axis_count + 1);
     memcpy(axes, grid.axes, grid.axis_count * sizeof *axes);
     axes[grid.axis_count] = *axis;
     return (Grid){axes, grid.axis_count + 1};
@@ -69,7 +69,7 @@ static bool list_sub_grids(Reader *reader, const Node *node, const TiramolaSetti
         if (chosen == settings->max_optional_axes)
             break;
         for (int j = 0; j < settings->optional_axes.axis_count; j++) {
-            const Axis *axis = &settings->optional_axes.axes[j];
+            const GridAxis *axis = &settings->optional_axes.axes[j];
             if (grid_find_axis(&settings->grid, axis->name) >= 0)
                 return reader_fail(reader, node, "%s is both a parameter and an optional one",
                                    axis->name);

@@ -83,4 +83,4 @@ bool prepare_grids(Reader *reader, const Node *map, void *settings);
 bool prepare_tree(Reader *reader, const Node *map, void *settings);
 
 /* Whether an action keeps a bin of `number_of_VMs` within its axis. */
-bool action_fits(Action action, const Axis *vms, int bin);
+bool action_fits(Action action, const GridAxis *vms, int bin);

@@ -38,7 +38,7 @@ static void cut_evenly(Tree *tree, const int *leaves, int count, int column,
 }
 
 /* `leaves` lists them from left to right, and is replaced by the same list for the new tree. */
-static int *cut_every_leaf(Tree *tree, int *leaves, const Axis *axis)
+static int *cut_every_leaf(Tree *tree, int *leaves, const GridAxis *axis)
 {
     int count = tree_leaf_count(tree);
     int column = columns_find(tree->columns, axis->metric);
