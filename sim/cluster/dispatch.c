@@ -1,6 +1,6 @@
 #include "sim/cluster/dispatch.h"
 
-#include "sim/cluster/extremes.h"
+#include "base/extremes.h"
 
 #include <float.h>
 #include <stdlib.h>

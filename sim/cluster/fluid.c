@@ -2,7 +2,7 @@
  *
  * Queueing theory gives each queue's long-run state. On the way there a backlog fills or drains at
  * a constant rate, so a stretch of time has a few phases, each of which is integrated exactly. */
-#include "sim/cluster/extremes.h"
+#include "base/extremes.h"
 #include "sim/cluster/mixture.h"
 #include "sim/cluster/solver.h"
 

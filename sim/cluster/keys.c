@@ -1,6 +1,6 @@
 #include "sim/cluster/keys.h"
 
-#include "sim/cluster/extremes.h"
+#include "base/extremes.h"
 
 enum { MOST_HOT_KEYS = 256, USUAL_RECORD_COUNT = 1000 };
 

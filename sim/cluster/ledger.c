@@ -1,6 +1,6 @@
 #include "sim/cluster/ledger.h"
 
-#include "sim/cluster/extremes.h"
+#include "base/extremes.h"
 
 /* The last `count` requests of a lot, whose sojourns are taken to run in a straight line to
  * `last_s`, or to be level if that is NAN. */

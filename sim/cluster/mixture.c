@@ -1,6 +1,6 @@
 #include "sim/cluster/mixture.h"
 
-#include "sim/cluster/extremes.h"
+#include "base/extremes.h"
 #include "sim/cluster/octaves.h"
 
 #include <gsl/gsl_sf_gamma.h>

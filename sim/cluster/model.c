@@ -1,6 +1,6 @@
 #include "sim/cluster/model.h"
 
-#include "sim/cluster/extremes.h"
+#include "base/extremes.h"
 #include "sim/cluster/queueing.h"
 
 #include <gsl/gsl_cdf.h>

@@ -1,6 +1,6 @@
 #include "sim/cluster/queueing.h"
 
-#include "sim/cluster/extremes.h"
+#include "base/extremes.h"
 
 #include <math.h>
 

@@ -3,8 +3,8 @@
  * Gaps, sizes and routes each come from a stream of their own, one draw a request, so the k-th
  * request is the same whatever the cluster does. Where a slice ends must not even change how a time
  * is rounded, since an overloaded closed loop would magnify that into another history. */
+#include "base/extremes.h"
 #include "sim/cluster/dispatch.h"
-#include "sim/cluster/extremes.h"
 #include "sim/cluster/solver.h"
 
 #include <gsl/gsl_randist.h>
