@@ -98,16 +98,16 @@ static bool find_start(Calibration *calibration, Reader *reader, Fit *start)
     *start = (Fit){*cluster_model(settings)};
     for (Constant constant = 0; constant < CONSTANT_COUNT; constant++)
         if (find_key(reader->arena, block, constant_keys[constant]))
-            start->findings[constant] = FINDING_GIVEN;
+            start->provenance[constant] = PROVENANCE_GIVEN;
 
     /* There are other ways to give a distribution's mean and its shape. */
     bool whole = service && (service->kind == NODE_SCALAR || node_get(service, "median") ||
                              node_get(service, "min"));
     if (whole)
-        start->findings[CONSTANT_SERVICE] = FINDING_GIVEN;
+        start->provenance[CONSTANT_SERVICE] = PROVENANCE_GIVEN;
     if (whole || node_get(service, "distribution") || node_get(service, "sd"))
-        start->findings[CONSTANT_VARIABILITY] = FINDING_GIVEN;
-    return !node_get(service, "sd") || start->findings[CONSTANT_SERVICE] == FINDING_GIVEN ||
+        start->provenance[CONSTANT_VARIABILITY] = PROVENANCE_GIVEN;
+    return !node_get(service, "sd") || start->provenance[CONSTANT_SERVICE] == PROVENANCE_GIVEN ||
            fail(reader->error,
                 "service.sd needs service.mean; service.sigma holds the shape alone");
 }
@@ -174,16 +174,16 @@ static void predict_rows(Calibration *calibration, const Fit *start, Arena *aren
     }
 }
 
-static void warn_of_findings(const Fit *fit, const Warnings *warnings)
+static void warn_of_unidentified(const Fit *fit, const Warnings *warnings)
 {
     for (Constant constant = 0; constant < CONSTANT_COUNT; constant++) {
-        Finding finding = fit->findings[constant];
-        if (finding == FINDING_UNSETTLED || finding == FINDING_GUESSED)
+        Provenance provenance = fit->provenance[constant];
+        if (provenance == PROVENANCE_UNSETTLED || provenance == PROVENANCE_GUESSED)
             warn_at(warnings, (Origin){0},
                     "the measurements do not identify %s, %s; measure %s, or give it with --set",
                     constant_keys[constant],
-                    finding == FINDING_GUESSED ? "so its value is one of many that fit"
-                                               : "which keeps its default",
+                    provenance == PROVENANCE_GUESSED ? "so its value is one of many that fit"
+                                                     : "which keeps its default",
                     remedies[constant]);
     }
 }
@@ -237,7 +237,7 @@ bool calibrate(const Measurements *measurements, const Node *given, Reader *read
     Fit start;
     if (!fit_with_masters(calibration, given, reader, &start))
         return false;
-    warn_of_findings(&calibration->fit, reader->warnings);
+    warn_of_unidentified(&calibration->fit, reader->warnings);
     predict_rows(calibration, &start, reader->arena);
     return true;
 }

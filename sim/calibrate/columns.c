@@ -10,7 +10,7 @@ const char *const field_metrics[] = {"number_of_VMs", "incoming_load", "total_th
                                      "total_latency", "%_read_load",   "number_of_CPUs",
                                      "%_CPU_usage",   "read_latency",  "update_latency"};
 
-/* Words that give a heading away, the most telling first. A bare "CPU" is not among them: it is as
+/* Phrase that give a heading away, the most telling first. A bare "CPU" is not among them: it is as
  * often idle time, or the host's. */
 static const char *const *const clues[FIELD_COUNT] = {
     [FIELD_VMS] = (const char *const[]){"serving vms", "vms", "nodes", "servers", "instances",
@@ -39,12 +39,12 @@ static const char *const statistics[] = {"p",     "percentile", "th",  "median",
 
 typedef struct {
     char text[256];
-} Words;
+} Phrase;
 
 /* "avgLatency(ms)" becomes " avg latency ms ". */
-static Words words_of(const char *heading)
+static Phrase words_of(const char *heading)
 {
-    Words words = {" "};
+    Phrase words = {" "};
     size_t length = 1;
     unsigned char last = ' ';
     for (; *heading && length + 4 < sizeof words.text; heading++) {
@@ -62,7 +62,7 @@ static Words words_of(const char *heading)
 
 static bool mentions(const char *heading, const char *phrase)
 {
-    Words words = words_of(heading);
+    Phrase words = words_of(heading);
     for (const char *at = words.text; (at = strstr(at, phrase)); at++)
         if (at[-1] == ' ' && at[strlen(phrase)] == ' ')
             return true;

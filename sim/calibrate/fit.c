@@ -27,8 +27,8 @@ typedef struct {
 
 static bool is_free(const Problem *problem, Constant constant)
 {
-    Finding finding = problem->fit.findings[constant];
-    return finding == FINDING_FITTED || finding == FINDING_GUESSED;
+    Provenance provenance = problem->fit.provenance[constant];
+    return provenance == PROVENANCE_FITTED || provenance == PROVENANCE_GUESSED;
 }
 
 static double within(double value, double least, double most)
@@ -220,7 +220,7 @@ static void give_up_unidentified(Problem *problem)
         if (!is_free(problem, constant) || problem->uncertainty[constant] <= MOST_UNCERTAINTY)
             continue;
         bool needed = constant <= CONSTANT_BASE_LATENCY || constant == CONSTANT_THREADS;
-        problem->fit.findings[constant] = needed ? FINDING_GUESSED : FINDING_UNSETTLED;
+        problem->fit.provenance[constant] = needed ? PROVENANCE_GUESSED : PROVENANCE_UNSETTLED;
         if (!needed)
             solve(problem);
     }
@@ -233,7 +233,7 @@ static void doubt_shape(Problem *problem)
     if (!is_free(problem, CONSTANT_VARIABILITY))
         return;
     Problem plain = *problem;
-    plain.fit.findings[CONSTANT_VARIABILITY] = FINDING_UNMEASURED;
+    plain.fit.provenance[CONSTANT_VARIABILITY] = PROVENANCE_UNMEASURED;
     solve(&plain);
     if (plain.cost < 1.05 * problem->cost + 0.01)
         *problem = plain;
@@ -265,10 +265,10 @@ static void guess(Problem *problem, double contention)
     free(held);
 }
 
-static void rule_out(Fit *fit, Constant constant, Finding finding)
+static void rule_out(Fit *fit, Constant constant, Provenance provenance)
 {
-    if (fit->findings[constant] == FINDING_FITTED)
-        fit->findings[constant] = finding;
+    if (fit->provenance[constant] == PROVENANCE_FITTED)
+        fit->provenance[constant] = provenance;
 }
 
 /* A robust loss has several minima, so it is worth starting from more than one place. */
@@ -287,7 +287,7 @@ static Problem solve_from_guesses(const Fit *fit, const FitPoints *points)
 
 static Problem solve_loop(Fit fit, const FitPoints *points, bool closed)
 {
-    rule_out(&fit, closed ? CONSTANT_TIMEOUT : CONSTANT_THREADS, FINDING_UNMEASURED);
+    rule_out(&fit, closed ? CONSTANT_TIMEOUT : CONSTANT_THREADS, PROVENANCE_UNMEASURED);
     if (!closed)
         fit.model.clients.threads = 0;
     return solve_from_guesses(&fit, points);
@@ -312,7 +312,7 @@ static bool is_open_loop(const Problem *open, const Problem *closed)
 static Problem solve_clients(const Fit *start, const FitPoints *points)
 {
     bool was_closed = start->model.clients.threads > 0;
-    if (start->findings[CONSTANT_THREADS] == FINDING_GIVEN)
+    if (start->provenance[CONSTANT_THREADS] == PROVENANCE_GIVEN)
         return solve_loop(*start, points, was_closed);
     Problem open = solve_loop(*start, points, false), closed = solve_loop(*start, points, true);
     if (is_open_loop(&open, &closed))
@@ -321,8 +321,8 @@ static Problem solve_clients(const Fit *start, const FitPoints *points)
         return closed;
 
     Fit unchanged = *start;
-    unchanged.findings[CONSTANT_THREADS] = FINDING_UNSETTLED;
-    rule_out(&unchanged, CONSTANT_TIMEOUT, FINDING_UNMEASURED);
+    unchanged.provenance[CONSTANT_THREADS] = PROVENANCE_UNSETTLED;
+    rule_out(&unchanged, CONSTANT_TIMEOUT, PROVENANCE_UNMEASURED);
     Problem as_before = solve_from_guesses(&unchanged, points);
     return fits_better(&closed, &as_before) ? closed : as_before;
 }
@@ -350,11 +350,11 @@ static void fit_cpu_use(Fit *fit, const FitPoints *points)
                        unused + 3);
     for (Constant constant = CONSTANT_IDLE_CPU; slope < 0 && constant <= CONSTANT_BUSY_CPU;
          constant++)
-        rule_out(fit, constant, count ? FINDING_UNSETTLED : FINDING_UNMEASURED);
+        rule_out(fit, constant, count ? PROVENANCE_UNSETTLED : PROVENANCE_UNMEASURED);
     CpuUse *use = &fit->model.cpu_use;
-    if (fit->findings[CONSTANT_IDLE_CPU] == FINDING_FITTED)
+    if (fit->provenance[CONSTANT_IDLE_CPU] == PROVENANCE_FITTED)
         use->idle = within(idle, 0, 100);
-    if (fit->findings[CONSTANT_BUSY_CPU] == FINDING_FITTED)
+    if (fit->provenance[CONSTANT_BUSY_CPU] == PROVENANCE_FITTED)
         use->busy = within(idle + slope, use->idle, 100);
 }
 
@@ -370,8 +370,8 @@ static void fit_latency_ratio(Fit *fit, const FitPoints *points)
         ratios[i] = has_writes(&points->items[i]) ? points->items[i].latency_ratio : NAN;
     double ratio = quantile_of(ratios, points->count, 0.5);
     if (isnan(ratio))
-        rule_out(fit, CONSTANT_LATENCY_RATIO, FINDING_UNMEASURED);
-    if (fit->findings[CONSTANT_LATENCY_RATIO] == FINDING_FITTED)
+        rule_out(fit, CONSTANT_LATENCY_RATIO, PROVENANCE_UNMEASURED);
+    if (fit->provenance[CONSTANT_LATENCY_RATIO] == PROVENANCE_FITTED)
         fit->model.writes.latency_ratio = within(ratio, 0.001, 1000);
 }
 
@@ -382,8 +382,8 @@ Fit fit_model(const Fit *start, const FitPoints *points)
     for (size_t i = 0; i < points->count; i++)
         writes |= has_writes(&points->items[i]);
     if (!writes) {
-        rule_out(&fit, CONSTANT_LIGHT_WRITES, FINDING_UNMEASURED);
-        rule_out(&fit, CONSTANT_HEAVY_WRITES, FINDING_UNMEASURED);
+        rule_out(&fit, CONSTANT_LIGHT_WRITES, PROVENANCE_UNMEASURED);
+        rule_out(&fit, CONSTANT_HEAVY_WRITES, PROVENANCE_UNMEASURED);
     }
 
     Problem problem = solve_clients(&fit, points);

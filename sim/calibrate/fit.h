@@ -22,19 +22,19 @@ typedef enum {
 } Constant;
 
 typedef enum {
-    FINDING_FITTED,
-    FINDING_GIVEN,      /* by the user, and held */
-    FINDING_UNMEASURED, /* the data give no reason to change it, and it is as it was */
-    FINDING_UNSETTLED,  /* the data do not identify it, and it is as it was */
-    FINDING_GUESSED,    /* nor this, but the fit needs a value: others would do as well */
-} Finding;
+    PROVENANCE_FITTED,
+    PROVENANCE_GIVEN,      /* by the user, and held */
+    PROVENANCE_UNMEASURED, /* the data give no reason to change it, and it is as it was */
+    PROVENANCE_UNSETTLED,  /* the data do not identify it, and it is as it was */
+    PROVENANCE_GUESSED,    /* nor this, but the fit needs a value: others would do as well */
+} Provenance;
 
 typedef struct {
     ClusterModel model;
-    Finding findings[CONSTANT_COUNT];
+    Provenance provenance[CONSTANT_COUNT];
     double loss; /* that is left, for each point */
 } Fit;
 
 /* `start` has the values of the constants that are given, or that may stay unidentified, and all
- * its other findings are FINDING_FITTED. There must be at least one point. */
+ * its other provenance are PROVENANCE_FITTED. There must be at least one point. */
 Fit fit_model(const Fit *start, const FitPoints *points);

@@ -43,18 +43,18 @@ static const Node *with(Arena *arena, const Node *block, const char *key, const 
 
 static const Node *with_fit(Arena *arena, const Node *block, const Fit *fit)
 {
-    if (fit->findings[CONSTANT_VARIABILITY] == FINDING_FITTED)
+    if (fit->provenance[CONSTANT_VARIABILITY] == PROVENANCE_FITTED)
         block = with(arena, block, "service.distribution", "lognormal");
     else if (!node_get(block, "service") && !node_get(block, "profile"))
         block = with(arena, block, "service.distribution", "exponential");
     for (Constant constant = 0; constant < CONSTANT_COUNT; constant++) {
-        Finding finding = fit->findings[constant];
-        if (finding == FINDING_FITTED || finding == FINDING_GUESSED)
+        Provenance provenance = fit->provenance[constant];
+        if (provenance == PROVENANCE_FITTED || provenance == PROVENANCE_GUESSED)
             block =
                 with(arena, block, constant_keys[constant], value_of(arena, &fit->model, constant));
     }
     /* A loop that was found to be open is so whatever the profile underneath says. */
-    if (fit->findings[CONSTANT_THREADS] == FINDING_UNMEASURED)
+    if (fit->provenance[CONSTANT_THREADS] == PROVENANCE_UNMEASURED)
         block = with(arena, block, constant_keys[CONSTANT_THREADS], "0");
     return block;
 }
@@ -84,11 +84,11 @@ static void write_flow(const Node *node, Text *yaml)
     text_add(yaml, node->kind == NODE_MAP ? "}" : "]");
 }
 
-static void list_keys(const Fit *fit, Finding finding, const char *label, Text *yaml)
+static void list_keys(const Fit *fit, Provenance provenance, const char *label, Text *yaml)
 {
     size_t count = 0;
     for (Constant constant = 0; constant < CONSTANT_COUNT; constant++)
-        if (fit->findings[constant] == finding)
+        if (fit->provenance[constant] == provenance)
             text_printf(yaml, "%s%s", count++ ? ", " : label, constant_keys[constant]);
     text_add(yaml, count ? "\n" : "");
 }
@@ -108,8 +108,9 @@ void calibration_write_profile(const Calibration *calibration, Arena *arena, Tex
     }
     text_printf(yaml, "# Fitted by tirasim calibrate to %zu measurements of %d to %d VMs.\n", count,
                 least, most);
-    list_keys(&calibration->fit, FINDING_GUESSED, "# Not identified, and one of many fits: ", yaml);
-    list_keys(&calibration->fit, FINDING_UNSETTLED, "# Not identified, and left out: ", yaml);
+    list_keys(&calibration->fit, PROVENANCE_GUESSED,
+              "# Not identified, and one of many fits: ", yaml);
+    list_keys(&calibration->fit, PROVENANCE_UNSETTLED, "# Not identified, and left out: ", yaml);
     if (calibration->cluster.lead_time_s == 0)
         text_add(yaml, "# VMs come and go at once until you add boot, join and leave.\n");
 

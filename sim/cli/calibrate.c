@@ -1,6 +1,7 @@
 #include "sim/calibrate/calibration.h"
 #include "sim/cli/calibrate_figure.h"
 #include "sim/cli/command.h"
+#include "sim/cli/question.h"
 #include "sim/load/table/cell.h"
 #include "sim/report/save.h"
 
@@ -9,16 +10,14 @@
 
 static bool read_tests(Call *call, const char *option, List *list)
 {
-    RowTest *tests = ARENA_ARRAY(call->reader.arena, RowTest, call->options.count + 1);
-    *list = (List){tests};
-    for (size_t i = 0; i < call->options.count; i++) {
-        const GivenOption *given = &call->options.items[i];
-        if (same_text(given->name, option) &&
-            !row_test_parse(call->reader.arena, given->value, &tests[list->count++]))
+    Words texts = call_words(call, option);
+    RowTest *tests = ARENA_ARRAY(call->reader.arena, RowTest, texts.count);
+    *list = (List){tests, texts.count};
+    for (size_t i = 0; i < texts.count; i++)
+        if (!row_test_parse(call->reader.arena, texts.items[i], &tests[i]))
             return fail(call->reader.error,
                         "--%s takes COLUMN=VALUE,... or COLUMN!=VALUE,..., not '%s'", option,
-                        given->value);
-    }
+                        texts.items[i]);
     return true;
 }
 
@@ -42,18 +41,17 @@ static bool read_selection(Call *call, Selection *selection)
 {
     static const char *const unit_names[] = {"s", "ms", "us", "ns", NULL};
     static const Time units[] = {SECOND, MILLISECOND, MICROSECOND, 1, 0};
-    static const char *const marks[] = {[DECIMAL_POINT] = "point", [DECIMAL_COMMA] = "comma", NULL};
     *selection = (Selection){.decimal = INT_UNSET};
-    for (size_t i = 0; i < call->options.count; i++)
-        if (same_text(call->options.items[i].name, "column") &&
-            !read_column(call, call->options.items[i].value, selection))
+    Words columns = call_words(call, "column");
+    for (size_t i = 0; i < columns.count; i++)
+        if (!read_column(call, columns.items[i], selection))
             return false;
     int unit = COUNT_OF(units) - 1;
     if (!call_read_option(call, &(Setting){"latency-unit", &setting_choice, .choices = unit_names},
                           &unit))
         return false;
     selection->latency_unit = units[unit];
-    return call_read_option(call, &(Setting){"decimal", &setting_choice, .choices = marks},
+    return call_read_option(call, &(Setting){"decimal", &setting_choice, .choices = decimal_marks},
                             &selection->decimal) &&
            read_tests(call, "where", &selection->where) &&
            read_tests(call, "hold-out", &selection->hold_out);
@@ -69,12 +67,10 @@ static bool read_measurements(Call *call, Measurements *measurements)
             return false;
     bool holds_out = selection.hold_out.count > 0;
     selection.hold_out.count = 0;
-    for (size_t i = 0; i < call->options.count; i++) {
-        if (!same_text(call->options.items[i].name, "test"))
-            continue;
+    Words tests = call_words(call, "test");
+    for (size_t i = 0; i < tests.count; i++) {
         size_t first = measurements->count;
-        if (!measurements_add_file(measurements, call->options.items[i].value, &selection,
-                                   &call->reader))
+        if (!measurements_add_file(measurements, tests.items[i], &selection, &call->reader))
             return false;
         for (size_t row = first; row < measurements->count; row++)
             measurements->items[row].held_out = true;
@@ -89,9 +85,8 @@ static bool read_measurements(Call *call, Measurements *measurements)
 /* The new profile may lie in any folder, so it names a file that it builds on in full. */
 static bool read_given(Call *call, const Node **given)
 {
-    static const Node nothing = {NODE_MAP};
     Arena *arena = call->reader.arena;
-    if (!(*given = call_apply_sets(call, &nothing)))
+    if (!(*given = call_apply_sets(call, NULL)))
         return false;
     const Node *base = node_get(*given, "profile");
     char *path =
@@ -108,9 +103,9 @@ static bool is_input(Call *call, const char *path)
     bool found = false;
     for (int i = 0; i < call->operand_count; i++)
         found |= same_file(path, call->operands[i]);
-    for (size_t i = 0; i < call->options.count; i++)
-        found |= same_text(call->options.items[i].name, "test") &&
-                 same_file(path, call->options.items[i].value);
+    Words tests = call_words(call, "test");
+    for (size_t i = 0; i < tests.count; i++)
+        found |= same_file(path, tests.items[i]);
     for (size_t i = 0; i < inputs_count(call->reader.inputs); i++)
         found |= same_file(path, inputs_at(call->reader.inputs, i)->name);
     return found;
@@ -235,7 +230,7 @@ const Command calibrate_command = {
     "FILE...",
     1,
     INT_MAX,
-    "Fit a cluster profile to measurements, and report its error",
+    "Fit a cluster profile to measurements, and report its error.",
     "A file is a Tiramola training file, or a table with columns for the cluster's size, the\n"
     "offered load and the throughput (both in operations per second) and the mean latency.\n"
     "Columns for read_fraction, cpus, cpu_use, read_latency and update_latency settle more\n"
