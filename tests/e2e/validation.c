@@ -64,7 +64,9 @@ static double number_in(Rows *rows, const char *heading)
 /* Those of runs 5 to 9. */
 static size_t read_trials(Trial *trials)
 {
-    Rows *rows = rows_open(shared_path("measured/hbase/measurements.csv"), &(Error){0});
+    Lines *lines = lines_open(shared_path("measured/hbase/measurements.csv"), &(Error){0});
+    assert_non_null(lines);
+    Rows *rows = rows_over(lines, INT_UNSET);
     assert_non_null(rows);
     size_t count = 0;
     while (count < MOST_TESTS && rows_next(rows)) {
@@ -81,6 +83,7 @@ static size_t read_trials(Trial *trials)
         count += trial->run >= 5;
     }
     rows_close(rows);
+    lines_close(lines);
     return count;
 }
 

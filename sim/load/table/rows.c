@@ -7,7 +7,6 @@ enum { MOST_ROW_BYTES = LINES_HEAD_BYTES / 2 };
 
 struct Rows {
     Lines *lines;
-    bool owns_lines;
     Arena arena;
     Layout layout;
     Fields fields;
@@ -45,28 +44,10 @@ Rows *rows_over(Lines *lines, int decimal)
     return rows;
 }
 
-Rows *rows_open(const char *path, Error *error)
-{
-    Lines *lines = lines_open(path, error);
-    if (!lines)
-        return NULL;
-    Rows *rows = rows_over(lines, INT_UNSET);
-    if (rows) {
-        rows->owns_lines = true;
-    } else {
-        error_set(error, (Origin){path, 0},
-                  "no rows of numbers found; it must be a table in UTF-8");
-        lines_close(lines);
-    }
-    return rows;
-}
-
 void rows_close(Rows *rows)
 {
     if (!rows)
         return;
-    if (rows->owns_lines)
-        lines_close(rows->lines);
     fields_free(&rows->fields);
     arena_free(&rows->arena);
     free(rows);

@@ -3,7 +3,7 @@
  * It finds the separator, the decimal mark and the headings, and passes over titles, comments,
  * empty rows, repeated headings and totals.
  *
- *     Rows *rows = rows_open(path, error);
+ *     Rows *rows = rows_over(lines, INT_UNSET);
  *     int latency = rows_find(rows, "latency");
  *     while (rows_next(rows))
  *         if (!rows_number(rows, latency, &value, error)) ...
@@ -16,13 +16,10 @@
 
 typedef struct Rows Rows;
 
-/* `path` must outlive the result. */
-Rows *rows_open(const char *path, Error *error);
-void rows_close(Rows *rows);
-
-/* The same over lines that nothing has read yet, and that stay the caller's. NULL if they hold no
- * table. `decimal` is a DecimalMark or INT_UNSET. */
+/* Over lines that nothing has read yet, and that stay the caller's. NULL if they hold no table.
+ * `decimal` is a DecimalMark or INT_UNSET. */
 Rows *rows_over(Lines *lines, int decimal);
+void rows_close(Rows *rows);
 
 const Layout *rows_layout(const Rows *rows);
 
