@@ -36,5 +36,5 @@ typedef struct {
 } Fit;
 
 /* `start` has the values of the constants that are given, or that may stay unidentified, and all
- * its other provenance are PROVENANCE_FITTED. There must be at least one point. */
+ * its others are marked PROVENANCE_FITTED. There must be at least one point. */
 Fit fit_model(const Fit *start, const FitPoints *points);
