@@ -60,14 +60,10 @@ static const Node *read_properties(Call *call)
 
 static bool list_queues(Call *call, Table *table)
 {
-    Member *paths = ARENA_ARRAY(call->reader.arena, Member, call->operand_count);
-    for (int i = 0; i < call->operand_count; i++)
-        paths[i].value = node_scalar(call->reader.arena, call->operands[i], (Origin){0});
-    Node files = {NODE_LIST, .count = call->operand_count, .members = paths};
     List partitions;
     const Node *properties = read_properties(call);
     return properties && read_partitions(call, &partitions) &&
-           yarn_list_queues(&call->reader, &files, properties, partitions, table);
+           yarn_list_queues(&call->reader, call_operand_list(call), properties, partitions, table);
 }
 
 static bool list_study_policies(Call *call, const char *path, Table *table)
@@ -127,7 +123,7 @@ const Command queues_command = {
     "FILE...",
     1,
     INT_MAX,
-    "Show every YARN queue's capacities and limits",
+    "Show every YARN queue's capacities and limits.",
     "FILE is capacity-scheduler.xml, after yarn-site.xml if there is one. Capacities are "
     "fractions.\n"
     "min_ and max_ are the guarantee and the maximum. On an idle cluster a leaf's masters may "

@@ -20,15 +20,9 @@ static const Setting member_settings[] = {
     {0},
 };
 
-static bool keep_node(Reader *reader, const Setting *setting, const Node *node, void *field)
-{
-    *(const Node **)field = node;
-    return true;
-}
-
 /* Read once the rest of the block is known. */
-static const SettingType named_groups = {"names, each with these keys", sizeof(void *), keep_node,
-                                         KEYED_AS_WRITTEN};
+static const SettingType named_groups = {"names, each with these keys", sizeof(void *),
+                                         setting_keep_node, KEYED_AS_WRITTEN};
 
 static const Setting federation_settings[] = {
     {"subclusters", &named_groups, offsetof(FederationBlock, subclusters),

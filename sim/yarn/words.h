@@ -19,15 +19,10 @@ int word_position(const char *const *words, const char *word);
 /* The shortest decimal that reads back as this float: 0.3, not 0.300000012. */
 double word_float_as_written(float number);
 
-static inline bool word_starts(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* A file's text, after any byte-order mark. */
 static inline const char *word_file_text(const Input *file)
 {
-    return file->bytes + (word_starts(file->bytes, "\xEF\xBB\xBF") ? 3 : 0);
+    return file->bytes + utf8_mark_length(file->bytes);
 }
 
 /* An empty set that is freed with the arena. */

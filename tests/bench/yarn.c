@@ -9,19 +9,24 @@ static const char goal[] = "at most 30 million customers and 500 MB";
 #define DOMINANT "    resource-calculator: DominantResourceCalculator\n"
 
 /* The study up to its jobs. */
-static Text cluster(const char *properties)
+static Text cluster_of(int nodes, const char *properties)
 {
     Text study = {0};
     text_printf(&study,
-                "replications: 1\nyarn:\n  nodes: {count: 1000, memory_mb: 65536, vcores: 32}\n"
+                "replications: 1\nyarn:\n  nodes: {count: %d, memory_mb: 65536, vcores: 32}\n"
                 "  properties:\n%s    user-limit-factor: 4\n    maximum-applications: 1000000\n"
                 "    root.queues: q0",
-                properties);
+                nodes, properties);
     for (int queue = 1; queue < QUEUES; queue++)
         text_printf(&study, ",q%d", queue);
     for (int queue = 0; queue < QUEUES; queue++)
         text_printf(&study, "\n    root.q%d.capacity: 1", queue);
     return study;
+}
+
+static Text cluster(const char *properties)
+{
+    return cluster_of(1000, properties);
 }
 
 static void measure(const char *name, Text study, const char *target)
@@ -47,7 +52,7 @@ static Text training(int jobs, const char *properties)
 
 /* A million tasks that end at scattered times, in `entries` lines a job. They ask for more than the
  * cluster has. */
-static Text tasks(int entries, const char *properties)
+static Text tasks(int entries, Text study)
 {
     Text trace = {0};
     for (int job = 0; job < 1000000 / TASKS_PER_JOB; job++) {
@@ -65,15 +70,14 @@ static Text tasks(int entries, const char *properties)
     }
     write_file("trace.json", trace.bytes);
     text_free(&trace);
-    Text study = cluster(properties);
     text_add(&study, "\n  job_trace: trace.json\n");
     return study;
 }
 
 /* Each job has a master, a ps and 8 workers, and a line of its own in the study. */
-static Text listed(int jobs)
+static Text listed(int jobs, const char *properties)
 {
-    Text study = cluster("");
+    Text study = cluster(properties);
     text_add(&study, "\n  jobs:\n");
     for (int job = 0; job < jobs; job++)
         text_printf(&study,
@@ -97,6 +101,28 @@ static Text two_backlogs(void)
     return study;
 }
 
+static Text small_jobs(void)
+{
+    Text study = cluster("");
+    text_add(&study, "\n  jobs:\n");
+    for (int queue = 0; queue < QUEUES; queue++)
+        text_printf(&study,
+                    "    - {queue: q%d, duration: {mean: 10m, sd: 5m}, worker: {memory_mb: 8192}, "
+                    "arrivals: {count: 5000, gap: {distribution: exponential, mean: 8s}}}\n",
+                    queue);
+    return study;
+}
+
+/* Every request goes to all of them. */
+static Text ten_subclusters(void)
+{
+    Text study = cluster_of(100, "");
+    text_add(&study, "\n  federation:\n    subclusters:");
+    for (int subcluster = 0; subcluster < 10; subcluster++)
+        text_printf(&study, "\n      s%d: {}", subcluster);
+    return study;
+}
+
 static Text two_jobs_apart(const char *gap)
 {
     Text study = cluster(PREEMPTION);
@@ -112,11 +138,15 @@ void bench_yarn(void)
     measure("ten million", training(100000, ""), "about ten times that");
     measure("a million, dominant calculator and preemption", training(10000, PREEMPTION DOMINANT),
             goal);
-    measure("a million, in 100,000 jobs listed one by one", listed(100000), goal);
+    measure("a million, in 100,000 jobs listed one by one", listed(100000, ""), goal);
+    measure("those jobs with preemption", listed(100000, PREEMPTION), goal);
+    measure("a million, in 500,000 jobs of one worker", small_jobs(), goal);
     measure("a million, in two users' backlogs", two_backlogs(), goal);
-    measure("a million SLS tasks in overload", tasks(10, ""), goal);
-    measure("the same with preemption", tasks(10, PREEMPTION), goal);
-    measure("the same without, each task written out", tasks(TASKS_PER_JOB, ""), goal);
+    measure("a million SLS tasks in overload", tasks(10, cluster("")), goal);
+    measure("the same with preemption", tasks(10, cluster(PREEMPTION)), goal);
+    measure("the same without, each task written out", tasks(TASKS_PER_JOB, cluster("")), goal);
+    measure("a million SLS tasks, broadcast over ten sub-clusters", tasks(10, ten_subclusters()),
+            goal);
     measure("two jobs, two hours apart", two_jobs_apart("2h"), NULL);
     measure("two jobs, ten years apart", two_jobs_apart("3650d"), "the same");
 }

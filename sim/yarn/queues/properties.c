@@ -98,7 +98,7 @@ Properties *properties_combine(Reader *reader, const PropertyList *lists, size_t
         for (size_t j = 0; j < lists[i].count; j++) {
             Property *property = &lists[i].items[j];
             enforce(all, property->name, property); /* a short name may be a variable's */
-            if (property->from_study && !word_starts(property->name, "yarn."))
+            if (property->from_study && !starts_with(property->name, "yarn."))
                 enforce(all, arena_printf(arena, CAPACITY_PREFIX "%s", property->name), property);
         }
     }
@@ -183,7 +183,7 @@ static const char *environment_value(Properties *all, const char *reference)
 
 static const char *variable_value(Properties *all, const char *name)
 {
-    if (word_starts(name, "env."))
+    if (starts_with(name, "env."))
         return environment_value(all, name + strlen("env."));
     Property *property = scope_peek((Scope){all, ""}, name);
     if (!property)

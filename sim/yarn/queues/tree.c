@@ -122,7 +122,7 @@ static QueueSpec *add_queue(Growth *growth, QueueSpec *parent, const char *path)
 static QueueSpec *owner_of(const Growth *growth, const char *name, const char *marker,
                            const char **rest)
 {
-    const char *at = word_starts(name, CAPACITY_PREFIX "root") ? strstr(name, marker) : NULL;
+    const char *at = starts_with(name, CAPACITY_PREFIX "root") ? strstr(name, marker) : NULL;
     if (!at)
         return NULL;
     name += strlen(CAPACITY_PREFIX);

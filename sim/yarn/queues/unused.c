@@ -76,7 +76,7 @@ static int category_of(const char *name)
 
 static const char *short_name(const char *name)
 {
-    return name + (word_starts(name, CAPACITY_PREFIX) ? strlen(CAPACITY_PREFIX) : 0);
+    return name + (starts_with(name, CAPACITY_PREFIX) ? strlen(CAPACITY_PREFIX) : 0);
 }
 
 /* One warning for each category and file. */
@@ -104,12 +104,12 @@ bool property_list_report_unused(Reader *reader, const PropertyList *list)
             flush(reader, file, names);
         file = property->origin.file;
         const char *name = short_name(property->name);
-        bool shortened = property->from_study && !word_starts(name, "yarn.");
+        bool shortened = property->from_study && !starts_with(name, "yarn.");
         int category =
             category_of(shortened ? arena_printf(reader->arena, ".%s", name) : property->name);
         if (category == UNKNOWN && property->from_study)
             ok = fail_at(reader->error, property->origin, "%s: %s", name, doubt);
-        else if (category == UNKNOWN && word_starts(name, "root."))
+        else if (category == UNKNOWN && starts_with(name, "root."))
             warn_at(reader->warnings, property->origin, "ignored %s: %s", name, doubt);
         else
             text_printf(&names[category], "%s%s", names[category].length ? ", " : "", name);

@@ -11,7 +11,9 @@ static size_t position_of(const Lineup *lineup, const Rank *rank)
     const Place *places = lineup->room + lineup->first;
     if (!rank_precedes(&places[0].rank, rank))
         return 0;
-    size_t low = 1, high = lineup->count;
+    if (rank_precedes(&places[lineup->count - 1].rank, rank))
+        return lineup->count;
+    size_t low = 1, high = lineup->count - 1;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (rank_precedes(&places[middle].rank, rank))
