@@ -15,7 +15,7 @@ typedef struct {
 
 /* Over what an array or an object holds. */
 #define EACH_VALUE(inner, outer)                                                                   \
-    for (const SlsValue *inner = (outer) + 1; (inner) < (outer) + (outer)->extent;                 \
+    for (const SlsValue *(inner) = (outer) + 1; (inner) < (outer) + (outer)->extent;               \
          (inner) += (inner)->extent)
 
 /* Reading goes on after a bad value; the first error is kept. */
