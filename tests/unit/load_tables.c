@@ -10,66 +10,65 @@ typedef struct {
     const char *table, *keys, *expected;
 } Case;
 
+static const Case spellings[] = {
+    {"time_s,ops_per_s\n0,1100.5\n60,200\n120,300\n", ""},
+    {"\xEF\xBB\xBFtime_s,ops_per_s\r0,1100.5\r60,200\r120,300", ""},
+    {"sep=;\nTime (s);Requests/s;\n0;1.100,5;\n60;200;\n120;300;\n;;\n", ""},
+    {"t\tQPS\n0\t1 100,5\n60\t200\n120\t3e2\n", ""},
+    {"# time   rate\n  0  1100.5\n 60     200\n# a note\n120\t\t300\n", ""},
+    {"| time | throughput |\n|---|---|\n| 0 | 1100.5 |\n| 60 | 200 |\n| 120 | 300 |\n", ""},
+    {"\"note\",\"rate\",\"time\"\n\"a,\nb\",\"1,100.5\",0\n,200,60\n,300,120\n", ""},
+    {"Report\nExported,2026-03-02\nRows,3\n\ntime,rps\n0,1100.5\n60,200\ntime,rps\n120,"
+     "300\nTotal,1600.5\n",
+     ""},
+    {"time,load\n(ms),(ops/s)\n0,1100.5\n60000,200\n120000,300\nSource: our proxy\n", ""},
+    {",minute,count\n0,0,66030\n1,1,12000\n2,2,18000\n", ""},
+    {"time,requests per minute,errors\n0,66030,1\n60,12000,0\n120,18000,2\n", ""},
+    {"time,qps\n#0,99\n0,1100.5\n60,200\n120,300\n", ""},
+    {"0,1100.5\n60,200\n120,300\n", "unit: per_second"},
+    {"120,300\n0,1100.5\n60,200\n", "unit: per_second"},
+    {"Load on Monday\n10 1100.5\n70 200\n130 300\n", "peak: 1100.5"},
+    {"0.5,66030;\n1.5,12000;\n2.5,18000;\n", "unit: per_step, step: 1m"},
+    {"ops_per_s\n1100,5\n200\n300\n", "step: 1m"},
+    {"1100.5\n200\n300\n", "step: 1m, unit: per_second"},
+    {"a,b,c\n7,1100.5,0\n7,200,60\n7,300,120\n", "column: B, time_column: 3, unit: per_second"},
+    {"State\t\tLambda\t\tThroughput\t\tTime\n8\t\t1100.5\t\t9\t\t2014-07-21 22:46:17\t\tYes\n"
+     "8\t\t200\t\t9\t\t2014-07-21 22:47:17\t\tNo\n8\t\t300\t\t9\t\t2014-07-21 22:48:17\t\tNo\n",
+     ""},
+    {"ts,qps\n1772323200.5,1100.5\n1772323260.5,200\n1772323320.5,300\n", ""},
+    {"ts,qps\n1772323200000000000,1100.5\n1772323260000000000,200\n1772323320000000000,300\n", ""},
+    {"time,qps\n202602282359,1100.5\n202603010000,200\n202603010001,300\n", ""},
+    {"time,qps\n46082,1100.5\n46082.0006944,200\n46082.0013889,300\n", ""},
+    {"time,qps\n,-\n2026-03-01 00:00,1100.5\n2026-03-01 00:01,200\n2026-03-01 00:02,300\n", ""},
+    {"time,kops/s\n0,1.1005\n60,0.2\n120,0.3\n", ""},
+    {"time,Requests (thousands)\n0,66.03\n60,12\n120,18\n", ""},
+    {"time,hourly_rate\n0,3961800\n60,720000\n120,1080000\n", ""},
+    {"time,qps\nSun Mar 29 01:59:00 CET 2026,1100.5\nSun Mar 29 03:00:00 CEST 2026,200\n"
+     "2026-03-29 03:01+2,300\n",
+     ""},
+    {"time,qps\n23:59,1100.5\n00:00,200\n00:01,300\n", ""},
+    {"time,qps\n2026-03-29T01:59+01:00,1100.5\n2026-03-29T03:00+02:00,200\n2026-03-29 01:01 "
+     "UTC,300\n",
+     ""},
+    {"Date;Time;qps\n28.02.2026;23:59;1100,5\n01.03.2026;00:00;200\n01.03.2026;00:01;300\n", ""},
+    {"time qps\n2026-03-01 00:00:00 1100.5\n2026-03-01 00:01:00 200\n2026-03-01 00:02:00 300\n",
+     ""},
+    {"time,qps\n3/12/26 11:59 PM,1100.5\n3/13/26 12:00 AM,200\n3/13/26 12:01 AM,300\n", ""},
+    {"time,qps\n12/03/2026 23:58,1100.5\n12/03/2026 23:59,200\n13/03/2026 00:00,300\n", ""},
+    {"time,qps\n3/1/2026 23:58,1100.5\n3/1/2026 23:59,200\n3/2/2026 0:00,300\n",
+     "date_order: month_first"},
+    {"time,qps\n3/1/2026 10:00,1100.5\n3/1/2026 10:01,200\n3/1/2026 10:02,300\n", ""},
+    {"time,qps\n\"Mar 1, 2026 0:00\",1100.5\n1 March 2026 "
+     "00:01,200\n01/Mar/2026:00:02:00,300\n",
+     ""},
+    {"time,qps\n0,1100.5\n60,200\n60,200\n120,300\n", ""},
+    {"time,host,qps\n0,a,1100.5\n60,a,150\n120,a,300\n60,b,50\n", "duplicates: sum"},
+    {"time,qps\n0,1100.5\n60,150\n60,250\n120,300\n", "duplicates: mean"},
+};
+
 static void everyday_spellings_read_as_the_clean_table(void **state)
 {
-    static const Case cases[] = {
-        {"time_s,ops_per_s\n0,1100.5\n60,200\n120,300\n", ""},
-        {"\xEF\xBB\xBFtime_s,ops_per_s\r0,1100.5\r60,200\r120,300", ""},
-        {"sep=;\nTime (s);Requests/s;\n0;1.100,5;\n60;200;\n120;300;\n;;\n", ""},
-        {"t\tQPS\n0\t1 100,5\n60\t200\n120\t3e2\n", ""},
-        {"# time   rate\n  0  1100.5\n 60     200\n# a note\n120\t\t300\n", ""},
-        {"| time | throughput |\n|---|---|\n| 0 | 1100.5 |\n| 60 | 200 |\n| 120 | 300 |\n", ""},
-        {"\"note\",\"rate\",\"time\"\n\"a,\nb\",\"1,100.5\",0\n,200,60\n,300,120\n", ""},
-        {"Report\nExported,2026-03-02\nRows,3\n\ntime,rps\n0,1100.5\n60,200\ntime,rps\n120,"
-         "300\nTotal,1600.5\n",
-         ""},
-        {"time,load\n(ms),(ops/s)\n0,1100.5\n60000,200\n120000,300\nSource: our proxy\n", ""},
-        {",minute,count\n0,0,66030\n1,1,12000\n2,2,18000\n", ""},
-        {"time,requests per minute,errors\n0,66030,1\n60,12000,0\n120,18000,2\n", ""},
-        {"time,qps\n#0,99\n0,1100.5\n60,200\n120,300\n", ""},
-        {"0,1100.5\n60,200\n120,300\n", "unit: per_second"},
-        {"120,300\n0,1100.5\n60,200\n", "unit: per_second"},
-        {"Load on Monday\n10 1100.5\n70 200\n130 300\n", "peak: 1100.5"},
-        {"0.5,66030;\n1.5,12000;\n2.5,18000;\n", "unit: per_step, step: 1m"},
-        {"ops_per_s\n1100,5\n200\n300\n", "step: 1m"},
-        {"1100.5\n200\n300\n", "step: 1m, unit: per_second"},
-        {"a,b,c\n7,1100.5,0\n7,200,60\n7,300,120\n", "column: B, time_column: 3, unit: per_second"},
-        {"State\t\tLambda\t\tThroughput\t\tTime\n8\t\t1100.5\t\t9\t\t2014-07-21 22:46:17\t\tYes\n"
-         "8\t\t200\t\t9\t\t2014-07-21 22:47:17\t\tNo\n8\t\t300\t\t9\t\t2014-07-21 22:48:17\t\tNo\n",
-         ""},
-        {"ts,qps\n1772323200.5,1100.5\n1772323260.5,200\n1772323320.5,300\n", ""},
-        {"ts,qps\n1772323200000000000,1100.5\n1772323260000000000,200\n1772323320000000000,300\n",
-         ""},
-        {"time,qps\n202602282359,1100.5\n202603010000,200\n202603010001,300\n", ""},
-        {"time,qps\n46082,1100.5\n46082.0006944,200\n46082.0013889,300\n", ""},
-        {"time,qps\n,-\n2026-03-01 00:00,1100.5\n2026-03-01 00:01,200\n2026-03-01 00:02,300\n", ""},
-        {"time,kops/s\n0,1.1005\n60,0.2\n120,0.3\n", ""},
-        {"time,Requests (thousands)\n0,66.03\n60,12\n120,18\n", ""},
-        {"time,hourly_rate\n0,3961800\n60,720000\n120,1080000\n", ""},
-        {"time,qps\nSun Mar 29 01:59:00 CET 2026,1100.5\nSun Mar 29 03:00:00 CEST 2026,200\n"
-         "2026-03-29 03:01+2,300\n",
-         ""},
-        {"time,qps\n23:59,1100.5\n00:00,200\n00:01,300\n", ""},
-        {"time,qps\n2026-03-29T01:59+01:00,1100.5\n2026-03-29T03:00+02:00,200\n2026-03-29 01:01 "
-         "UTC,300\n",
-         ""},
-        {"Date;Time;qps\n28.02.2026;23:59;1100,5\n01.03.2026;00:00;200\n01.03.2026;00:01;300\n",
-         ""},
-        {"time qps\n2026-03-01 00:00:00 1100.5\n2026-03-01 00:01:00 200\n2026-03-01 00:02:00 300\n",
-         ""},
-        {"time,qps\n3/12/26 11:59 PM,1100.5\n3/13/26 12:00 AM,200\n3/13/26 12:01 AM,300\n", ""},
-        {"time,qps\n12/03/2026 23:58,1100.5\n12/03/2026 23:59,200\n13/03/2026 00:00,300\n", ""},
-        {"time,qps\n3/1/2026 23:58,1100.5\n3/1/2026 23:59,200\n3/2/2026 0:00,300\n",
-         "date_order: month_first"},
-        {"time,qps\n3/1/2026 10:00,1100.5\n3/1/2026 10:01,200\n3/1/2026 10:02,300\n", ""},
-        {"time,qps\n\"Mar 1, 2026 0:00\",1100.5\n1 March 2026 "
-         "00:01,200\n01/Mar/2026:00:02:00,300\n",
-         ""},
-        {"time,qps\n0,1100.5\n60,200\n60,200\n120,300\n", ""},
-        {"time,host,qps\n0,a,1100.5\n60,a,150\n120,a,300\n60,b,50\n", "duplicates: sum"},
-        {"time,qps\n0,1100.5\n60,150\n60,250\n120,300\n", "duplicates: mean"},
-    };
-    for (const Case *each = cases; each < cases + COUNT_OF(cases); each++) {
+    for (const Case *each = spellings; each < spellings + COUNT_OF(spellings); each++) {
         const char *pieces = pieces_of(load_of(trace_block(each->table, each->keys)));
         if (!same_text(pieces, "1100.5 until 60, 200 until 120, 300 until 180"))
             fail_msg("%s\nreads as %s", each->table, pieces);
