@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 source scripts/packages.sh
 
 install_packages "${BUILD_PACKAGES[@]}"
-build build tirasim
+build build all
 
 mkdir -p out
 build/tirasim run experiments/demo.yaml -o out/demo.db
