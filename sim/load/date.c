@@ -82,17 +82,23 @@ static int64_t full_year(Part year)
     return year.digits == 2 ? year.value + (year.value < 70 ? 2000 : 1900) : year.value;
 }
 
-static bool find_days(Part first, Part second, Part third, int64_t *days)
+static bool find_days(Part first, Part second, Part third, Date *date)
 {
+    int64_t *days = date->days;
     bool named = !first.digits || !second.digits;
     if (!third.digits || (!first.digits && !second.digits))
         return false;
     /* Otherwise a number such as "10 11 12" or "1,2,30" would be a date. */
     if (!named && (first.mark != second.mark || first.mark == ' ' || first.mark == ','))
         return false;
+    if (named && third.digits <= 2 && third.mark == ':' && first.digits != 4)
+        return false; /* the hour in "Mar 1 10:00:00", which has no year */
+    date->short_year = first.digits == 2 && third.digits <= 2;
+    days[YEAR_FIRST] = first.digits == 4 || date->short_year
+                           ? days_since_1970(full_year(first), second.value, third.value)
+                           : NO_DAY;
     if (first.digits == 4) {
-        days[DAY_FIRST] = days[MONTH_FIRST] =
-            days_since_1970(first.value, second.value, third.value);
+        days[DAY_FIRST] = days[MONTH_FIRST] = days[YEAR_FIRST];
     } else {
         days[DAY_FIRST] = days_since_1970(full_year(third), second.value, first.value);
         days[MONTH_FIRST] = days_since_1970(full_year(third), first.value, second.value);
@@ -101,7 +107,7 @@ static bool find_days(Part first, Part second, Part third, int64_t *days)
         else if (named || first.mark == '.')
             days[MONTH_FIRST] = days[DAY_FIRST];
     }
-    return days[DAY_FIRST] != NO_DAY || days[MONTH_FIRST] != NO_DAY;
+    return days[DAY_FIRST] != NO_DAY || days[MONTH_FIRST] != NO_DAY || days[YEAR_FIRST] != NO_DAY;
 }
 
 static bool take_date(const char **at, Date *date)
@@ -112,7 +118,7 @@ static bool take_date(const char **at, Date *date)
     Part parts[3] = {0};
     if (!take_part(&text, &parts[0]) || !take_mark(&text) || !take_part(&text, &parts[1]) ||
         !take_mark(&text) || !take_part(&text, &parts[2]) ||
-        !find_days(parts[0], parts[1], parts[2], date->days))
+        !find_days(parts[0], parts[1], parts[2], date))
         return false;
     *at = text;
     return true;
@@ -198,7 +204,10 @@ static bool take_zone(const char **at, Date *date)
     date->clock -= (east ? 1 : -1) * (hours * HOUR + minutes * MINUTE);
     date->has_zone = true;
     *at = after_spaces(*at);
-    take_zone_name(at, &(Date){0}); /* Go repeats the offset by name */
+    /* Go repeats the offset by name, and Java and JavaScript do so in brackets. */
+    take_zone_name(at, &(Date){0});
+    if (**at == '[' || **at == '(')
+        *at += strcspn(*at, "])") + (strpbrk(*at, "])") != NULL);
     return true;
 }
 
@@ -212,23 +221,39 @@ static bool parse_year_last(const char *text, Date *date)
         !take_mark(&text) || !take_clock(&text, &date->clock) || !take_zone(&text, date))
         return false;
     text = after_spaces(text);
-    return take_part(&text, &year) && *text == '\0' && find_days(month, day, year, date->days);
+    return take_part(&text, &year) && *text == '\0' && find_days(month, day, year, date);
+}
+
+/* "20240131T120000Z", the basic form of ISO 8601. */
+static bool parse_basic(const char *text, Date *date)
+{
+    enum { DAY_DIGITS = 8, CLOCK_DIGITS = 6 };
+    const char *at = text;
+    int64_t number = 0;
+    if (!take_whole(&at, &number) || at != text + DAY_DIGITS || !take_character(&at, 'T') ||
+        !take_whole(&at, &number) || at > text + DAY_DIGITS + 1 + CLOCK_DIGITS)
+        return false;
+    char digits[DAY_DIGITS + CLOCK_DIGITS + 1] = {0};
+    memcpy(digits, text, DAY_DIGITS);
+    memcpy(digits + DAY_DIGITS, text + DAY_DIGITS + 1, (size_t)(at - text) - DAY_DIGITS - 1);
+    return parse_compact_date(digits, date) && take_zone(&at, date) && *at == '\0';
 }
 
 bool parse_date(const char *text, Date *date)
 {
-    if (is_letter(*text) && parse_year_last(text, date))
+    if ((is_letter(*text) && parse_year_last(text, date)) || parse_basic(text, date))
         return true;
     *date = (Date){0};
     date->has_date = take_date(&text, date);
     if (date->has_date) {
         if (*text == '\0')
             return true;
-        if (*text != 'T' && *text != ' ' && *text != '_' && *text != ':' && *text != ',')
+        if (!strchr("Tt _:,", *text))
             return false;
         text = after_spaces(text + 1);
+        take_text(&text, "@ "); /* as Kibana writes */
     } else {
-        date->days[DAY_FIRST] = date->days[MONTH_FIRST] = 0;
+        *date = (Date){0};
     }
     date->has_clock = take_clock(&text, &date->clock);
     return date->has_clock && !(date->has_date && date->clock > DAY) && take_zone(&text, date) &&
@@ -247,7 +272,7 @@ bool parse_compact_date(const char *text, Date *date)
         (*text && !take_two_digits(&text, 59, &seconds)))
         return false;
     int64_t days = days_since_1970(100 * century + year, month, day);
-    *date = (Date){
-        true, has_clock, false, {days, days}, hours * HOUR + minutes * MINUTE + seconds * SECOND};
+    *date = (Date){true, has_clock, .days = {days, days, days},
+                   .clock = hours * HOUR + minutes * MINUTE + seconds * SECOND};
     return days != NO_DAY && *text == '\0';
 }

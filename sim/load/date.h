@@ -4,14 +4,15 @@
 
 #include "base/units.h"
 
-typedef enum { DAY_FIRST, MONTH_FIRST } DateOrder;
+typedef enum { DAY_FIRST, MONTH_FIRST, YEAR_FIRST } DateOrder;
 
 typedef struct {
     bool has_date, has_clock, has_zone;
+    bool short_year; /* of two digits, so that it could be the first part or the last */
 
-    /* The days since 1970 by DateOrder. They differ only for a date such as 01/02/2024, and one is
-     * NO_DAY if that reading is impossible. */
-    int64_t days[2];
+    /* The days since 1970 by DateOrder. They differ only for a date such as 01/02/2024 or
+     * 24-01-02, and one is NO_DAY if that reading is impossible. */
+    int64_t days[3];
     Time clock; /* since midnight, less the zone's offset */
 } Date;
 

@@ -34,7 +34,7 @@ static const SettingType setting_files = {"file or list", sizeof(Node *), settin
                                           KEYED_BY_READ};
 
 static const char *const units[] = {"per_second", "per_step", NULL};
-static const char *const date_orders[] = {"day_first", "month_first", NULL};
+static const char *const date_orders[] = {"day_first", "month_first", "year_first", NULL};
 static const char *const combinations[] = {"sum", "mean", NULL};
 
 static const Setting trace_options[] = {
@@ -50,7 +50,8 @@ static const Setting trace_options[] = {
     {"unit", &setting_choice, offsetof(Written, trace.table.unit), .choices = units,
      .meaning = "Whether a table holds rates or counts. By default its heading tells."},
     {"date_order", &setting_choice, offsetof(Written, trace.table.date_order),
-     .choices = date_orders, .meaning = "How to read 01/02/2024, if no other date shows it."},
+     .choices = date_orders,
+     .meaning = "How to read 01/02/2024 or 24-01-02, if no other date shows it."},
     {"decimal", &setting_choice, offsetof(Written, trace.table.decimal), .choices = decimal_marks,
      .meaning = "A table's decimal mark, if its numbers are all like 1,234."},
     {"duplicates", &setting_choice, offsetof(Written, trace.table.duplicates),

@@ -64,6 +64,26 @@ static const Case spellings[] = {
     {"time,qps\n0,1100.5\n60,200\n60,200\n120,300\n", ""},
     {"time,host,qps\n0,a,1100.5\n60,a,150\n120,a,300\n60,b,50\n", "duplicates: sum"},
     {"time,qps\n0,1100.5\n60,150\n60,250\n120,300\n", "duplicates: mean"},
+    {" time | qps\n------+-----\n 0 | 1100.5\n 60 | 200\n 120 | 300\n(3 rows)\n", ""},
+    {"+---+---+\n| t | qps |\n+---+---+\n| 0 | 1100.5 |\n| 60 | 200 |\n| 120 | 300 |\n+---+---+\n",
+     ""},
+    {"\"time\"\t\"qps\"\n\"1\"\t0\t1100.5\n\"2\"\t60\t200\n\"3\"\t120\t300\n", ""},
+    {"      qps  time\n0  1100.5     0\n1   200.0    60\n2   300.0   120\n", ""},
+    {"1100,5\n200,0\n300,0\n", "step: 1m, unit: per_second, decimal: comma"},
+    {"0 1100,5\n60 200\n120 300\n", "unit: per_second, decimal: comma"},
+    {"1100.5,1772323200\n200,1772323260\n300,1772323320\n", "unit: per_second"},
+    {"time,requests_sec\n0,1100.5\n60,200\n120,300\n\nMax,1100.5\n", ""},
+    {"time,ops_per_step,cache_hit_rate\n0,66030,1\n60,12000,1\n120,18000,1\n", ""},
+    {"time,qps\n00:01,300\n00:00,200\n23:59,1100.5\n", ""},
+    {"time,qps\n26-03-31 23:59,1100.5\n26-04-01 00:00,200\n26-04-01 00:01,300\n",
+     "date_order: year_first"},
+    {"time,qps\n20260228T235900Z,1100.5\n2026-03-01T01:00+01:00[Europe/Paris],200\n"
+     "Sun Mar 01 2026 01:01:00 GMT+0100 (Central European Standard Time),300\n",
+     ""},
+    {"time,qps\n\"Mar 1, 2026 @ 00:00:00.000\",1100.5\n2026-03-01t00:01,200\n20260301T0002,300\n",
+     ""},
+    {"time,qps\nMar  1 00:00:00,1100.5\nMar  1 00:01:00,200\nMar  1 00:02:00,300\n",
+     "time_column: none, step: 1m"},
 };
 
 static void everyday_spellings_read_as_the_clean_table(void **state)
@@ -83,6 +103,7 @@ static void numbers_that_are_dates_are_not_taken_for_seconds(void **state)
         {"date,qps\n46082,1\n46082.25,2\n", "", "1 until 21600, 2 until 43200"},
         {"time,qps\n46082,1\n46082.25,2\n", "step: 6h", "1 until 21600, 2 until 43200"},
         {"time,qps\n46080,1\n46140,2\n", "", "1 until 60, 2 until 120"},
+        {"date,hour,qps\n2026-02-28,23,1\n2026-03-01,0,2\n", "", "1 until 3600, 2 until 7200"},
         {"time_s,qps\n20260228,1\n20260301,2\n", "", "1 until 73, 2 until 146"},
     };
     for (const Case *each = cases; each < cases + COUNT_OF(cases); each++)
@@ -118,6 +139,10 @@ static void what_is_ambiguous_names_the_key_that_settles_it(void **state)
         {"time,count\n0,\"1,234\"\n60,999\n", "", "set 'decimal'"},
         {"time,qps\n0,1\n0,2\n60,2\n", "",
          ":3: 1 of the rows repeat the time of another; set 'duplicates'"},
+        {"date,count\n26-03-13,1\n26-03-14,2\n", "", "set 'date_order' to year_first"},
+        {"time,qps\nMar  1 00:00:00,100\nMar  1 00:01:00,200\n", "", "set 'time_column' to none"},
+        {"512,5\n130,2\n977,4\n131,1\n514,7\n978,2\n301,5\n303,9\n650,1\n652,3\n", "peak: 9",
+         "set 'time_column', or"},
         {"time,count\n0,1\n0,1\n60,2\n", "", "set 'duplicates'"},
         {"time,qps\n0,1\n60,2\n", "column: rate", "the table has only 'time', 'qps'"},
     };
@@ -130,6 +155,7 @@ static void a_faulty_row_is_refused_and_never_passed_over(void **state)
 {
     static const char *const cases[][2] = {
         {"0,about 5\n60,2\n120,3\n", ":2: 'about 5' in column 2 is not a number"},
+        {"0,1 req/s\n60,2 req/s\n", ":2: '1 req/s' in column 2 is not a number"},
         {"0,1\n60,inf\n120,3\n", ":3: 'inf' in column 2"},
         {"0,1\n60,-2\n120,3\n", ":3: the load is negative"},
         {"soon,1\n60,2\n120,3\n", ":2: 'soon' in column 1"},

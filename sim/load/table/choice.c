@@ -40,18 +40,32 @@ static bool find_named(const Rows *rows, const char *key, const char *name, int 
     return false;
 }
 
-/* Without a telling heading, the times are the first of several columns of numbers. */
+/* Seconds, or a finer unit, since 2001. */
+static bool may_hold_unix_times(const TableColumn *column)
+{
+    double first = 0;
+    return parse_number(column->first, &first) && first >= 1e9;
+}
+
+/* Without a telling heading, the times are the first of several columns of numbers, unless only
+ * the last has Unix times. */
 static int unnamed_time(const Layout *layout, const TableOptions *options, int load)
 {
-    int first = -1, numeric = 0;
-    for (int i = 0; i < (int)layout->column_count; i++)
-        if (layout->columns[i].holding == HOLDS_NUMBER && numeric++ == 0)
-            first = i;
-    if (numeric < 2 || first == load ||
-        heading_read(layout->columns[first].heading).likeness != LIKE_NO_LOAD)
+    const TableColumn *columns = layout->columns;
+    int first = -1, last = -1;
+    for (int i = 0; i < (int)layout->column_count; i++) {
+        last = columns[i].holding == HOLDS_NUMBER ? i : last;
+        first = first < 0 ? last : first;
+    }
+    if (first == last)
+        return -1;
+    bool time_last = columns[last].ordered && may_hold_unix_times(&columns[last]) &&
+                     !may_hold_unix_times(&columns[first]);
+    int time = time_last ? last : first;
+    if (time == load || heading_read(columns[time].heading).likeness != LIKE_NO_LOAD)
         return -1;
     bool plain_pairs = !layout->heading_line && options->step == TIME_UNSET;
-    return layout->columns[first].ordered || plain_pairs ? first : -1;
+    return columns[time].ordered || plain_pairs ? time : -1;
 }
 
 /* Dates come first, then times of day, then numbers; among equals a heading of time, then the

@@ -44,21 +44,35 @@ static bool has_compact_dates(const TableColumn *column)
     return !counts && parse_compact_date(column->first, &date);
 }
 
+static bool holds_hours(const TableColumn *column)
+{
+    Heading heading = heading_read(column->heading);
+    double first = 0;
+    return heading.is_time && heading.time_unit == HOUR && parse_number(column->first, &first) &&
+           first <= 24;
+}
+
 static int clock_beside(const Layout *layout, int index)
 {
     Date date;
     if (!parse_date(layout->columns[index].first, &date) || date.has_clock)
         return -1;
     for (int other = index + 1; other >= 0 && other >= index - 1; other -= 2)
-        if (other < (int)layout->column_count && layout->columns[other].holding == HOLDS_CLOCK)
+        if (other < (int)layout->column_count &&
+            (layout->columns[other].holding == HOLDS_CLOCK || holds_hours(&layout->columns[other])))
             return other;
     return -1;
 }
 
 Clock clock_of(const Layout *layout, int index, int order)
 {
-    Clock clock = {CLOCK_NONE,    index, -1, .epoch_s = NAN, .unit_guessed = index < 0,
-                   .order = order};
+    Clock clock = {CLOCK_NONE,
+                   index,
+                   -1,
+                   .epoch_s = NAN,
+                   .unit_guessed = index < 0,
+                   .order = order,
+                   .order_given = order != INT_UNSET};
     if (index < 0)
         return clock;
     const TableColumn *column = &layout->columns[index];
@@ -115,10 +129,17 @@ static bool parse_row(const Clock *clock, const Rows *rows, Date *date, Error *e
                                                  : parse_date(text, date);
     if (!ok || date->has_date != (clock->kind != CLOCK_TIMES_OF_DAY))
         return refuse(rows, clock->column,
-                      "is not like the others, or like 2024-01-31 12:00:00+01:00", error);
+                      clock->row_count ? "is not like the others"
+                                       : "is not like 2024-01-31 12:00:00+01:00; to take the rows "
+                                         "as they come, set 'time_column' to none and a 'step'",
+                      error);
     if (clock->clock_column >= 0) {
-        Date time;
-        if (!parse_date(rows_text(rows, clock->clock_column), &time) || time.has_date)
+        Date time = {0};
+        double hours = 0;
+        text = rows_text(rows, clock->clock_column);
+        if (parse_number(text, &hours) && hours >= 0 && hours <= 24)
+            time.clock = from_seconds(hours * 3600);
+        else if (!parse_date(text, &time) || time.has_date)
             return refuse(rows, clock->clock_column, "is not a time of day", error);
         date->clock = time.clock;
         date->has_zone = time.has_zone;
@@ -135,20 +156,38 @@ static Time since_first(const Clock *clock, const Date *date, DateOrder order)
     return time_max(-most, time_min(days, most)) * DAY + date->clock - first->clock;
 }
 
+/* Read with the year last, 24-01-30 and 24-01-31 are the same day of two years. */
+static bool spans_years(const Clock *clock, const Date *date, Time time)
+{
+    const Date *first = &clock->first_date;
+    return llabs(time) > 363 * DAY && date->days[YEAR_FIRST] != NO_DAY &&
+           first->days[YEAR_FIRST] != NO_DAY &&
+           llabs(date->days[YEAR_FIRST] - first->days[YEAR_FIRST]) < 28;
+}
+
+static DateOrder order_so_far(const Clock *clock)
+{
+    return clock->order == INT_UNSET ? DAY_FIRST : (DateOrder)clock->order;
+}
+
 static bool place_date(Clock *clock, const Rows *rows, const Date *date, Time *time, Error *error)
 {
+    static const char *const impossible[] = {
+        "is no date if the day comes first, as in the rows above or by 'date_order'",
+        "is no date if the month comes first, as in the rows above or by 'date_order'",
+        "is no date if the year comes first, as 'date_order' says"};
     if (clock->order == INT_UNSET &&
         (date->days[DAY_FIRST] == NO_DAY || date->days[MONTH_FIRST] == NO_DAY))
         clock->order = date->days[DAY_FIRST] == NO_DAY ? MONTH_FIRST : DAY_FIRST;
-    DateOrder order = clock->order == MONTH_FIRST ? MONTH_FIRST : DAY_FIRST;
+    DateOrder order = order_so_far(clock);
     if (date->days[order] == NO_DAY)
-        return refuse(
-            rows, clock->column,
-            order == DAY_FIRST
-                ? "is no date if the day comes first, as in the rows above or by 'date_order'"
-                : "is no date if the month comes first, as in the rows above or by 'date_order'",
-            error);
+        return refuse(rows, clock->column, impossible[order], error);
     *time = since_first(clock, date, order);
+    if (date->short_year && !clock->order_given && spans_years(clock, date, *time))
+        return refuse(rows, clock->column,
+                      "is years from the first, unless the year comes first; set 'date_order' to "
+                      "year_first, day_first or month_first",
+                      error);
     if (clock->order != INT_UNSET)
         return true;
     if (!clock->first_open.line && date->days[DAY_FIRST] != date->days[MONTH_FIRST])
@@ -160,15 +199,20 @@ static bool place_date(Clock *clock, const Rows *rows, const Date *date, Time *t
     return true;
 }
 
-/* A fall of more than half a day is midnight, provided that the rows are otherwise in order. */
+/* A fall of more than half a day is midnight, as is a rise of nearly a day with the newest row
+ * first, provided that the rows are otherwise in order. */
 static bool pass_midnight(Clock *clock, const Rows *rows, Time *time, Error *error)
 {
     if (*time + clock->midnights < clock->latest - DAY / 2)
         clock->midnights += DAY;
+    Time rise = *time + clock->midnights - clock->latest;
+    if (!clock->went_on && rise > 3 * DAY / 4 && rise < DAY)
+        clock->midnights -= DAY;
     *time += clock->midnights;
     clock->went_back |= *time < clock->latest;
+    clock->went_on |= *time > clock->latest;
     clock->latest = *time;
-    return !(clock->midnights && clock->went_back) ||
+    return !(clock->midnights && clock->went_back && clock->went_on) ||
            refuse(rows, clock->column,
                   "has no date and the rows are out of order; sort them or add dates", error);
 }
@@ -199,5 +243,5 @@ double clock_start_s(const Clock *clock)
     const Date *first = &clock->first_date;
     if (!first->has_date)
         return clock->epoch_s + clock->first_number * clock->unit_s;
-    return (double)first->days[clock->order == MONTH_FIRST] * DAY_S + to_seconds(first->clock);
+    return (double)first->days[order_so_far(clock)] * DAY_S + to_seconds(first->clock);
 }

@@ -14,13 +14,14 @@ typedef enum {
 
 typedef struct {
     ClockKind kind;
-    int column, clock_column; /* the second has the times of day for dates without; or -1 */
+    int column, clock_column; /* the second has the hours or times of dates without; or -1 */
     double unit_s;            /* of numbers */
     Time precision;           /* to which numbers are rounded */
     double epoch_s;           /* the date of the number 0; NAN if numbers are not dates */
     bool unit_guessed;        /* nothing says that the numbers are seconds */
     bool may_be_days;         /* they start among the day numbers of spreadsheets */
     int order;                /* a DateOrder, or INT_UNSET until a date shows it */
+    bool order_given;
 
     /* While the order is open, times are read day first, and these are the other reading. */
     ARRAY(Time) month_first;
@@ -31,7 +32,7 @@ typedef struct {
     double first_number;
     Date first_date;
     Time latest, midnights;
-    bool went_back;
+    bool went_back, went_on;
 } Clock;
 
 /* `index` is -1 if the table has no times. `order` is the user's DateOrder or INT_UNSET. */

@@ -77,9 +77,12 @@ static Time unit_named(const char *word)
     return 0;
 }
 
-/* The time in "per s" or "per 5 min", or 0. */
+/* The time in "per s", "per 5 min" or "requests_sec", or 0. */
 static Time stated_period(const Words *words)
 {
+    if (words->count > 1 && unit_named(words->list[words->count - 1]) == SECOND &&
+        is_among(words->list[words->count - 2], " ops req reqs requests queries hits operations "))
+        return SECOND;
     for (size_t i = 0; i + 1 < words->count; i++) {
         if (!same_text(words->list[i], "per"))
             continue;
@@ -104,9 +107,9 @@ static double stated_scale(const Words *words)
 static void read_as_load(const Words *words, Heading *heading)
 {
     heading->per = stated_period(words);
-    if (has_any(words,
-                " latency response error errors failed percent pct fraction proportion ratio "
-                "cpu mem memory bytes vm vms node nodes thread threads id type cumulative "))
+    if (has_any(words, " latency response error errors failed failures hit miss percent pct "
+                       "fraction proportion ratio "
+                       "cpu mem memory bytes vm vms node nodes thread threads id type cumulative "))
         return;
     bool incoming_load = has_any(words, " incoming ") && has_any(words, " load "); /* Tiramola's */
     if (!heading->per && has_any(words, " rate ") && has_any(words, " hourly daily "))
@@ -120,7 +123,9 @@ static void read_as_load(const Words *words, Heading *heading)
     /* Prometheus calls a counter that only rises "requests_total". */
     heading->is_count = !heading->per && !has_any(words, " total ") &&
                         has_any(words, " count counts requests hits operations invocations queries "
-                                       "transactions views calls arrivals ");
+                                       "transactions views pageviews calls arrivals ");
+    heading->is_count |=
+        !heading->per && has_any(words, " per ") && has_any(words, " step interval ");
     if (incoming_load || has_any(words, " lambda offered demand "))
         heading->likeness = LIKE_OFFERED_LOAD;
     else if (heading->per || heading->is_count || has_any(words, " load ops traffic requests "))

@@ -3,6 +3,7 @@
 
 #include "base/settings.h"
 #include "sim/load/scan.h"
+#include "sim/load/table/heading.h"
 
 enum { SAMPLE_ROWS = 400, SAMPLE_BYTES = 1 << 17, FEWEST_ROWS = 8 };
 
@@ -18,10 +19,10 @@ typedef struct {
 /* What speaks for a dialect, the weightiest first. "60,200" is as good a number as it is a pair, so
  * the later ones break ties. */
 enum {
-    MERIT_HEADED,  /* it finds several headings over as many values */
+    MERIT_HEADED,  /* it finds several headings over as many cells, with values or a time */
     MERIT_COVER,   /* the bytes that it reads as values */
     MERIT_WIDTH,   /* rows as wide as the headings */
-    MERIT_SEVERAL, /* rows with more than one value */
+    MERIT_SEVERAL, /* rows with more than one value, unless commas are said to be decimal marks */
     MERIT_COUNT
 };
 
@@ -33,8 +34,15 @@ typedef struct {
     size_t valued_width; /* up to the last such column */
     size_t first;        /* the first row of data */
     const Row *headings, *units;
+    size_t indent; /* 1 if the rows are numbered in a column that the headings leave out */
     size_t merits[MERIT_COUNT];
 } Trial;
+
+/* Such as "---+---", which SQL shells draw around their headings. */
+static bool is_rule(const char *line)
+{
+    return !line[strspn(line, "-=+|: \t")] && (strstr(line, "---") || strstr(line, "==="));
+}
 
 bool is_remark(const char *line)
 {
@@ -42,7 +50,7 @@ bool is_remark(const char *line)
                                                      "NAME?", "NUM!",   "NULL!"};
     line = after_spaces(line);
     if (!take_character(&line, '#'))
-        return take_text(&line, "```");
+        return take_text(&line, "```") || is_rule(line);
     for (size_t i = 0; i < COUNT_OF(spreadsheet_errors); i++)
         if (take_text(&line, spreadsheet_errors[i]))
             return false;
@@ -95,6 +103,8 @@ static void split_head(Trial *trial, Head head, Arena *arena)
         char *text = arena_string(arena, at, length - (length && at[length - 1] == '\r'));
         at += length + (at[length] == '\n');
         line++;
+        if (fields.complete && is_rule(text))
+            continue;
         if (fields.complete)
             row = (Row){line, is_remark(text)};
         if (row.is_remark) { /* it may hold the headings */
@@ -179,6 +189,36 @@ static bool looks_like_units(const Row *row)
     return true;
 }
 
+/* The first cell that names a time, or the row's width. */
+static size_t time_heading(const Row *row)
+{
+    size_t cell = 0;
+    while (cell < row->width && !heading_read(row->cells[cell]).is_time)
+        cell++;
+    return cell;
+}
+
+/* R and pandas number the rows, and may write no heading for that. Among commas, one cell too many
+ * is as likely to be half a number. */
+static bool lacks_index_heading(const Trial *trial, const Row *headings)
+{
+    size_t time = time_heading(headings);
+    if (trial->dialect.separator == ',' || time == headings->width)
+        return false;
+    double last_index = NAN, last_time = NAN;
+    for (size_t r = trial->first; r < trial->rows.count; r++) {
+        const Row *row = &trial->rows.items[r];
+        double index = NAN, now = NAN;
+        if (row->width != headings->width + 1 || !parse_number(row->cells[0], &index) ||
+            fabs(index - last_index - 1) > 0 || !is_value(row->holdings[time + 1]) ||
+            (parse_number(row->cells[time + 1], &now) && now <= last_time))
+            return false;
+        last_index = index;
+        last_time = now;
+    }
+    return true;
+}
+
 static void find_headings(Trial *trial)
 {
     const Row *rows = trial->rows.items;
@@ -190,24 +230,34 @@ static void find_headings(Trial *trial)
         !far->is_remark && far->texts >= near->texts && looks_like_units(near)) {
         trial->headings = far;
         trial->units = near;
-    } else if (near && can_be_headings(trial, near)) {
-        trial->headings = near;
+    } else if (near) {
+        trial->indent = lacks_index_heading(trial, near);
+        trial->headings = trial->indent || can_be_headings(trial, near) ? near : NULL;
     }
+}
+
+static size_t headed_width(const Trial *trial)
+{
+    return trial->headings ? trial->indent + trial->headings->width : 0;
 }
 
 static void weigh(Trial *trial, int decimal)
 {
-    size_t headed = trial->headings ? trial->headings->width : 0, *merits = trial->merits;
+    size_t headed = headed_width(trial), *merits = trial->merits;
+    bool timed = headed && trial->dialect.separator != ' ' &&
+                 time_heading(trial->headings) < trial->headings->width;
     for (size_t r = trial->first; r < trial->rows.count; r++) {
         const Row *row = &trial->rows.items[r];
         size_t fit = headed ? (row->width == headed) + (trial->valued_width == headed) : 0;
         for (size_t i = 0; i < row->width; i++)
             if (is_value(row->holdings[i]))
                 merits[MERIT_COVER] += strlen(row->cells[i]) + 1;
-        merits[MERIT_HEADED] |= fit && headed > 1 && row->values > 1;
+        merits[MERIT_HEADED] |=
+            headed > 1 && ((fit && row->values > 1) || (timed && row->width == headed));
         merits[MERIT_WIDTH] += fit;
-        if (decimal != DECIMAL_COMMA || trial->dialect.separator != ',')
-            merits[MERIT_SEVERAL] += row->values > 1;
+        merits[MERIT_SEVERAL] += decimal == DECIMAL_COMMA
+                                     ? (trial->dialect.separator != ',') * row->values
+                                     : row->values > 1;
     }
 }
 
@@ -264,7 +314,8 @@ static void study_column(const Trial *trial, TableColumn *column)
 
 static const char *heading_of(const Trial *trial, size_t cell, Arena *arena)
 {
-    const char *name = cell_at(trial->headings, cell), *unit = cell_at(trial->units, cell);
+    const char *name = cell < trial->indent ? "" : cell_at(trial->headings, cell - trial->indent);
+    const char *unit = cell_at(trial->units, cell);
     unit += strspn(unit, "([");
     int length = (int)strcspn(unit, ")]");
     return length && *name ? arena_printf(arena, "%s (%.*s)", name, length, unit) : name;
@@ -275,7 +326,7 @@ static void describe(const Trial *trial, int decimal, Arena *arena, Layout *layo
     const Row *first = &trial->rows.items[trial->first];
     *layout = (Layout){trial->dialect, trial->headings ? trial->headings->line : 0, first->line,
                        ARENA_ARRAY(arena, TableColumn, trial->width)};
-    size_t width = trial->headings ? trial->headings->width : 0;
+    size_t width = headed_width(trial);
     for (const Row *row = first; row < trial->rows.items + trial->rows.count; row++)
         if (row->values && row->width > width)
             width = row->width;

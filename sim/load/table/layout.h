@@ -28,5 +28,5 @@ typedef struct {
 /* False if there are no rows of values. `decimal` is the user's DecimalMark, or INT_UNSET. */
 bool layout_find(Head head, int decimal, Arena *arena, Layout *layout);
 
-/* Whether a line is a comment, or the fence around a pasted table. */
+/* Whether a line is a comment, or a fence or rule of a pasted table. */
 bool is_remark(const char *line);

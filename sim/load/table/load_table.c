@@ -159,11 +159,28 @@ static DurationText roughly(Time time)
     return result;
 }
 
+/* A column that is the time only by its place, and is out of order, must at least be regular. */
+static bool check_regular(const Job *job, size_t rows, const Gaps *gaps)
+{
+    const Layout *layout = rows_layout(job->rows);
+    if (!job->clock.unit_guessed || layout->heading_line || job->options->time_column ||
+        job->choice.time < 0 || layout->columns[job->choice.time].ordered ||
+        gaps->count < 3 + rows / 8)
+        return true;
+    return fail_at(job->error, job->file,
+                   "%s is neither in order nor evenly spaced, so it may not be the time; set "
+                   "'time_column', or for one column with decimal commas, 'decimal' and 'step'",
+                   column_name(layout, job->choice.time).text);
+}
+
 static bool make_series(Job *job)
 {
     Gaps gaps = {0};
+    size_t rows = job->samples->intervals.count;
     if (!samples_to_series(job->samples, job->step, job->choice.per, &gaps, job->error))
         return fail_at(job->error, job->file, "%s", job->error->message);
+    if (!check_regular(job, rows, &gaps))
+        return false;
     if (gaps.count)
         warn_at(job->warnings, job->file,
                 "%zu gap%s, %s in all, the longest %s from %s after the start; %s%s", gaps.count,

@@ -89,7 +89,9 @@ int rows_find(const Rows *rows, const char *name)
 
 static bool is_total(const char *label)
 {
-    static const char *const words[] = {"total", "totals", "grand total", "sum", "average", "mean"};
+    static const char *const words[] = {"total",   "totals",  "grand total", "sum",
+                                        "average", "avg",     "mean",        "median",
+                                        "min",     "minimum", "max",         "maximum"};
     size_t length = strcspn(label, ":");
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strlen(words[i]) == length && strncasecmp(label, words[i], length) == 0)
