@@ -1,6 +1,6 @@
 /* Reads a policy into a world. */
 #include "sim/run/clairvoyant.h"
-#include "sim/run/world.h"
+#include "sim/run/environment.h"
 
 enum { MOST_DECISIONS = 1000000000 };
 
@@ -23,12 +23,32 @@ static bool check_fit(Reader *reader, const Node *map, const World *world, const
     return true;
 }
 
+/* A rule's defaults may need a modelled cluster, which it finds out when it starts. Rules start at
+ * no cost, so in a scenario each is tried here. */
+static bool check_start(Reader *reader, const Node *map, const Plan *plan)
+{
+    const EngineType *type = plan->policy.type;
+    if (plan->world->kind != WORLD_SCENARIO || type->learn || type->runs_code ||
+        type == &clairvoyant_engine)
+        return true;
+    SizeBounds bounds = world_bounds(plan->world);
+    EngineSetup setup = {&plan->metrics, bounds.least, bounds.most};
+    void *scenario = scenario_environment.create(&(EnvironmentSetup){plan, &plan->metrics}, &setup);
+    Error error;
+    void *engine = type->create(plan->policy.settings, &setup, &error);
+    bool started = engine != NULL;
+    if (started)
+        type->destroy(engine);
+    scenario_environment.destroy(scenario);
+    return started || reader_fail(reader, map, "%s", error.message);
+}
+
 static bool read_policy(Reader *reader, const Node *map, Plan *plan)
 {
     const World *world = plan->world;
     Policy *policy = &plan->policy;
     if (!policy_read(reader, map, simulator_engine_types, policy) ||
-        !check_fit(reader, map, world, policy))
+        !check_fit(reader, map, world, policy) || !check_start(reader, map, plan))
         return false;
     const EngineType *type = policy->type;
     double study_epsilon = type->explores ? world->train.epsilon : 0;

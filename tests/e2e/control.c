@@ -273,6 +273,13 @@ static void impossible_studies_are_refused(void **state)
                     "bad.yaml:4: cluster: does not apply");
     assert_contains(refusal("load: {trace: hour.csv}\npolicies: {p: {model: static, vms: 900}}"),
                     "outside the cluster's bounds");
+    static const char *const rules[] = {"threshold", "hpa", "target_tracking", "step_scaling",
+                                        "autopilot"};
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        assert_contains(
+            refusal(formatted("scenario: Complex\nevaluate: {steps: 9}\npolicies: {p: {model: %s}}",
+                              rules[i])),
+            "bad.yaml:3: policies.p: set '");
 }
 
 RUN_TESTS(TEST(only_evaluation_is_scored), TEST(the_next_window_waits_for_the_action),
