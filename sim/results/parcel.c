@@ -15,8 +15,8 @@ static Parcel parcel_with_head(RunLabel label, const Platform *platform, const O
 
 static void pack_table(Parcel *parcel, const Table *table)
 {
-    size_t rows = table_row_count(table);
-    text_append(parcel, &rows, sizeof rows);
+    size_t rows = table_row_count(table), counts[] = {rows, rows ? table->cells.count / rows : 0};
+    text_append(parcel, counts, sizeof counts);
     for (size_t i = 0; i < table->cells.count; i++) {
         const Cell *cell = &table->cells.items[i];
         text_append(parcel, &(char){(char)cell->kind}, 1);

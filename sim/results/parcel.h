@@ -33,7 +33,8 @@ const ParcelHead *parcel_head(const Parcel *parcel);
 const char *parcel_message(const Parcel *parcel); /* of a failure */
 const double *parcel_scores(const Parcel *parcel);
 
-/* Reads the records: for each RecordKind in turn, a count of rows and then their cells. */
+/* Reads the records: for each RecordKind in turn, the counts of rows and of columns, and then the
+ * cells. */
 typedef struct {
     const char *next;
 } ParcelCursor;

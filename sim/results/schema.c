@@ -2,7 +2,10 @@
 
 #include "base/embedded.h"
 #include "base/names.h"
+#include "sim/run/metrics.h"
 #include "sim/run/run.h"
+
+#include <stdio.h>
 
 extern const EmbeddedFile schema_files[];
 
@@ -65,13 +68,32 @@ bool schema_recognise(Database *database)
     return ours && !database->failed;
 }
 
-/* The declared column of a view, or NULL past the last. */
-static const Column *declared_column(int view, size_t index)
+/* A stored column named OBJECT.MEMBER is shown as a member of the JSON object in OBJECT. */
+typedef struct {
+    char name[64];
+    const char *type;
+} Declared;
+
+static bool declared_column(int view, size_t index, Declared *declared)
 {
-    if (view < FIRST_RECORD_VIEW)
-        return view == RESULTS_VIEW && index < score_count() ? score_column(index) : NULL;
-    const Column *columns = record_types[view - FIRST_RECORD_VIEW].columns;
-    return columns[index].name ? &columns[index] : NULL;
+    static const char *const types[] = {
+        [CELL_INTEGER] = "INTEGER", [CELL_NUMBER] = "REAL", [CELL_TEXT] = "TEXT"};
+    const RecordType *record =
+        view < FIRST_RECORD_VIEW ? NULL : &record_types[view - FIRST_RECORD_VIEW];
+    size_t count = view == RESULTS_VIEW ? score_count() : 0;
+    count = record ? columns_count(record->columns) : count;
+    if (index < count) {
+        const Column *column = record ? &record->columns[index] : score_column(index);
+        snprintf(declared->name, sizeof declared->name, "%s", column->name);
+        declared->type = types[column->kind];
+        return true;
+    }
+    if (!record || !record->has_metrics || index >= count + METRIC_COUNT)
+        return false;
+    snprintf(declared->name, sizeof declared->name, "%s.%s", record->columns[count - 1].name,
+             cluster_metrics[index - count].name);
+    declared->type = "NUMERIC";
+    return true;
 }
 
 /* The columns of stored_VIEW beyond those that say which run a row is of. Returns
@@ -125,6 +147,46 @@ static void add_empty_union(Text *sql, size_t width)
     text_add(sql, " WHERE 0");
 }
 
+/* Adds a column as it is shown: if it is empty and has members, as their object. SQLite prints 15
+ * digits of a number, and a cluster's metrics have 12. */
+static void add_shown(Text *list, const char *name, const Names *columns)
+{
+    Text members = {0};
+    for (size_t i = 0; i < columns->list.count; i++) {
+        const char *stored = columns->list.items[i];
+        if (!starts_with(stored, name) || stored[strlen(name)] != '.')
+            continue;
+        char *member = sqlite3_mprintf(" || ifnull(', \"%q\": ' || \"%w\", '')",
+                                       stored + strlen(name) + 1, stored);
+        text_add(&members, member);
+        sqlite3_free(member);
+    }
+    if (members.length)
+        text_printf(list, ",\nifnull(%s, '{' || nullif(substr(''%s, 3), '') || '}') AS %s", name,
+                    members.bytes, name);
+    else
+        add_name(list, "", name);
+    text_free(&members);
+}
+
+/* Objects are put together outside the union, where a query that leaves them out does not pay for
+ * them. Returns whether a SELECT was opened for that. */
+static bool open_objects(Text *sql, Scope scope, const Names *columns)
+{
+    size_t members = 0;
+    for (size_t i = 0; i < columns->list.count; i++)
+        members += strchr(columns->list.items[i], '.') != NULL;
+    if (!members)
+        return false;
+    text_printf(sql, "SELECT study,%s policy, params, replication, run",
+                scope.numbered ? " revision," : "");
+    for (size_t i = 0; i < columns->list.count; i++)
+        if (!strchr(columns->list.items[i], '.'))
+            add_shown(sql, columns->list.items[i], columns);
+    text_add(sql, "\nFROM (");
+    return true;
+}
+
 /* The first `stored_count` of the columns are in the table, and the rest are shown as NULL. The
  * joins are CROSS to fix their order, which is the study's, and in which each is a search by key.
  */
@@ -132,10 +194,12 @@ static void create_view(Database *database, Scope scope, View view, const Names 
                         size_t stored_count)
 {
     Text sql = {0};
+    text_printf(&sql, "CREATE %s%s AS\n", scope.heading, view.name);
+    bool nested = open_objects(&sql, scope, columns);
     text_printf(&sql,
-                "CREATE %s%s AS\nSELECT study,%s policy.name AS policy, params, run.replication "
+                "SELECT study,%s policy.name AS policy, params, run.replication "
                 "AS replication,\n" RUN_NAME_SQL " AS run",
-                scope.heading, view.name, scope.numbered ? " revision.number AS revision," : "");
+                scope.numbered ? " revision.number AS revision," : "");
     if (view.has_fingerprint)
         text_add(&sql, ", printf('%016x', fingerprint) AS fingerprint");
     for (size_t i = 0; i < columns->list.count; i++)
@@ -154,24 +218,17 @@ static void create_view(Database *database, Scope scope, View view, const Names 
                 view.name, scope.shown, view.condition);
     if (scope.joinable)
         add_empty_union(&sql, 5 + scope.numbered + view.has_fingerprint + columns->list.count);
-    database_run(database, "%s", sql.bytes);
+    database_run(database, "%s%s", sql.bytes, nested ? ")" : "");
     text_free(&sql);
-}
-
-static const char *sql_type(const Column *column)
-{
-    if (column->kind == CELL_TEXT)
-        return "TEXT";
-    return column->kind == CELL_INTEGER ? "INTEGER" : "REAL";
 }
 
 static void create_table(Database *database, int index)
 {
     View view = view_at(index);
     Text columns = {0};
-    const Column *column = NULL;
-    for (size_t i = 0; (column = declared_column(index, i)); i++)
-        text_printf(&columns, ",\n    \"%s\" %s", column->name, sql_type(column));
+    Declared column;
+    for (size_t i = 0; declared_column(index, i, &column); i++)
+        text_printf(&columns, ",\n    \"%s\" %s", column.name, column.type);
     database_run(database,
                  "CREATE TABLE stored_%s (\n    plan_id INTEGER NOT NULL,\n"
                  "    replication INTEGER NOT NULL%s%s%s",
@@ -196,11 +253,11 @@ static void complete_view(Database *database, int index)
         read_columns(database, "main", view.name, &columns);
     }
     size_t count_before = columns.list.count;
-    const Column *column = NULL;
-    for (size_t i = 0; (column = declared_column(index, i)); i++)
-        if ((size_t)names_add(&columns, column->name) >= count_before)
+    Declared column;
+    for (size_t i = 0; declared_column(index, i, &column); i++)
+        if ((size_t)names_add(&columns, column.name) >= count_before)
             database_run(database, "ALTER TABLE stored_%s ADD COLUMN \"%w\" %s", view.name,
-                         column->name, sql_type(column));
+                         column.name, column.type);
     if (is_new || columns.list.count > count_before) {
         database_run(database, "DROP VIEW IF EXISTS %s; DROP VIEW IF EXISTS all_%s", view.name,
                      view.name);
@@ -226,9 +283,9 @@ static sqlite3_stmt *prepare_insert(Database *database, int view, const char *la
                                     const char *marks, int row_count)
 {
     Text names = {0}, values = {0}, rows = {0};
-    const Column *column = NULL;
-    for (size_t i = 0; (column = declared_column(view, i)); i++) {
-        add_name(&names, "", column->name);
+    Declared column;
+    for (size_t i = 0; declared_column(view, i, &column); i++) {
+        add_name(&names, "", column.name);
         text_add(&values, ", ?");
     }
     for (int i = 0; i < row_count; i++)
@@ -263,9 +320,9 @@ static void show_view(Database *database, int index, const char *shown)
         database_run(database, "CREATE TEMP TABLE IF NOT EXISTS stored_%s (plan_id, replication)",
                      view.name);
     size_t stored_count = columns.list.count;
-    const Column *column = NULL;
-    for (size_t i = 0; (column = declared_column(index, i)); i++)
-        names_add(&columns, column->name);
+    Declared column;
+    for (size_t i = 0; declared_column(index, i, &column); i++)
+        names_add(&columns, column.name);
     database_run(database, "DROP VIEW IF EXISTS temp.%s", view.name);
     create_view(database, (Scope){"TEMP VIEW ", shown}, view, &columns, stored_count);
     names_free(&columns);

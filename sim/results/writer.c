@@ -110,20 +110,30 @@ static bool insert(Writer *writer, sqlite3_stmt *statement, int64_t plan_id, con
     return sqlite3_changes(writer->database.handle) > 0;
 }
 
+/* Rows may be narrower than their table. */
+static void bind_rows(sqlite3_stmt *statement, size_t rows, size_t width, ParcelCursor *cursor)
+{
+    size_t stride = statement ? (size_t)(sqlite3_bind_parameter_count(statement) - 2) / rows : 0;
+    if (width < stride)
+        sqlite3_clear_bindings(statement);
+    for (size_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < width; i++)
+            bind_cell(statement, (int)(3 + row * stride + i), parcel_next_cell(cursor));
+}
+
 static void add_records(Writer *writer, int64_t plan_id, const Parcel *parcel, bool new_run,
                         bool new_recording)
 {
     ParcelCursor cursor = parcel_records(parcel);
     for (int kind = 0; kind < RECORD_COUNT; kind++) {
         const RecordType *type = &record_types[kind];
-        size_t rows = parcel_next_count(&cursor), width = columns_count(type->columns);
+        size_t rows = parcel_next_count(&cursor), width = parcel_next_count(&cursor);
         if (rows >= ROWS_WORTH_BATCHING && !writer->add_batch[kind])
             writer->add_batch[kind] = schema_prepare_record(&writer->database, kind, BATCH_ROWS);
         while (rows > 0) {
             size_t taken = writer->add_batch[kind] && rows >= BATCH_ROWS ? BATCH_ROWS : 1;
             sqlite3_stmt *statement = (taken > 1 ? writer->add_batch : writer->add_record)[kind];
-            for (size_t i = 0; i < taken * width; i++)
-                bind_cell(statement, 3 + (int)i, parcel_next_cell(&cursor));
+            bind_rows(statement, taken, width, &cursor);
             if (type->always ? new_run : new_recording)
                 insert(writer, statement, plan_id, parcel);
             rows -= taken;

@@ -20,6 +20,20 @@ const Column step_columns[] = {
     {0},
 };
 
+Journal journal_open(Table *table, const Vocabulary *metrics, bool of_cluster)
+{
+    Journal journal = {table, metrics, of_cluster ? METRIC_COUNT : 0};
+    size_t own = columns_count(step_columns);
+    Column *columns = ARENA_ARRAY(&table->arena, Column, own + journal.member_count + 1);
+    memcpy(columns, step_columns, own * sizeof *columns);
+    for (int i = 0; i < journal.member_count; i++) {
+        columns[own + i] = (Column){cluster_metrics[i].name, CELL_NUMBER};
+        journal.members[i] = NAN;
+    }
+    table->columns = columns;
+    return journal;
+}
+
 static void write_held(Journal *journal)
 {
     if (!journal->holding)
@@ -44,6 +58,8 @@ static void write_held(Journal *journal)
     else
         table_add_empty(table);
     table_add_text(table, journal->observation.bytes);
+    for (int i = 0; i < journal->member_count; i++)
+        table_add_number(table, isfinite(journal->members[i]) ? journal->members[i] : NAN);
     text_free(&action);
     journal->holding = journal->decided = false;
 }
@@ -59,10 +75,14 @@ void journal_observation(Journal *journal, const Observation *observation, int64
 {
     if (observation->time_s > journal->held.time_s)
         write_held(journal);
+    journal->states = states;
+    if (journal->member_count) {
+        memcpy(journal->members, observation->metrics, sizeof journal->members);
+        return;
+    }
     text_clear(&journal->observation);
     measurements_write(journal->metrics->names, observation->metrics, journal->metrics->count,
                        &journal->observation);
-    journal->states = states;
 }
 
 void journal_action(Journal *journal, Action action)

@@ -6,6 +6,7 @@
 
 #include "base/table.h"
 #include "models/engine.h"
+#include "sim/run/metrics.h"
 
 extern const Column step_columns[];
 
@@ -17,17 +18,20 @@ typedef struct {
     double offered_rate, served_rate, capacity, latency_ms, reward;
 } Step;
 
-/* Set the first two fields and leave the rest zero. */
 typedef struct {
     Table *table;
     const Vocabulary *metrics;
+    int member_count; /* of a cluster's observation, which is kept as numbers; else 0 */
 
     bool holding, decided;
     Step held;
     Action action;
     int64_t states;
     Text observation;
+    double members[METRIC_COUNT];
 } Journal;
+
+Journal journal_open(Table *table, const Vocabulary *metrics, bool of_cluster);
 
 void journal_window(Journal *journal, const Step *step);
 void journal_observation(Journal *journal, const Observation *observation, int64_t states);

@@ -18,7 +18,8 @@ static const Column explanation_columns[] = {
 };
 
 const RecordType record_types[RECORD_COUNT] = {
-    [RECORD_STEPS] = {"steps", step_columns, "Each control.interval of a recorded run."},
+    [RECORD_STEPS] = {"steps", step_columns, "Each control.interval of a recorded run.",
+                      .has_metrics = true},
     [RECORD_LATENCIES] = {"latencies", latency_columns,
                           "The distribution of latency in a recorded run."},
     [RECORD_EXPLANATIONS] = {"explanations", explanation_columns,
@@ -188,10 +189,12 @@ static bool run_policy(const Plan *plan, Seed seed, const RunRequest *request, O
                          .replication = request->replication, .cancel = request->cancel,
                          .host = plan},
         .exploration = stream_of(seed_named(seed, "exploration")),
-        .journal = {&outcome->records[RECORD_STEPS], &plan->metrics},
     };
     if (request->record || request->experiences)
         vocabulary_use_all(&run.metrics);
+    if (request->record)
+        run.journal = journal_open(&outcome->records[RECORD_STEPS], &plan->metrics,
+                                   world->kind != WORLD_SCENARIO);
     Journal *journal = request->record ? &run.journal : NULL;
     run.environment = run.type->create(
         &(EnvironmentSetup){plan, &run.metrics, seed, journal, request->cancel}, &run.engine_setup);

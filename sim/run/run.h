@@ -52,6 +52,10 @@ typedef struct {
     const Column *columns;
     const char *meaning;
     bool always; /* filled for every run, not only for those asked to `record` */
+
+    /* The last column is an object of metrics. A cluster's would take three times the room as text,
+     * so there it is empty, and a number for each of cluster_metrics follows. */
+    bool has_metrics;
 } RecordType;
 
 extern const RecordType record_types[RECORD_COUNT];

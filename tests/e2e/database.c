@@ -194,7 +194,39 @@ static void a_file_of_the_first_format_is_read_merged_and_extended(void **state)
     assert_int_equal(count_rows("merged.db", "steps"), 2);
 }
 
-RUN_TESTS(TEST(a_stopped_study_keeps_its_finished_runs_and_fails_none),
+/* Files of the first release hold every observation as text, and have no columns for its members.
+ */
+static void observations_as_text_and_as_numbers_read_alike(void **state)
+{
+    const char *study =
+        write_file("seen.yaml", "replications: 1\nload: {constant: 9000}\n"
+                                "evaluate: {duration: 10d}\npolicies: {p: {model: threshold}}\n");
+    output_of(tirasim("run", study));
+    assert_true(
+        query_number(
+            "seen.db",
+            "SELECT page_count * page_size / 2880 FROM pragma_page_count, pragma_page_size") < 550);
+    output_of(tirasim("replay", "seen.db", "p", "--experiences", "seen.txt"));
+    assert_contains(read_file("seen.txt"),
+                    query_text("seen.db", "SELECT observation FROM steps WHERE time_s = 3000"));
+
+    const char *digest = view_digest("seen.db", "steps");
+    output_of(tirasim("merge", "-o", "text.db", "seen.db"));
+    execute_sql("text.db", "CREATE TABLE texts AS SELECT * FROM steps; DROP TABLE stored_steps;"
+                           "CREATE TABLE stored_steps AS SELECT 1 AS plan_id, replication, time_s, "
+                           "phase, vms, serving_vms, "
+                           "offered_rate, served_rate, capacity, latency_ms, reward, action, "
+                           "states, observation FROM texts");
+    output_of(tirasim("merge", "-o", "both.db", "text.db"));
+    assert_string_equal(view_digest("both.db", "steps"), digest);
+    output_of(tirasim("run", study, "-o", "text.db", "--set", "name=later"));
+    assert_int_equal(count_rows("text.db", "steps AS a JOIN steps AS b USING (time_s, observation) "
+                                           "WHERE a.study = 'seen' AND b.study = 'later'"),
+                     2880);
+}
+
+RUN_TESTS(TEST(observations_as_text_and_as_numbers_read_alike),
+          TEST(a_stopped_study_keeps_its_finished_runs_and_fails_none),
           TEST(a_study_killed_at_any_moment_ends_with_the_same_rows),
           TEST(a_plugin_that_crashes_leaves_the_runs_that_had_finished),
           TEST(a_full_disk_loses_nothing), TEST(several_writers_share_a_file),
