@@ -1,5 +1,5 @@
 #!/bin/bash
-# Joins the shards that array.sbatch has left in FOLDER, and lists any runs that are missing:
+# Joins the shards that array.sbatch has left in FOLDER, and fails if runs are missing:
 #
 #     sbatch --dependency=afterany:JOB merge.sbatch FOLDER DATABASE
 #SBATCH --job-name=tirasim-merge
@@ -10,4 +10,4 @@ usage="usage: sbatch merge.sbatch FOLDER DATABASE"
 folder=${1:?$usage}
 database=${2:?$usage}
 
-exec "${TIRASIM:-tirasim}" merge -o "$database" "$folder"/shard-*.db
+exec "${TIRASIM:-tirasim}" merge --complete -o "$database" "$folder"/shard-*.db

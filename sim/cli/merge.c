@@ -43,7 +43,7 @@ static bool account_for(Store *store, const char *study, Gaps *gaps, Error *erro
     return store_gaps(store, add_gap, gaps, error);
 }
 
-static bool print_missing(const Call *call, const char *output)
+static Status print_missing(const Call *call, const char *output)
 {
     static const Column columns[] = {
         {"study", CELL_TEXT},           {"policy", CELL_TEXT},
@@ -61,7 +61,9 @@ static bool print_missing(const Call *call, const char *output)
         printf("and %zu more rows, which --format csv lists\n", gaps.count - gaps.most);
     table_free(&gaps.table);
     store_close(store);
-    return ok;
+    if (ok && gaps.count && call_option(call, "complete"))
+        ok = fail(call->reader.error, "%s lacks some of its runs", output);
+    return ok ? STATUS_OK : STATUS_FAILED;
 }
 
 static Status perform(Call *call)
@@ -76,7 +78,7 @@ static Status perform(Call *call)
     if (!merge_check(output, sources, count, any_builds, reader->warnings, reader->error) ||
         !merge_databases(output, sources, count, reader->warnings, reader->error))
         return STATUS_BAD_INPUT;
-    return print_missing(call, output) ? STATUS_OK : STATUS_FAILED;
+    return print_missing(call, output);
 }
 
 const Command merge_command = {
@@ -89,6 +91,7 @@ const Command merge_command = {
     (const Option[]){
         {"output", 'o', "DB", "the database to add them to"},
         {"any-builds", 0, NULL, "accept shards of different builds, as separate revisions"},
+        {"complete", 0, NULL, "exit with 1, after merging, if runs are missing or have failed"},
         FORMAT_OPTION,
         {0},
     },

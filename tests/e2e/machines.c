@@ -33,8 +33,10 @@ static void merged_shards_give_the_rows_of_one_process(void **state)
                                     row_number(gaps, i, "last_missing"))),
             1);
 
-    assert_int_equal(
-        json_array_size(tirasim_table("merge", "-o", "merged.db", a, b, b, "merged.db")), 0);
+    assert_int_equal(tirasim("merge", "--complete", "-o", "merged.db", a).status, 1);
+    assert_int_equal(json_array_size(tirasim_table("merge", "--complete", "-o", "merged.db", a, b,
+                                                   b, "merged.db")),
+                     0);
     assert_same_views("merged.db", whole);
     assert_int_equal(count_rows("merged.db", "revisions"), 1);
     assert_contains(tirasim("run", "study.yaml", "-o", "merged.db").err, " 0 new runs");
