@@ -7,13 +7,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Within single quotes only the quote is special to the parser. The drivers still pass "]]>" and
+/* Within single quotes only the quote is special to the parser, and doubling it fails at the start
+ * of a string and twice in a row, so it is joined on. The drivers still pass "]]>" and
  * "&#x" into SVG unescaped and read "\U+" as a code point, so a zero-width space splits those. */
 static void add_byte(Text *script, const char *at)
 {
-    text_append(script, (unsigned char)*at < ' ' ? " " : at, 1);
     if (*at == '\'')
-        text_add(script, "'");
+        text_add(script, "'.\"\\047\".'");
+    else
+        text_append(script, (unsigned char)*at < ' ' ? " " : at, 1);
     if (starts_with(at, "]>") || starts_with(at, "&#") || *at == '\\')
         text_add(script, "\u200B");
 }

@@ -6,7 +6,8 @@
 /* Longer names are shortened in the middle. */
 enum { GNUPLOT_MOST_CHARACTERS = 40 };
 
-/* A string literal that gnuplot draws as it stands and never runs. Returns the characters drawn. */
+/* A string expression that gnuplot draws as it stands and never runs. Returns the characters drawn.
+ */
 size_t gnuplot_quote(Text *script, const char *text, size_t most_characters);
 
 /* A literal for `set output` that names exactly this file, and never a pipe. */
