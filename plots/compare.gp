@@ -2,7 +2,7 @@
 rows = |label|
 left = 0.25 + character * label_width
 tall = rows * (rows > 40 ? 0.155 : 0.22) + 0.1
-wide = count > 1 ? (width - left - 0.65) / 2 : width - left - 0.35
+wide = paired ? (width - left - 0.65) / 2 : width - left - 0.35
 eval start(tall + 0.65)
 
 # `eval span(VALUE, MARGIN, ALSO)` fits the x axis to those columns, and to one more.
@@ -30,14 +30,14 @@ plot $rows using (low):1:ytic(label[int($1)]) with dots lc rgb clear, \
      $rows using 7:1 with points pt 6 ps 1.3 lc rgb 0x404040, \
      $rows using 3:1:(or_zero(4)):(colour($2)) with xerrorbars lc rgb variable lw 1.6 pt 7 ps 0.6
 
-if (count > 1) {
+if (paired) {
     unset label
     set autoscale xy
     set xrange [*:*]
     set yrange [*:*]
     eval span(5, 6, 5)
     set yrange [rows + 0.7:0.3]
-    set xlabel 'difference from ' . baseline
+    set xlabel 'difference from ' . baseline . (strlen(metric_unit) < 8 ? metric_unit : '')
     set arrow from 0, graph 0 to 0, graph 1 nohead lc rgb grey
     eval panel(left + wide + 0.35, 0.08, wide, tall)
     plot $rows using (low):1:ytic('') with dots lc rgb clear, \

@@ -15,6 +15,44 @@ double time_unit(double span_s, const char **name)
     return units[i].seconds;
 }
 
+static const char *plain_structure(const char *json, Arena *arena)
+{
+    char *plain = ARENA_ARRAY(arena, char, 2 * strlen(json)), *end = plain;
+    for (const char *at = json + 1; at[1]; at++) {
+        if (starts_with(at, "\"distribution\":"))
+            at += strlen("\"distribution\"");
+        else if (*at != '"')
+            *end++ = *at == ':' ? ' ' : *at;
+        if (*at == ',')
+            *end++ = ' ';
+    }
+    return *plain ? plain : json;
+}
+
+const char *axis_value_name(const SweptKey *key, int value, Arena *arena)
+{
+    char *const *texts = key->values.list.items;
+    const char *text = texts[value];
+    if ((*text == '{' || *text == '[') && strchr("]}", text[strlen(text) - 1]))
+        return plain_structure(text, arena);
+    const char *slash = strrchr(text, '/');
+    for (size_t i = 0; slash && i < key->values.list.count; i++)
+        while (slash && strncmp(texts[i], text, (size_t)(slash - text) + 1) != 0)
+            slash = memrchr(text, '/', (size_t)(slash - text));
+    return slash ? slash + 1 : text;
+}
+
+const char *axis_point_name(Samples *samples, const int *values, KeySet keys)
+{
+    const char *name = "";
+    for (size_t key = 0; key < samples->key_count; key++)
+        if (key_in(keys, key))
+            name = arena_printf(&samples->arena, "%s%s%s=%s", name, *name ? ", " : "",
+                                samples->keys[key].name,
+                                axis_value_name(&samples->keys[key], values[key], &samples->arena));
+    return name;
+}
+
 static bool read_amounts(FigureAxis *axis, double *amounts)
 {
     char *const *texts = axis->key->values.list.items;

@@ -16,5 +16,12 @@ typedef struct {
 /* It lives in the arena of the samples. */
 FigureAxis axis_of(Samples *samples, size_t key);
 
+/* A value as it reads best: a map or list without JSON's marks, and a path without the folders that
+ * all the key's values share. */
+const char *axis_value_name(const SweptKey *key, int value, Arena *arena);
+
+/* "KEY=VALUE, ..." for some keys of a point, in the arena of the samples. */
+const char *axis_point_name(Samples *samples, const int *values, KeySet keys);
+
 /* The unit in which a span of time reads best, and its length in seconds. */
 double time_unit(double span_s, const char **name);

@@ -62,15 +62,15 @@ void figure_set_policies(Figure *figure, const Revision *revision, const char *c
     }
 }
 
-/* The title of an axis, as "cost" or "p99_latency_ms (ms)". */
+/* The title of an axis, as "reward" or "p99_latency_ms (ms)". */
 static void set_metric_label(Figure *figure, const Column *metric)
 {
-    Text label = {0};
-    text_add(&label, metric->name);
-    if (metric->unit)
-        text_printf(&label, " (%s)", metric->unit);
-    gnuplot_set_text(&figure->data, "metric_label", text_string(&label));
-    text_free(&label);
+    Arena arena = {0};
+    const char *unit = metric->unit ? arena_printf(&arena, " (%s)", metric->unit) : "";
+    gnuplot_set_text(&figure->data, "metric_unit", unit);
+    gnuplot_set_text(&figure->data, "metric_label",
+                     arena_printf(&arena, "%s%s", metric->name, unit));
+    arena_free(&arena);
 }
 
 bool figure_comparison(const FigureRequest *request, const Question *question, Figure *figure,
@@ -83,10 +83,9 @@ bool figure_comparison(const FigureRequest *request, const Question *question, F
     for (size_t i = 0; i < samples->notes.list.count; i++)
         warn_at(request->warnings, (Origin){0}, "%s", samples->notes.list.items[i]);
     size_t valued = 0;
-    while (valued < samples->point_count * samples->policy_count &&
-           !comparison->standings[valued].n)
+    while (valued < comparison_rows(comparison) && !comparison->standings[valued].n)
         valued++;
-    if (valued == samples->point_count * samples->policy_count)
+    if (valued == comparison_rows(comparison))
         return fail(error, "no finished run has a %s", samples->metrics[0]->name);
 
     const char **names = ARENA_ARRAY(&samples->arena, const char *, samples->policy_count);
@@ -96,6 +95,22 @@ bool figure_comparison(const FigureRequest *request, const Question *question, F
     set_metric_label(figure, samples->metrics[0]);
     text_add(&figure->caption, text_string(&comparison->method));
     return true;
+}
+
+bool figure_pool(const FigureRequest *request, const Question *question, KeySet keys,
+                 Figure *figure, Comparison *comparison, Error *error)
+{
+    if (!keys)
+        return true;
+    Question pooled = *question;
+    pooled.over = question_over(question, &comparison->samples, keys);
+    comparison_free(comparison);
+    figure_free(figure);
+    FigureRequest quiet = *request;
+    quiet.warnings = NULL;
+    bool ok = figure_comparison(&quiet, &pooled, figure, comparison, error);
+    array_free(&pooled.over);
+    return ok;
 }
 
 static size_t mark_expected(const Samples *samples, const Expectation *expectation, double *means)
@@ -125,7 +140,7 @@ double *figure_expected_means(const FigureRequest *request, const Comparison *co
     if (samples->varying == ((KeySet)1 << samples->key_count) - 1 &&
         !expectations_recall(request->shown.store, samples->revision, &arena, &list, &(Error){0}))
         list.count = 0;
-    size_t count = samples->point_count * samples->policy_count, marked = 0;
+    size_t count = comparison_rows(comparison), marked = 0;
     double *means = NEW_ARRAY(double, count);
     for (size_t i = 0; i < count; i++)
         means[i] = NAN;
@@ -138,4 +153,13 @@ double *figure_expected_means(const FigureRequest *request, const Comparison *co
         return means;
     free(means);
     return NULL;
+}
+
+Estimate figure_violations(const Comparison *comparison, size_t point, int policy)
+{
+    const Samples *samples = &comparison->samples;
+    for (size_t metric = 0; metric < comparison->shown; metric++)
+        if (same_text(samples->metrics[metric]->name, "slo_violation"))
+            return estimate_mean(runs_series(&samples->points[point].runs[policy], metric));
+    return (Estimate){.mean = NAN};
 }

@@ -54,6 +54,10 @@ void figure_set_policies(Figure *figure, const Revision *revision, const char *c
 bool figure_comparison(const FigureRequest *request, const Question *question, Figure *figure,
                        Comparison *comparison, Error *error);
 
+/* Does that again, pooled over `keys` too, for a figure that has no room for them. */
+bool figure_pool(const FigureRequest *request, const Question *question, KeySet keys,
+                 Figure *figure, Comparison *comparison, Error *error);
+
 /* By point, then policy: the mean that the study expects, or NAN. Free it. NULL if there is none,
  * as where points were pooled or picked. */
 double *figure_expected_means(const FigureRequest *request, const Comparison *comparison);

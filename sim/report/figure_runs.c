@@ -20,6 +20,7 @@ typedef struct {
     const char *condition;
     double unit_s, bin_s; /* a bin of 0 keeps every row */
     bool in_steps;        /* a scenario, whose clock counts steps */
+    bool from_start;      /* the first row is drawn from the start of its window */
 } Span;
 
 static double column_number(sqlite3_stmt *row, int column)
@@ -28,14 +29,20 @@ static double column_number(sqlite3_stmt *row, int column)
                                                            : sqlite3_column_double(row, column);
 }
 
-/* The rows of a query, as one block of the data. */
-static void write_block(Drawing *drawing, sqlite3_stmt *row)
+/* The rows of a query, as one block of the data. Unless `opening` is NAN, the first row is also
+ * given at that time. */
+static void write_block(Drawing *drawing, double opening, sqlite3_stmt *row)
 {
-    while (database_next(drawing->database, row)) {
+    for (bool first = true; database_next(drawing->database, row); first = false) {
         double numbers[16];
         int count = sqlite3_column_count(row);
         for (int i = 0; i < count; i++)
             numbers[i] = column_number(row, i);
+        if (first && !isnan(opening)) {
+            numbers[0] = opening;
+            gnuplot_add_row(&drawing->figure->data, numbers, count);
+            numbers[0] = column_number(row, 0);
+        }
         gnuplot_add_row(&drawing->figure->data, numbers, count);
     }
     text_add(&drawing->figure->data, "\n\n");
@@ -97,24 +104,29 @@ static void set_clock(Drawing *drawing, Span *span)
     gnuplot_set_text(data, "time_label",
                      unit ? arena_printf(drawing->arena, "time (%s)", unit) : "step");
     gnuplot_set_number(data, "first_time", span->first_s / span->unit_s);
-    gnuplot_set_number(data, "last_time", fmax(span->last_s, span->first_s + 1) / span->unit_s);
+    gnuplot_set_number(data, "last_time",
+                       (span->last_s > span->first_s ? span->last_s : span->first_s + 1) /
+                           span->unit_s);
 }
 
 static Span span_of_steps(Drawing *drawing, const char *condition, double most_bins)
 {
     Span span = {NAN, NAN, NAN, condition};
     const Recordings *recordings = &drawing->recordings;
-    /* The steps of all policies are on one clock. */
+    /* The steps of all policies are on one clock, and each begins where the last ended. */
+    const char *run = recordings->runs.items[0].where;
     sqlite3_stmt *row = database_prepare(
         drawing->database,
-        "SELECT min(time_s), max(time_s), count(*), (SELECT cost IS NULL FROM stored_results WHERE "
-        "%s) FROM stored_steps WHERE %s AND %s",
-        recordings->runs.items[0].where, recordings->runs.items[0].where, condition);
+        "SELECT (SELECT ifnull(max(time_s), 0) FROM stored_steps WHERE %s AND time_s < first), "
+        "last, "
+        "steps, (SELECT cost IS NULL FROM stored_results WHERE %s) FROM (SELECT min(time_s) AS "
+        "first, "
+        "max(time_s) AS last, count(*) AS steps FROM stored_steps WHERE %s AND %s)",
+        run, run, run, condition);
     while (database_next(drawing->database, row))
         span = (Span){column_number(row, 0), column_number(row, 1), column_number(row, 2),
                       condition, .in_steps = sqlite3_column_int(row, 3)};
-    double step_s = span.most_rows > 1 ? (span.last_s - span.first_s) / (span.most_rows - 1) : 0;
-    span.first_s -= step_s;
+    double step_s = (span.last_s - span.first_s) / span.most_rows;
     if (span.most_rows > most_bins)
         span.bin_s = round_bin(&span, most_bins);
     set_clock(drawing, &span);
@@ -133,9 +145,9 @@ static void write_steps(Drawing *drawing, const Span *span, const char *columns)
                            span->first_s, span->bin_s)
             : "time_s";
     for (size_t i = 0; i < drawing->recordings.runs.count; i++)
-        write_block(drawing,
+        write_block(drawing, span->from_start ? span->first_s / span->unit_s : NAN,
                     database_prepare(drawing->database,
-                                     "SELECT avg(time_s) / %f, %s FROM stored_steps WHERE "
+                                     "SELECT avg(time_s) / %.17g, %s FROM stored_steps WHERE "
                                      "%s AND %s GROUP BY %s ORDER BY 1",
                                      span->unit_s, columns, drawing->recordings.runs.items[i].where,
                                      span->condition, bin));
@@ -160,6 +172,7 @@ static bool draw_timeline(Drawing *drawing)
             "the recorded runs have no steps in that span; YARN jobs alone have only `queues`");
     bool overlaid = drawing->recordings.runs.count <= MOST_OVERLAID;
     Span span = span_of_steps(drawing, condition, overlaid ? 900 : 300);
+    span.from_start = true;
     drawing->figure->script = "timeline.gp";
     gnuplot_set_number(&drawing->figure->data, "overlaid", overlaid);
     gnuplot_set_text(&drawing->figure->data, "rate_unit", span.in_steps ? "" : " (ops/s)");
@@ -195,10 +208,11 @@ static bool draw_latency(Drawing *drawing)
     drawing->figure->script = "latency.gp";
     text_add(&drawing->figure->data, "# For each policy: quantile, ms\n$latencies << END\n");
     for (size_t i = 0; i < drawing->recordings.runs.count; i++)
-        write_block(drawing, database_prepare(drawing->database,
-                                              "SELECT quantile, latency_ms FROM stored_latencies "
-                                              "WHERE %s AND %s ORDER BY quantile",
-                                              drawing->recordings.runs.items[i].where, served));
+        write_block(drawing, NAN,
+                    database_prepare(drawing->database,
+                                     "SELECT quantile, latency_ms FROM stored_latencies "
+                                     "WHERE %s AND %s ORDER BY quantile",
+                                     drawing->recordings.runs.items[i].where, served));
     text_add(&drawing->figure->data, "END\n");
     text_printf(&drawing->figure->caption,
                 "The latency of the requests served during evaluation, in %s.",
@@ -211,7 +225,7 @@ static bool draw_latency(Drawing *drawing)
 static void write_queue(Drawing *drawing, const Span *span, const char *rows, const char *queue)
 {
     write_block(
-        drawing,
+        drawing, NAN,
         database_prepare(
             drawing->database,
             "WITH own AS (SELECT *, CAST(time_s / %f AS INTEGER) AS bin FROM %s WHERE title = %Q) "

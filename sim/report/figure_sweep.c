@@ -26,12 +26,12 @@ static size_t place_of(const Scale *scale, const Point *point)
     return scale->axis.ranks[point->values[scale->key]] * scale->places / scale->axis.count;
 }
 
-/* A value as it was written, but a file by its name and a generated quantity to three digits. */
+/* A generated quantity gets three digits. */
 static const char *tick_of(const FigureAxis *axis, int value, bool rounded, Arena *arena)
 {
-    const char *text = axis->key->values.list.items[value], *slash = strrchr(text, '/');
     if (!rounded)
-        return slash && text[0] != '{' ? slash + 1 : text;
+        return axis_value_name(axis->key, value, arena);
+    const char *text = NULL;
     double amount = scan_number(arena_printf(arena, "%.3g", axis->amounts[value]), &text);
     return arena_printf(arena, "%g%s%s", amount, axis->unit ? " " : "",
                         axis->unit ? axis->unit : "");
@@ -70,7 +70,7 @@ static Place *fill_places(const Comparison *comparison, const Scale *x, const Sc
     const Samples *samples = &comparison->samples;
     size_t rows = y ? y->places : 1, width = samples->policy_count;
     Place *places = NEW_ARRAY(Place, width * rows * x->places);
-    for (size_t i = 0; i < samples->point_count * width; i++) {
+    for (size_t i = 0; i < comparison_rows(comparison); i++) {
         const Standing *standing = &comparison->standings[i];
         const Point *point = &samples->points[i / width];
         if (!standing->n)
@@ -165,15 +165,16 @@ static bool write_sweep(const FigureRequest *request, Comparison *comparison, Fi
     int count = __builtin_popcountll(keys);
     if (count == 0)
         return fail(error, "no swept key has more than one value here");
-    if (count > 2)
-        return fail(error,
-                    "%d keys are swept, and a figure shows one or two; use --along, --where "
-                    "or --over",
-                    count);
     if (count == 1)
         return write_lines(request, comparison, keys, figure, error);
     write_maps(comparison, keys, figure);
     return true;
+}
+
+static KeySet beyond_two(KeySet keys)
+{
+    keys &= keys - 1;
+    return keys & (keys - 1);
 }
 
 bool figure_sweep(const FigureRequest *request, Figure *figure, Error *error)
@@ -188,8 +189,11 @@ bool figure_sweep(const FigureRequest *request, Figure *figure, Error *error)
     question.over = request->along ? others : question.over;
     question.keep_keys = true;
     Comparison comparison;
-    bool ok = figure_comparison(request, &question, figure, &comparison, error) &&
-              write_sweep(request, &comparison, figure, error);
+    bool ok =
+        figure_comparison(request, &question, figure, &comparison, error) &&
+        figure_pool(request, &question, beyond_two(samples_changing_keys(&comparison.samples)),
+                    figure, &comparison, error) &&
+        write_sweep(request, &comparison, figure, error);
     comparison_free(&comparison);
     array_free(&others);
     return ok;

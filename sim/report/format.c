@@ -107,26 +107,27 @@ static void add_cell(Text *out, const Cell *cell, const Style *style)
         format_rounded(out, cell->number);
 }
 
-static void print_json(const Table *table, size_t width, FILE *out)
+static void print_json(const RowSource *source, size_t width, FILE *out)
 {
     Text row = {0}, *keys = NEW_ARRAY(Text, width);
     for (size_t column = 0; column < width; column++) {
         text_add(&keys[column], column ? ", " : "");
-        text_add_json_string(&keys[column], table->columns[column].name);
+        text_add_json_string(&keys[column], source->columns[column].name);
         text_add(&keys[column], ": ");
     }
     fputs("[", out);
-    for (size_t first = 0; first < table->cells.count; first += width) {
+    for (size_t i = 0; i < source->count; i++) {
+        const Cell *cells = source->cells(source->context, i);
         text_clear(&row);
         for (size_t column = 0; column < width; column++) {
-            const Cell *cell = &table->cells.items[first + column];
+            const Cell *cell = &cells[column];
             text_append(&row, keys[column].bytes, keys[column].length);
             if (cell->kind == CELL_EMPTY || (cell->kind == CELL_NUMBER && isinf(cell->number)))
                 text_add(&row, "null");
             else
                 add_cell(&row, cell, &styles[FORMAT_JSON]);
         }
-        fprintf(out, "%s\n {%s}", first ? "," : "", text_string(&row));
+        fprintf(out, "%s\n {%s}", i ? "," : "", text_string(&row));
     }
     fputs("\n]\n", out);
     for (size_t column = 0; column < width; column++)
@@ -136,29 +137,35 @@ static void print_json(const Table *table, size_t width, FILE *out)
 }
 
 typedef struct {
-    const Table *table;
+    size_t characters; /* of its widest cell, if the style aligns them */
+    bool shown;
+} Lane;
+
+typedef struct {
+    const RowSource *source;
     const Style *style;
     size_t width;
-    size_t *column_widths; /* in characters */
-    Text cells;            /* rendered and not yet printed, each followed by a NUL */
-    size_t printed;        /* bytes of them */
-    Text line;
+    Lane *lanes; /* by column */
+    Text cell, line;
 } Printer;
 
-/* Row 0 is the heading. */
-static void render_row(Printer *printer, size_t row)
+/* Renders a cell into `cell`, and returns its characters if the style needs them. */
+static size_t render(Printer *printer, const Cell *cell)
 {
-    const Table *table = printer->table;
+    text_clear(&printer->cell);
+    add_cell(&printer->cell, cell, printer->style);
+    return printer->style->aligned ? utf8_characters(text_string(&printer->cell)) : 0;
+}
+
+static void survey_row(Printer *printer, const Cell *cells, bool shows)
+{
     for (size_t column = 0; column < printer->width; column++) {
-        Cell heading = {CELL_TEXT, .text = table->columns[column].name};
-        size_t start = printer->cells.length;
-        add_cell(&printer->cells,
-                 row ? &table->cells.items[(row - 1) * printer->width + column] : &heading,
-                 printer->style);
-        text_append(&printer->cells, "", 1);
-        size_t width = utf8_characters(printer->cells.bytes + start);
-        if (width > printer->column_widths[column])
-            printer->column_widths[column] = width;
+        if (cells[column].kind == CELL_EMPTY)
+            continue;
+        Lane *lane = &printer->lanes[column];
+        size_t characters = printer->style->aligned ? render(printer, &cells[column]) : 0;
+        lane->characters = characters > lane->characters ? characters : lane->characters;
+        lane->shown |= shows;
     }
 }
 
@@ -170,72 +177,92 @@ static void add_spaces(Text *line, size_t count)
     text_append(line, spaces, count);
 }
 
-/* An aligned table has been rendered whole by now, to find its widths. */
-static void print_row(Printer *printer, size_t row, FILE *out)
+static void print_row(Printer *printer, const Cell *cells, FILE *out)
 {
     const Style *style = printer->style;
-    if (!style->aligned) {
-        printer->cells.length = printer->printed = 0;
-        render_row(printer, row);
-    }
+    const char *opening = style->row_start;
     Text *line = &printer->line;
     text_clear(line);
     for (size_t column = 0; column < printer->width; column++) {
-        const char *cell = text_string(&printer->cells) + printer->printed;
-        printer->printed += strlen(cell) + 1;
-        size_t padding =
-            style->aligned ? printer->column_widths[column] - utf8_characters(cell) : 0;
-        size_t before = printer->table->columns[column].kind == CELL_TEXT ? 0 : padding;
-        text_add(line, column ? style->separator : style->row_start);
+        if (!printer->lanes[column].shown)
+            continue;
+        size_t padding = printer->lanes[column].characters - render(printer, &cells[column]);
+        size_t before = printer->source->columns[column].kind == CELL_TEXT ? 0 : padding;
+        text_add(line, opening);
         add_spaces(line, before);
-        text_add(line, cell);
+        text_append(line, text_string(&printer->cell), printer->cell.length);
         add_spaces(line, padding - before);
+        opening = style->separator;
     }
     while (style->aligned && line->length && line->bytes[line->length - 1] == ' ')
         line->bytes[--line->length] = '\0';
     fprintf(out, "%s%s\n", text_string(line), style->row_end);
 }
 
-static void print_alignments(const Table *table, const char *left, const char *right, FILE *out)
+static void print_alignments(const Printer *printer, const char *left, const char *right, FILE *out)
 {
-    for (const Column *column = table->columns; column->name; column++)
-        fputs(column->kind == CELL_TEXT ? left : right, out);
+    for (size_t column = 0; column < printer->width; column++)
+        if (printer->lanes[column].shown)
+            fputs(printer->source->columns[column].kind == CELL_TEXT ? left : right, out);
 }
 
-static void print_heading(Printer *printer, Format format, FILE *out)
+static void print_heading(Printer *printer, const Cell *headings, Format format, FILE *out)
 {
     if (format == FORMAT_LATEX) {
         fputs("\\begin{tabular}{", out);
-        print_alignments(printer->table, "l", "r", out);
+        print_alignments(printer, "l", "r", out);
         fputs("}\n\\hline\n", out);
     }
-    print_row(printer, 0, out);
+    print_row(printer, headings, out);
     if (format == FORMAT_LATEX)
         fputs("\\hline\n", out);
     if (format == FORMAT_MARKDOWN) {
-        print_alignments(printer->table, "|---", "|--:", out);
+        print_alignments(printer, "|---", "|--:", out);
         fputs("|\n", out);
     }
 }
 
-void format_table(const Table *table, Format format, FILE *out)
+static void print_rows(const RowSource *source, Format format, bool keeps_empty, FILE *out)
 {
-    size_t width = columns_count(table->columns), rows = table_row_count(table);
+    size_t width = columns_count(source->columns);
     if (format == FORMAT_JSON) {
-        print_json(table, width, out);
+        print_json(source, width, out);
         return;
     }
-    Printer printer = {table, &styles[format], width, NEW_ARRAY(size_t, width)};
-    for (size_t row = 0; printer.style->aligned && row <= rows; row++)
-        render_row(&printer, row);
-    print_heading(&printer, format, out);
-    for (size_t row = 1; row <= rows; row++)
-        print_row(&printer, row, out);
+    Printer printer = {source, &styles[format], width, NEW_ARRAY(Lane, width)};
+    Cell *headings = NEW_ARRAY(Cell, width);
+    for (size_t column = 0; column < width; column++)
+        headings[column] = (Cell){CELL_TEXT, .text = source->columns[column].name};
+    survey_row(&printer, headings, keeps_empty);
+    for (size_t row = 0; !format_is_exact(format) && row < source->count; row++)
+        survey_row(&printer, source->cells(source->context, row), true);
+
+    print_heading(&printer, headings, format, out);
+    for (size_t row = 0; row < source->count; row++)
+        print_row(&printer, source->cells(source->context, row), out);
     if (format == FORMAT_LATEX)
         fputs("\\hline\n\\end{tabular}\n", out);
-    free(printer.column_widths);
-    text_free(&printer.cells);
+    free(headings);
+    free(printer.lanes);
+    text_free(&printer.cell);
     text_free(&printer.line);
+}
+
+void format_rows(const RowSource *source, Format format, FILE *out)
+{
+    print_rows(source, format, format_is_exact(format) || source->count == 0, out);
+}
+
+static const Cell *stored_cells(void *context, size_t row)
+{
+    const Table *table = context;
+    return &table->cells.items[row * columns_count(table->columns)];
+}
+
+void format_table(const Table *table, Format format, FILE *out)
+{
+    RowSource source = {table->columns, table_row_count(table), stored_cells, (void *)table};
+    print_rows(&source, format, true, out);
 }
 
 void format_sentence(const char *text, Format format, FILE *out)

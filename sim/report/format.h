@@ -14,6 +14,17 @@ extern const char *const format_names[];
 /* CSV and JSON carry full precision; the others round for the eye. */
 void format_table(const Table *table, Format format, FILE *out);
 
+/* Rows that are made as they are printed, so that a long table is never held whole. */
+typedef struct {
+    const Column *columns;
+    size_t count;
+    const Cell *(*cells)(void *context, size_t row); /* valid until the next call */
+    void *context;
+} RowSource;
+
+/* The same. The formats that round also leave out the columns that are empty in every row. */
+void format_rows(const RowSource *source, Format format, FILE *out);
+
 /* A number for the eye: whole from 10,000 up, and otherwise to four digits. */
 void format_rounded(Text *out, double number);
 

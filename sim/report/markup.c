@@ -44,20 +44,33 @@ static void add_cell(Text *out, const Cell *cell, const Column *column)
     text_add(out, "</td>");
 }
 
-void markup_table(Text *out, const Table *table, size_t most_rows)
+/* A swept key may break after its dots, so that several of them fit the page. */
+static void add_heading(Text *out, const Column *column)
 {
-    size_t width = columns_count(table->columns), rows = table_row_count(table);
+    text_add(out, column->kind == CELL_TEXT ? "<th class=\"text\">" : "<th>");
+    Text name = {0};
+    markup_add(&name, column->name);
+    for (const char *at = text_string(&name); *at; at++)
+        text_printf(out, *at == '.' ? "%c<wbr>" : "%c", *at);
+    text_add(out, "</th>\n");
+    text_free(&name);
+}
+
+void markup_table(Text *out, const Table *table, size_t all_rows)
+{
+    size_t width = columns_count(table->columns);
+    size_t rows = all_rows < MARKUP_MOST_ROWS ? all_rows : MARKUP_MOST_ROWS;
     text_add(out, "<table>\n<thead><tr>\n");
     for (const Column *column = table->columns; column->name; column++)
-        markup_element(out, column->kind == CELL_TEXT ? "th class=\"text\"" : "th", column->name);
+        add_heading(out, column);
     text_add(out, "</tr></thead>\n<tbody>\n");
-    for (size_t row = 0; row < rows && row < most_rows; row++) {
+    for (size_t row = 0; row < rows; row++) {
         text_add(out, "<tr>");
         for (size_t column = 0; column < width; column++)
             add_cell(out, &table->cells.items[row * width + column], &table->columns[column]);
         text_add(out, "</tr>\n");
     }
     text_add(out, "</tbody>\n</table>\n");
-    if (rows > most_rows)
-        text_printf(out, "<p class=\"aside\">The first %zu of %zu rows.</p>\n", most_rows, rows);
+    if (all_rows > rows)
+        text_printf(out, "<p class=\"aside\">The first %zu of %zu rows.</p>\n", rows, all_rows);
 }

@@ -14,16 +14,12 @@ extern const EmbeddedFile report_files[];
 enum { MOST_DRAWN_ROWS = 40, MOST_DRAWN_KEYS = 6 };
 
 /* The question, pooled over every key that changes. */
-static Question pooled_question(const Page *page, Arena *arena)
+static Question pooled_question(Page *page)
 {
+    Samples *samples = &page->by_point.samples;
     Question question = *page->question;
-    Words over = {0};
-    for (size_t i = 0; i < question.over.count; i++)
-        array_push(&over, question.over.items[i]);
-    for (size_t i = 0; i < page->swept.count; i++)
-        array_push(&over, page->swept.items[i]);
-    arena_defer(arena, free, over.items);
-    question.over = over;
+    question.over = question_over(page->question, samples, samples_changing_keys(samples));
+    arena_defer(&samples->arena, free, question.over.items);
     return question;
 }
 
@@ -41,7 +37,7 @@ static bool gather(Page *page, Error *error)
             array_push(&page->swept, samples->keys[key].name);
     if (!changing || samples->policy_count == 1)
         return true;
-    Question question = pooled_question(page, &samples->arena);
+    Question question = pooled_question(page);
     return comparison_make(shown.store, shown.revision, &question, &page->overall, error);
 }
 
@@ -52,8 +48,8 @@ static void add_comparison(Page *page, const char *heading, const Comparison *co
     summary_title(comparison, &words);
     markup_element(page->html, "p", text_string(&words));
     Table table;
-    summary_table(comparison, true, &table);
-    markup_table(page->html, &table, PAGE_MOST_ROWS);
+    summary_table(comparison, MARKUP_MOST_ROWS, &table);
+    markup_table(page->html, &table, comparison_rows(comparison));
     table_free(&table);
     text_clear(&words);
     summary_legend(comparison, &words);
@@ -72,7 +68,7 @@ static void add_tables(Page *page)
     markup_element(page->html, "h2", "Expectations");
     Table table;
     verdicts_table(&page->findings, true, &table);
-    markup_table(page->html, &table, PAGE_MOST_ROWS);
+    markup_table(page->html, &table, table_row_count(&table));
     table_free(&table);
 }
 
@@ -136,16 +132,16 @@ static void add_figure(Gallery *gallery, FigureMaker *make, const FigureRequest 
 static void add_figures(Page *page)
 {
     Gallery gallery = {page};
-    Samples *samples = &page->by_point.samples;
     FigureRequest usual = {page->shown, *page->question, .replication = RECORDED_FIRST, NAN, NAN};
     FigureRequest request = usual;
-    bool fits = samples->point_count * samples->policy_count <= MOST_DRAWN_ROWS;
+    bool fits = comparison_rows(&page->by_point) <= MOST_DRAWN_ROWS;
     if (!fits)
-        request.question = pooled_question(page, &samples->arena);
+        request.question = pooled_question(page);
     if (fits || page_is_pooled(page))
         add_figure(&gallery, figure_compare, &request);
 
-    add_figure(&gallery, figure_sweep, &usual);
+    if (page->swept.count <= 2)
+        add_figure(&gallery, figure_sweep, &usual);
     request = usual;
     for (size_t i = 0; page->swept.count > 1 && i < page->swept.count && i < MOST_DRAWN_KEYS; i++) {
         request.along = page->swept.items[i];

@@ -3,9 +3,6 @@
 
 #include "sim/results/findings.h"
 
-/* A longer table is cut, with a word on how many rows it has. */
-enum { PAGE_MOST_ROWS = 200 };
-
 typedef struct {
     Shown shown;
     const Question *question;

@@ -38,7 +38,7 @@ static void add_query(Page *page, const char *heading, const char *words, sqlite
         if (heading)
             markup_element(page->html, "h2", heading);
         markup_element(page->html, "p", words);
-        markup_table(page->html, &table, PAGE_MOST_ROWS);
+        markup_table(page->html, &table, table_row_count(&table));
     }
     table_free(&table);
 }
@@ -102,18 +102,25 @@ static void add_yarn(Page *page, Recordings *recordings)
                          run->where));
 }
 
-/* Of every point, since a study of a federation mostly compares its policies. */
-static void add_federation(Page *page)
+/* Of every point that was asked for, since a study of a federation mostly compares its policies. */
+static void add_federation(Page *page, const Samples *samples)
 {
     const Revision *revision = page->shown.revision;
+    Database *database = store_database(page->shown.store);
+    if (!database_integer(database, "SELECT 1 FROM stored_federation_policies LIMIT 1"))
+        return;
+    Text points = {0};
+    for (size_t i = 0; i < samples->point_count; i++)
+        text_printf(&points, "%s%zu", i ? "," : "", samples->points[i].position);
     add_query(page, "Federation policies", "As they stood in the policy store.",
               database_prepare(
-                  store_database(page->shown.store),
-                  "SELECT DISTINCT nullif(params, '{}') AS point, queue_name, "
-                  "policy_type, router_weights, amrm_weights, headroom_alpha "
-                  "FROM all_federation_policies WHERE study = %Q AND revision = %d "
-                  "AND replication = 0 AND EXISTS (SELECT 1 FROM stored_federation_policies)",
-                  revision->study, revision->number));
+                  database,
+                  "SELECT DISTINCT (SELECT group_concat(key || '=' || value, ', ') FROM "
+                  "json_each(params)) AS point, queue_name, policy_type, router_weights, "
+                  "amrm_weights, headroom_alpha FROM federation_policies WHERE params IN (SELECT "
+                  "params FROM stored_points WHERE revision_id = %lld AND point IN (%s))",
+                  (long long)revision->id, text_string(&points)));
+    text_free(&points);
 }
 
 void page_add_records(Page *page)
@@ -121,6 +128,10 @@ void page_add_records(Page *page)
     Recordings recordings;
     const Words *where = &page->question->where;
     bool found = recordings_find(page->shown, where, RECORDED_FIRST, &recordings, &(Error){0});
+    if (!found && page->by_point.samples.finished)
+        markup_element(page->html, "p class=\"aside\"",
+                       "None of these runs is recorded, so nothing over time or learnt is shown. "
+                       "'tirasim replay' records one.");
     if (!found) {
         recordings_free(&recordings);
         found = recordings_find(page->shown, where, FINISHED_FIRST, &recordings, &(Error){0});
@@ -128,7 +139,7 @@ void page_add_records(Page *page)
     if (found) {
         add_explanations(page, &recordings);
         add_yarn(page, &recordings);
-        add_federation(page);
+        add_federation(page, &recordings.samples);
     }
     recordings_free(&recordings);
 }

@@ -112,7 +112,7 @@ static Extremes range_of(const Comparison *comparison, int policy)
 {
     const Samples *samples = &comparison->samples;
     Extremes range = {0};
-    for (size_t i = 0; i < samples->point_count * samples->policy_count; i++) {
+    for (size_t i = 0; i < comparison_rows(comparison); i++) {
         const Standing *standing = &comparison->standings[i];
         for (int end = 0; end < 2 && standing->policy == policy && standing->n; end++) {
             const Standing *known = range.ends[end];
@@ -155,13 +155,14 @@ static void add_ranges(Page *page)
         Extremes range = range_of(&page->by_point, page->overall.standings[i].policy);
         if (!range.ends[0] || range.ends[0]->mean == range.ends[1]->mean)
             continue;
+        KeySet keys = samples_felt_keys(samples, range.ends[0]->policy);
         text_clear(&words);
         text_printf(&words, "%s ranges", samples->policies[range.ends[0]->policy].name);
         for (int end = 0; end < 2; end++) {
             text_add(&words, end ? " to " : " from ");
             add_mean(&words, range.ends[end]);
             text_add(&words, " at ");
-            samples_describe(samples, range.points[end]->values, samples_changing_keys(samples),
+            samples_describe(samples, range.points[end]->values, keys ? keys : samples->varying,
                              &words);
         }
         text_add(&words, ".");

@@ -76,10 +76,11 @@ static void add_interval(Table *table, double centre, double margin, bool for_th
         table_add_number(table, centre + margin);
 }
 
-static void add_row(Table *table, const Comparison *comparison, const Point *point,
-                    const Standing *standing, bool for_the_eye)
+static void add_row(Table *table, const Comparison *comparison, size_t row, bool for_the_eye)
 {
     const Samples *samples = &comparison->samples;
+    const Point *point = &samples->points[row / samples->policy_count];
+    const Standing *standing = &comparison->standings[row];
     const Runs *runs = &point->runs[standing->policy];
     add_values(table, samples, point->values, samples->varying, for_the_eye);
     if (standing->rank)
@@ -98,17 +99,35 @@ static void add_row(Table *table, const Comparison *comparison, const Point *poi
         table_add_number(table, estimate_mean(runs_series(runs, metric)).mean);
 }
 
-void summary_table(const Comparison *comparison, bool for_the_eye, Table *table)
+void summary_table(const Comparison *comparison, size_t most_rows, Table *table)
 {
-    const Samples *samples = &comparison->samples;
     *table = (Table){0};
-    table->columns = columns_of(comparison, for_the_eye, &table->arena);
-    for (size_t point = 0; point < samples->point_count; point++)
-        for (size_t i = 0; i < samples->policy_count; i++)
-            add_row(table, comparison, &samples->points[point], &standings_at(comparison, point)[i],
-                    for_the_eye);
-    if (for_the_eye)
-        format_drop_empty_columns(table);
+    table->columns = columns_of(comparison, true, &table->arena);
+    for (size_t row = 0; row < comparison_rows(comparison) && row < most_rows; row++)
+        add_row(table, comparison, row, true);
+    format_drop_empty_columns(table);
+}
+
+typedef struct {
+    const Comparison *comparison;
+    bool for_the_eye;
+    Table row;
+} RowMaker;
+
+static const Cell *make_row(void *context, size_t row)
+{
+    RowMaker *maker = context;
+    maker->row.cells.count = 0;
+    add_row(&maker->row, maker->comparison, row, maker->for_the_eye);
+    return maker->row.cells.items;
+}
+
+static void print_table(const Comparison *comparison, Format format, FILE *out)
+{
+    RowMaker maker = {comparison, !format_is_exact(format)};
+    const Column *columns = columns_of(comparison, maker.for_the_eye, &maker.row.arena);
+    format_rows(&(RowSource){columns, comparison_rows(comparison), make_row, &maker}, format, out);
+    table_free(&maker.row);
 }
 
 void summary_title(const Comparison *comparison, Text *title)
@@ -132,7 +151,7 @@ void summary_legend(const Comparison *comparison, Text *legend)
 {
     const Samples *samples = &comparison->samples;
     bool tied = false;
-    for (size_t i = 0; i < samples->point_count * samples->policy_count; i++)
+    for (size_t i = 0; i < comparison_rows(comparison); i++)
         tied |= comparison->standings[i].tied_with && comparison->standings[i].n > 1;
     if (samples->policy_count > 1)
         text_printf(legend, "Differences are from %s, paired by replication; p is Holm-adjusted.",
@@ -151,10 +170,7 @@ void comparison_print(const Comparison *comparison, Format format, const Warning
         format_sentence(text_string(&words), format, out);
         fputs(format == FORMAT_TEXT ? "\n" : "", out);
     }
-    Table table;
-    summary_table(comparison, !format_is_exact(format), &table);
-    format_table(&table, format, out);
-    table_free(&table);
+    print_table(comparison, format, out);
 
     const Names *notes = &comparison->samples.notes;
     text_clear(&words);

@@ -4,9 +4,9 @@
 #include "sim/report/format.h"
 #include "sim/results/comparison.h"
 
-/* The table lasts as long as the comparison. For the eye, those that are empty throughout are left
- * out, and an interval is one margin in place of two ends. */
-void summary_table(const Comparison *comparison, bool for_the_eye, Table *table);
+/* The first rows, for the eye: an interval is one margin in place of two ends, and empty columns
+ * are left out. The table lasts as long as the comparison. */
+void summary_table(const Comparison *comparison, size_t most_rows, Table *table);
 
 /* What is compared, and what the columns mean. */
 void summary_title(const Comparison *comparison, Text *title);

@@ -194,6 +194,17 @@ static bool read_keys(const Samples *samples, const Words *names, KeySet *keys, 
     return true;
 }
 
+Words question_over(const Question *question, const Samples *samples, KeySet keys)
+{
+    Words over = {0};
+    for (size_t i = 0; i < question->over.count; i++)
+        array_push(&over, question->over.items[i]);
+    for (size_t key = 0; key < samples->key_count; key++)
+        if (key_in(keys, key))
+            array_push(&over, samples->keys[key].name);
+    return over;
+}
+
 static void add_keys(const Samples *samples, KeySet keys, Text *text)
 {
     for (size_t key = 0; key < samples->key_count; key++)
@@ -288,7 +299,7 @@ static bool check_values(Comparison *comparison, const Question *question, Error
 {
     Samples *samples = &comparison->samples;
     int most = 0;
-    for (size_t i = 0; i < samples->point_count * samples->policy_count; i++)
+    for (size_t i = 0; i < comparison_rows(comparison); i++)
         most = comparison->standings[i].n > most ? comparison->standings[i].n : most;
     if (most == 1)
         samples_note(samples, "One replication is too few for intervals or tests.");
@@ -296,6 +307,16 @@ static bool check_values(Comparison *comparison, const Question *question, Error
     return most || explained ||
            fail(error, "%s does not apply to these runs: none has a value",
                 samples->metrics[0]->name);
+}
+
+/* Nothing could be compared with a policy whose runs have all failed. */
+static int first_with_values(const Samples *samples)
+{
+    for (size_t policy = 0; policy < samples->policy_count; policy++)
+        for (size_t point = 0; point < samples->point_count; point++)
+            if (estimate_mean(runs_series(&samples->points[point].runs[policy], 0)).n)
+                return (int)policy;
+    return 0;
 }
 
 bool comparison_make(Store *store, const Revision *revision, const Question *question,
@@ -310,8 +331,9 @@ bool comparison_make(Store *store, const Revision *revision, const Question *que
     note_load(comparison);
     if (!reshape(question, comparison, error))
         return false;
-    int baseline =
-        question->baseline ? samples_policy(&comparison->samples, question->baseline, error) : 0;
+    int baseline = question->baseline
+                       ? samples_policy(&comparison->samples, question->baseline, error)
+                       : first_with_values(&comparison->samples);
     if (baseline < 0)
         return false;
     comparison->baseline = baseline;

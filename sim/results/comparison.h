@@ -49,6 +49,12 @@ bool comparison_make(Store *store, const Revision *revision, const Question *que
                      Comparison *comparison, Error *error);
 void comparison_free(Comparison *comparison);
 
+/* How many standings it has. */
+static inline size_t comparison_rows(const Comparison *comparison)
+{
+    return comparison->samples.point_count * comparison->samples.policy_count;
+}
+
 static inline const Standing *standings_at(const Comparison *comparison, size_t point)
 {
     return &comparison->standings[point * comparison->samples.policy_count];
@@ -59,6 +65,9 @@ size_t standings_leader(const Samples *samples, const Standing *standings);
 
 /* The reward, or for a study of YARN jobs alone, their wait. */
 const Column *metric_usual(Store *store);
+
+/* The keys that a question pools, and then `keys`. Free the array. */
+Words question_over(const Question *question, const Samples *samples, KeySet keys);
 
 /* Narrows samples to what each KEY=VALUE asks for. */
 bool samples_narrow(Samples *samples, const Words *where, Error *error);

@@ -76,8 +76,10 @@ bool recordings_find(Shown shown, const Words *where, int replication, Recording
     if (choice.point)
         list_runs(database, runs, choice, recordings);
     return database_check(database, error) &&
-           (choice.point || fail(error, "no such run has its steps recorded; 'tirasim replay' "
-                                        "records one, and `record: all` every one"));
+           (choice.point ||
+            fail(error,
+                 "no such run has finished with its steps recorded; 'tirasim replay DB POLICY' "
+                 "records a policy's first run, and `record: all` every one"));
 }
 
 void recordings_free(Recordings *recordings)

@@ -39,6 +39,33 @@ KeySet samples_changing_keys(const Samples *samples)
     return keys & samples->varying;
 }
 
+static bool same_runs(const Samples *samples, const Runs *a, const Runs *b)
+{
+    size_t size = samples->metric_count * a->count * sizeof *a->numbers;
+    return a->count == b->count && (!size || memcmp(a->numbers, b->numbers, size) == 0);
+}
+
+static bool ignores_key(const Samples *samples, int policy, size_t key)
+{
+    Groups groups = samples_group(samples, (KeySet)1 << key);
+    bool same = groups.count < samples->point_count; /* a random sample may show nothing */
+    for (size_t i = 0; same && i < groups.count; i++)
+        for (size_t other = groups.starts[i] + 1; same && other < groups.starts[i + 1]; other++)
+            same = same_runs(samples, &samples->points[groups.members[other - 1]].runs[policy],
+                             &samples->points[groups.members[other]].runs[policy]);
+    groups_free(&groups);
+    return same;
+}
+
+KeySet samples_felt_keys(const Samples *samples, int policy)
+{
+    KeySet keys = samples_changing_keys(samples);
+    for (size_t key = 0; key < samples->key_count; key++)
+        if (key_in(keys, key) && ignores_key(samples, policy, key))
+            keys &= ~((KeySet)1 << key);
+    return keys;
+}
+
 void samples_keep_policies(Samples *samples, const bool *kept)
 {
     StoredPolicy *policies = ARENA_ARRAY(&samples->arena, StoredPolicy, samples->policy_count);

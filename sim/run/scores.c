@@ -26,7 +26,7 @@ static const Column columns[SCORE_YARN] = {
                              BETTER_LOWER},
     [SCORE_VM_HOURS] = {"vm_hours", CELL_NUMBER, "VM-hours", "From each grant to its release.",
                         BETTER_LOWER},
-    [SCORE_COST] = {"cost", CELL_NUMBER, NULL, "Those hours at each flavour's price.",
+    [SCORE_COST] = {"cost", CELL_NUMBER, "VM-hours × price", "Those hours at each flavour's price.",
                     BETTER_LOWER},
     [SCORE_ACTIONS] = {"actions", CELL_INTEGER, NULL, "Decisions that changed the cluster.",
                        BETTER_LOWER},

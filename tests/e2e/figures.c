@@ -57,6 +57,27 @@ static void each_kind_names_the_policies_as_they_were_typed(void **state)
     assert_contains(drawn(hostile(), "sweep", "--over", "case"), ">10m<");
 }
 
+static void any_mix_of_quotes_and_escapes_is_drawn(void **state)
+{
+    static const char marks[] = "'\"\\`@#;";
+    enum { MARKS = sizeof marks - 1 };
+    const char *names[2 * MARKS * MARKS];
+    Text study = {0};
+    text_add(&study, "replications: 1\nscenario: ReadLoad\nevaluate: {steps: 1}\npolicies:\n");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        names[i] =
+            formatted(i % 2 ? "%c%c" : "x%c%c@format", marks[i / 2 / MARKS], marks[i / 2 % MARKS]);
+        text_add(&study, "  ");
+        text_add_json_string(&study, names[i]);
+        text_add(&study, ": {model: static}\n");
+    }
+    const char *svg = drawn(run_study(text_string(&study)), "compare");
+    text_free(&study);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strchr(names[i], '\\')) /* which gets a space of no width */
+            assert_contains(svg, formatted(">%s<", names[i]));
+}
+
 static void each_format_is_what_its_name_says(void **state)
 {
     output_of(tirasim("plot", hostile(), "timeline", "-o", "figure.PNG"));
@@ -134,7 +155,11 @@ static void jobs_alone_get_queues_and_a_verdict_between_their_cases(void **state
     output_of(tirasim("run", study, "-o", "unrecorded.db", "--set", "record=none"));
     output_of(tirasim("report", "unrecorded.db", "-o", "jobs.html"));
     assert_contains(read_file("jobs.html"), "<h2>Federation policies</h2>");
-    assert_contains(strstr(read_file("jobs.html"), "<h2>Federation"), "large&#34;}</td>");
+    assert_contains(strstr(read_file("jobs.html"), "<h2>Federation"), "case=large</td>");
+    output_of(tirasim("report", "unrecorded.db", "-w", "case=small", "-o", "jobs.html"));
+    assert_contains(strstr(read_file("jobs.html"), "<h2>Federation"), "case=small</td>");
+    assert_null(strstr(read_file("jobs.html"), "case=large"));
+    assert_contains(read_file("jobs.html"), "None of these runs is recorded");
 }
 
 /* Within one bin, what was pending becomes used. Together they never pass 8 GiB. */
@@ -176,6 +201,50 @@ static void the_front_follows_the_direction_of_its_metric(void **state)
         tirasim("plot", database, "tradeoff", "-m", "reward", "-o", "x.svg", "--script", "x.gp");
     assert_contains(output_of(plot), "against reward; lower right is better");
     assert_contains(read_file("x.gp"), "$front << END\n-4 100\n-12 0\nEND");
+}
+
+static const char *three_keys(void)
+{
+    static const char *database;
+    if (!database)
+        database = run_study("replications: 2\nload: {constant: 22000}\nevaluate: {duration: 1h}\n"
+                             "policies: {steady: {model: static}, swept: {model: static}}\n"
+                             "sweep:\n  policies.swept.vms: [4, 12]\n"
+                             "  cluster.boot: [{distribution: exponential, mean: 1m}, 2m]\n"
+                             "  train.epsilon: {from: 0, to: 1, count: 20}\n");
+    return database;
+}
+
+static void marks_name_the_keys_that_moved_them(void **state)
+{
+    const char *svg = drawn(three_keys(), "tradeoff");
+    assert_contains(svg, ">policies.swept.vms=4<");
+    assert_contains(svg, ">policies.swept.vms=12<");
+    assert_contains(svg, "cost (VM-hours × price)");
+    Finished plot = tirasim("plot", three_keys(), "tradeoff", "--over", "cluster.boot", "--over",
+                            "train.epsilon", "-o", "x.svg", "--script", "x.gp");
+    assert_contains(output_of(plot), "labelled with policies.swept.vms.");
+    assert_contains(read_file("x.gp"), "set label '4' at graph 0.0");
+    assert_contains(read_file("x.gp"), "set label '12' at graph 0.9");
+}
+
+static void keys_for_which_there_is_no_room_are_pooled(void **state)
+{
+    Finished plot = tirasim("plot", three_keys(), "sweep", "-o", "figure.svg");
+    assert_contains(plot.out, "Pooled over train.epsilon,");
+    assert_contains(svg_of(plot), ">exponential, mean 1m<");
+    assert_contains(output_of(tirasim("plot", three_keys(), "compare", "-o", "x.svg")),
+                    "Pooled over policies.swept.vms, cluster.boot, train.epsilon,");
+}
+
+static void a_timeline_begins_with_its_first_window(void **state)
+{
+    const char *database =
+        run_study("replications: 1\nload: {constant: 900}\ntrain: {duration: 5m}\n"
+                  "evaluate: {duration: 5m}\npolicies: {p: {model: static}}\n");
+    output_of(tirasim("plot", database, "timeline", "-o", "x.svg", "--script", "x.gp"));
+    assert_contains(read_file("x.gp"), "first_time = 5\nlast_time = 10\n");
+    assert_contains(read_file("x.gp"), "$steps << END\n5 900 ");
 }
 
 static void time_is_told_in_days_and_load_in_thousands(void **state)
@@ -226,6 +295,13 @@ static void a_study_whose_runs_all_failed_has_a_page_that_says_so(void **state)
         tirasim("run", study, "--allow-code", "--set", "policies.sound.model=static").status, 1);
     output_of(tirasim("report", "failed.db", "-o", "failed.html"));
     assert_contains(read_file("failed.html"), "sound is the only one with a mean reward");
+    assert_null(strstr(drawn("failed.db", "compare"), "difference from"));
+
+    assert_int_equal(tirasim("run", study, "--allow-code", "--set", "policies.sound.model=static",
+                             "--set", "policies.cpu.model=hpa")
+                         .status,
+                     1);
+    assert_contains(drawn("failed.db", "compare"), "difference from sound");
 }
 
 static void wrong_requests_are_refused_and_cost_no_results(void **state)
@@ -306,11 +382,15 @@ static void without_gnuplot_all_but_drawing_works(void **state)
 }
 
 RUN_TESTS(TEST(each_kind_names_the_policies_as_they_were_typed),
-          TEST(each_format_is_what_its_name_says), TEST(a_saved_script_draws_the_same_figure),
+          TEST(any_mix_of_quotes_and_escapes_is_drawn), TEST(each_format_is_what_its_name_says),
+          TEST(a_saved_script_draws_the_same_figure),
           TEST(many_policies_and_many_steps_are_thinned), TEST(the_barest_study_can_be_drawn),
           TEST(jobs_alone_get_queues_and_a_verdict_between_their_cases),
           TEST(a_queue_is_never_drawn_above_its_peak),
           TEST(the_front_follows_the_direction_of_its_metric),
+          TEST(marks_name_the_keys_that_moved_them),
+          TEST(keys_for_which_there_is_no_room_are_pooled),
+          TEST(a_timeline_begins_with_its_first_window),
           TEST(time_is_told_in_days_and_load_in_thousands),
           TEST(the_verdict_warns_of_a_winner_that_serves_badly),
           TEST(the_verdict_says_what_a_sweep_moves),

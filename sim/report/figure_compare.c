@@ -1,0 +1,100 @@
+/* The figure `compare`: means and differences, with their intervals. */
+#include "sim/report/figure.h"
+
+#include "sim/report/axis.h"
+#include "sim/results/reshape.h"
+
+enum { COMPARE_MOST_ROWS = 150 };
+
+/* A policy's name with any value picked for it, or for a lone policy, the point's. */
+static const char *row_label(Samples *samples, const Point *point, int policy, KeySet keys)
+{
+    const char *name = samples->policies[policy].name;
+    const int *picked = point->runs[policy].picked;
+    if (samples->policy_count == 1 && keys)
+        return axis_point_name(samples, point->values, keys);
+    for (size_t key = 0; picked && key < samples->key_count; key++)
+        if (key_in(samples->picked, key))
+            name = arena_printf(&samples->arena, "%s, %s", name,
+                                axis_value_name(&samples->keys[key], picked[key], &samples->arena));
+    return name;
+}
+
+/* Each point's rows follow a heading, which has an empty row of its own. */
+static void write_rows(Comparison *comparison, const double *expected, Text *data)
+{
+    Samples *samples = &comparison->samples;
+    KeySet keys = samples_changing_keys(samples);
+    Words labels = {0};
+    Text headings = {0};
+    size_t heading_count = 0;
+    text_add(data, "# row, policy, mean, margin, difference, margin, expected\n$rows << END\n");
+    for (size_t i = 0; i < samples->point_count; i++) {
+        const Point *point = &samples->points[i];
+        if (keys && samples->policy_count > 1) {
+            array_push(&labels, "");
+            text_printf(&headings, "heading_row[%zu] = %zu; heading[%zu] = ", heading_count + 1,
+                        labels.count, heading_count + 1);
+            gnuplot_quote(&headings, axis_point_name(samples, point->values, keys), 90);
+            text_add(&headings, "\n");
+            heading_count++;
+        }
+        const Standing *standing = standings_at(comparison, i);
+        for (const Standing *end = standing + samples->policy_count; standing < end; standing++) {
+            array_push(&labels, row_label(samples, point, standing->policy, keys));
+            bool base = (size_t)standing->policy == comparison->baseline && standing->n;
+            GNUPLOT_ROW(data, (double)labels.count, standing->policy + 1, standing->mean,
+                        standing->margin, base ? 0 : standing->difference,
+                        standing->difference_margin,
+                        expected ? expected[i * samples->policy_count + standing->policy] : NAN);
+        }
+    }
+    text_printf(data,
+                "END\nheadings = %zu\narray heading[headings + 1]\n"
+                "array heading_row[headings + 1]\n%s",
+                heading_count, text_string(&headings));
+    gnuplot_set_texts(data, "label", labels.items, labels.count);
+    array_free(&labels);
+    text_free(&headings);
+}
+
+static bool has_differences(const Comparison *comparison)
+{
+    for (size_t i = 0; i < comparison_rows(comparison); i++)
+        if (!isnan(comparison->standings[i].difference))
+            return true;
+    return false;
+}
+
+bool figure_compare(const FigureRequest *request, Figure *figure, Error *error)
+{
+    Comparison comparison;
+    const Samples *samples = &comparison.samples;
+    bool ok = figure_comparison(request, &request->question, figure, &comparison, error);
+    if (ok && comparison_rows(&comparison) > COMPARE_MOST_ROWS && samples->policy_count > 1)
+        ok = figure_pool(request, &request->question, samples_changing_keys(samples), figure,
+                         &comparison, error);
+    size_t rows = comparison_rows(&comparison);
+    if (ok && rows > COMPARE_MOST_ROWS)
+        ok = fail(error, "%zu rows are more than the %d that fit a figure; use --where or --over",
+                  rows, COMPARE_MOST_ROWS);
+    if (ok) {
+        double *expected = figure_expected_means(request, &comparison);
+        const char *baseline = samples->policies[comparison.baseline].name;
+        figure->script = "compare.gp";
+        gnuplot_set_number(&figure->data, "expects", expected != NULL);
+        text_add(&figure->data, "baseline = ");
+        gnuplot_quote(&figure->data, baseline, 20);
+        text_add(&figure->data, "\n");
+        bool paired = has_differences(&comparison);
+        gnuplot_set_number(&figure->data, "paired", paired);
+        write_rows(&comparison, expected, &figure->data);
+        text_printf(&figure->caption, "Mean %s with 95%% intervals", samples->metrics[0]->name);
+        if (paired)
+            text_printf(&figure->caption, ", and paired differences from %s", baseline);
+        text_add(&figure->caption, expected ? ". Rings mark the expected means." : ".");
+        free(expected);
+    }
+    comparison_free(&comparison);
+    return ok;
+}
