@@ -2,17 +2,15 @@
 #include "sim/report/figure.h"
 #include "sim/report/save.h"
 
-/* A duration, or a bare number for a scenario's steps. */
-static bool read_time(Call *call, const char *option, double *seconds)
+/* A moment, or a bare number for a scenario's steps. */
+static bool read_time(Call *call, const char *option, FigureTime *time)
 {
     const char *text = call_option(call, option);
-    Time time = 0;
-    *seconds = NAN;
-    if (!text || parse_number(text, seconds))
-        return true;
-    if (!call_read_option(call, &(Setting){option, &setting_duration}, &time))
-        return false;
-    *seconds = to_seconds(time);
+    double steps = 0;
+    time->given = text != NULL;
+    if (text && !parse_number(text, &steps))
+        return call_read_option(call, &(Setting){option, &setting_moment}, &time->moment);
+    time->moment.offset = from_seconds(fmax(steps, 0));
     return true;
 }
 
@@ -27,7 +25,7 @@ static bool read_request(Call *call, FigureRequest *request, int *kind)
            call_question(call, 2, &request->question) &&
            call_read_option(call, &(Setting){"replication", &setting_integer, AT_LEAST(0)},
                             &request->replication) &&
-           read_time(call, "from", &request->from_s) && read_time(call, "to", &request->to_s) &&
+           read_time(call, "from", &request->from) && read_time(call, "to", &request->to) &&
            call_open_results(call, &request->shown);
 }
 
@@ -76,7 +74,7 @@ static const Option options[] = {
     QUESTION_OPTIONS,
     {"along", 0, "KEY", "for sweep: the key of the x axis, pooling all others"},
     {"replication", 0, "N", "which recorded run; by default the first"},
-    {"from", 0, "TIME", "where a figure over time starts, as 2d or a scenario's step"},
+    {"from", 0, "TIME", "where a figure over time starts, as 2d, evaluate+1h or a scenario's step"},
     {"to", 0, "TIME", "where it ends"},
     REVISION_OPTIONS,
     {0},

@@ -2,15 +2,22 @@
  * it. A new kind is a function that writes the data, a script, and a line in figure.c. */
 #pragma once
 
+#include "base/units.h"
 #include "sim/report/gnuplot.h"
 #include "sim/results/recordings.h"
+
+/* When zeroed, it leaves a figure its usual span. */
+typedef struct {
+    bool given;
+    Moment moment; /* a scenario's steps count as seconds */
+} FigureTime;
 
 typedef struct {
     Shown shown;
     Question question;
     const char *along;   /* for `sweep`: the key of the x axis, all others being pooled */
     int replication;     /* of a recorded run, or RECORDED_FIRST */
-    double from_s, to_s; /* of a figure over time; NAN for its usual span */
+    FigureTime from, to; /* of a figure over time */
     const Warnings *warnings;
 } FigureRequest;
 

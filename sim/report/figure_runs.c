@@ -1,7 +1,6 @@
 /* The figures of recorded runs: `timeline`, `learning`, `latency` and `queues`. */
 #include "sim/report/figure.h"
 
-#include "base/units.h"
 #include "sim/report/axis.h"
 
 enum { MOST_OVERLAID = 4, MOST_QUEUES = 12 };
@@ -13,6 +12,7 @@ typedef struct {
     Arena *arena;
     Figure *figure;
     Error *error;
+    double from_s, to_s; /* as asked for, or NAN */
 } Drawing;
 
 typedef struct {
@@ -71,11 +71,10 @@ static bool keep_runs_with(Drawing *drawing, const char *table, const char *cond
 /* SQL for the times that were asked for, or else `usual`. */
 static const char *asked_times(const Drawing *drawing, const char *usual)
 {
-    const FigureRequest *request = drawing->request;
-    if (isnan(request->from_s) && isnan(request->to_s))
+    if (isnan(drawing->from_s) && isnan(drawing->to_s))
         return usual;
-    return arena_printf(drawing->arena, "time_s BETWEEN %.17g AND %.17g", fmax(request->from_s, 0),
-                        fmin(request->to_s, 1e18));
+    return arena_printf(drawing->arena, "time_s BETWEEN %.17g AND %.17g", fmax(drawing->from_s, 0),
+                        fmin(drawing->to_s, 1e18));
 }
 
 /* A round span that gives at most so many bins. Over long times it is whole days or weeks, so that
@@ -257,7 +256,7 @@ static bool draw_queues(Drawing *drawing)
         "SELECT max(time_s) + 0.999 FROM (SELECT time_s FROM %s UNION ALL SELECT time_s FROM "
         "stored_steps WHERE %s)",
         rows, run->where);
-    Span span = {fmax(drawing->request->from_s, 0), fmin(drawing->request->to_s, end_s)};
+    Span span = {fmax(drawing->from_s, 0), fmin(drawing->to_s, end_s)};
     if (span.first_s >= span.last_s && span.first_s > 0)
         return fail(drawing->error, "the recorded run has no queues in that span");
     span.bin_s = fmax((span.last_s - span.first_s) / 400, 0.001);
@@ -286,6 +285,20 @@ static bool draw_queues(Drawing *drawing)
     return true;
 }
 
+static double seconds_of(Drawing *drawing, FigureTime time)
+{
+    if (!time.given)
+        return NAN;
+    Time training =
+        !time.moment.from_evaluation
+            ? 0
+            : database_integer(
+                  drawing->database,
+                  "SELECT round(max(time_s) * 1e9) FROM stored_steps WHERE %s AND phase = 'train'",
+                  drawing->recordings.runs.items[0].where);
+    return to_seconds(moment_time(time.moment, training));
+}
+
 static bool draw_recordings(const FigureRequest *request, Figure *figure, Error *error,
                             bool (*draw)(Drawing *))
 {
@@ -295,7 +308,11 @@ static bool draw_recordings(const FigureRequest *request, Figure *figure, Error 
     bool ok = recordings_find(request->shown, &request->question.where, request->replication,
                               &drawing.recordings, error);
     ok = ok && (draw == draw_queues || figure_fits_policies(drawing.recordings.runs.count, error));
-    ok = ok && draw(&drawing);
+    if (ok) {
+        drawing.from_s = seconds_of(&drawing, request->from);
+        drawing.to_s = seconds_of(&drawing, request->to);
+        ok = draw(&drawing);
+    }
     recordings_free(&drawing.recordings);
     return database_check(drawing.database, error) && ok;
 }

@@ -132,7 +132,7 @@ static void add_figure(Gallery *gallery, FigureMaker *make, const FigureRequest 
 static void add_figures(Page *page)
 {
     Gallery gallery = {page};
-    FigureRequest usual = {page->shown, *page->question, .replication = RECORDED_FIRST, NAN, NAN};
+    FigureRequest usual = {page->shown, *page->question, .replication = RECORDED_FIRST};
     FigureRequest request = usual;
     bool fits = comparison_rows(&page->by_point) <= MOST_DRAWN_ROWS;
     if (!fits)

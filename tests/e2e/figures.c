@@ -245,6 +245,9 @@ static void a_timeline_begins_with_its_first_window(void **state)
     output_of(tirasim("plot", database, "timeline", "-o", "x.svg", "--script", "x.gp"));
     assert_contains(read_file("x.gp"), "first_time = 5\nlast_time = 10\n");
     assert_contains(read_file("x.gp"), "$steps << END\n5 900 ");
+    output_of(tirasim("plot", three_sizes(), "timeline", "--from", "evaluate+1m", "--to",
+                      "evaluate+1d", "-o", "x.svg", "--script", "x.gp"));
+    assert_contains(read_file("x.gp"), "first_time = 192\nlast_time = 216\n");
 }
 
 static void time_is_told_in_days_and_load_in_thousands(void **state)

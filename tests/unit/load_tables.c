@@ -74,6 +74,7 @@ static const Case spellings[] = {
     {"1100.5,1772323200\n200,1772323260\n300,1772323320\n", "unit: per_second"},
     {"time,requests_sec\n0,1100.5\n60,200\n120,300\n\nMax,1100.5\n", ""},
     {"time,ops_per_step,cache_hit_rate\n0,66030,1\n60,12000,1\n120,18000,1\n", ""},
+    {"time,qps\n0 s,1100.5\n1m,200\n2 min,300\n", ""},
     {"time,qps\n00:01,300\n00:00,200\n23:59,1100.5\n", ""},
     {"time,qps\n26-03-31 23:59,1100.5\n26-04-01 00:00,200\n26-04-01 00:01,300\n",
      "date_order: year_first"},

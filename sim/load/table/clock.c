@@ -80,6 +80,8 @@ Clock clock_of(const Layout *layout, int index, int order)
         clock.kind = has_compact_dates(column) ? CLOCK_COMPACT_DATES : CLOCK_NUMBERS;
         if (clock.kind == CLOCK_NUMBERS)
             choose_unit(&clock, column);
+    } else if (column->holding == HOLDS_TEXT) {
+        clock.kind = CLOCK_DURATIONS;
     } else {
         clock.kind = column->holding == HOLDS_CLOCK ? CLOCK_TIMES_OF_DAY : CLOCK_DATES;
         clock.clock_column = clock_beside(layout, index);
@@ -97,6 +99,20 @@ static bool refuse(const Rows *rows, int column, const char *cause, Error *error
     const char *text = rows_text(rows, column);
     return fail_at(error, rows_origin(rows), "the time '%.*s' %s", (int)utf8_prefix(text, 60), text,
                    cause);
+}
+
+static bool refuse_form(const Clock *clock, const Rows *rows, Error *error)
+{
+    static const char unknown[] =
+        "is not like 90s or 2024-01-31 12:00:00+01:00; to take the rows as "
+        "they come, set 'time_column' to none and a 'step'";
+    return refuse(rows, clock->column, clock->row_count ? "is not like the others" : unknown,
+                  error);
+}
+
+static bool read_duration(const Clock *clock, const Rows *rows, Time *time, Error *error)
+{
+    return parse_duration(rows_text(rows, clock->column), time) || refuse_form(clock, rows, error);
 }
 
 static bool check_span(const Clock *clock, const Rows *rows, double seconds, Error *error)
@@ -128,11 +144,7 @@ static bool parse_row(const Clock *clock, const Rows *rows, Date *date, Error *e
     bool ok = clock->kind == CLOCK_COMPACT_DATES ? parse_compact_date(text, date)
                                                  : parse_date(text, date);
     if (!ok || date->has_date != (clock->kind != CLOCK_TIMES_OF_DAY))
-        return refuse(rows, clock->column,
-                      clock->row_count ? "is not like the others"
-                                       : "is not like 2024-01-31 12:00:00+01:00; to take the rows "
-                                         "as they come, set 'time_column' to none and a 'step'",
-                      error);
+        return refuse_form(clock, rows, error);
     if (clock->clock_column >= 0) {
         Date time = {0};
         double hours = 0;
@@ -232,8 +244,13 @@ static bool read_date(Clock *clock, Rows *rows, Time *time, Error *error)
 bool clock_read(Clock *clock, Rows *rows, Time *time, Error *error)
 {
     *time = (Time)clock->row_count * SECOND;
-    bool ok = clock->kind == CLOCK_NONE ||
-              (clock->kind == CLOCK_NUMBERS ? read_number : read_date)(clock, rows, time, error);
+    bool ok = true;
+    if (clock->kind == CLOCK_NUMBERS)
+        ok = read_number(clock, rows, time, error);
+    else if (clock->kind == CLOCK_DURATIONS)
+        ok = read_duration(clock, rows, time, error);
+    else if (clock->kind != CLOCK_NONE)
+        ok = read_date(clock, rows, time, error);
     clock->row_count += ok;
     return ok;
 }

@@ -10,6 +10,7 @@ typedef enum {
     CLOCK_COMPACT_DATES,
     CLOCK_DATES,
     CLOCK_TIMES_OF_DAY,
+    CLOCK_DURATIONS, /* 90s, 5m */
 } ClockKind;
 
 typedef struct {
