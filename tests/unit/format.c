@@ -100,7 +100,7 @@ static void gnuplot_gets_one_closed_literal(void **state)
     Text script = {0};
     assert_int_equal(gnuplot_quote(&script, "it's\n`x`", 40), 8);
     assert_int_equal(gnuplot_quote(&script, "αβγδεζηθ", 5), 5);
-    assert_string_equal(text_string(&script), "'it''s `x`''αβ…ηθ'");
+    assert_string_equal(text_string(&script), "'it'.\"\\047\".'s `x`''αβ…ηθ'");
     text_free(&script);
 }
 
