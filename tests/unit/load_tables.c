@@ -104,6 +104,8 @@ static void numbers_that_are_dates_are_not_taken_for_seconds(void **state)
         {"date,qps\n46082,1\n46082.25,2\n", "", "1 until 21600, 2 until 43200"},
         {"time,qps\n46082,1\n46082.25,2\n", "step: 6h", "1 until 21600, 2 until 43200"},
         {"time,qps\n46080,1\n46140,2\n", "", "1 until 60, 2 until 120"},
+        {"date,qps\n13/01/24,1\n14/01/24,2\n13/01/25,3\n", "",
+         "1 until 86400, 2 until 31622400, 3 until 31708800"},
         {"date,hour,qps\n2026-02-28,23,1\n2026-03-01,0,2\n", "", "1 until 3600, 2 until 7200"},
         {"time_s,qps\n20260228,1\n20260301,2\n", "", "1 until 73, 2 until 146"},
     };

@@ -72,7 +72,7 @@ Clock clock_of(const Layout *layout, int index, int order)
                    .epoch_s = NAN,
                    .unit_guessed = index < 0,
                    .order = order,
-                   .order_given = order != INT_UNSET};
+                   .year_may_lead = order == INT_UNSET};
     if (index < 0)
         return clock;
     const TableColumn *column = &layout->columns[index];
@@ -168,13 +168,14 @@ static Time since_first(const Clock *clock, const Date *date, DateOrder order)
     return time_max(-most, time_min(days, most)) * DAY + date->clock - first->clock;
 }
 
-/* Read with the year last, 24-01-30 and 24-01-31 are the same day of two years. */
-static bool spans_years(const Clock *clock, const Date *date, Time time)
+/* Read with the year last, 24-01-30 and 24-01-31 are a year apart. That is doubtful as long as all
+ * the rows would lie within a year if it came first. */
+static bool doubts_year(Clock *clock, const Date *date, Time time)
 {
-    const Date *first = &clock->first_date;
-    return llabs(time) > 363 * DAY && date->days[YEAR_FIRST] != NO_DAY &&
-           first->days[YEAR_FIRST] != NO_DAY &&
-           llabs(date->days[YEAR_FIRST] - first->days[YEAR_FIRST]) < 28;
+    clock->year_may_lead = clock->year_may_lead && date->short_year &&
+                           date->days[YEAR_FIRST] != NO_DAY &&
+                           llabs(since_first(clock, date, YEAR_FIRST)) < 364 * DAY;
+    return clock->year_may_lead && llabs(time) >= 364 * DAY;
 }
 
 static DateOrder order_so_far(const Clock *clock)
@@ -195,7 +196,7 @@ static bool place_date(Clock *clock, const Rows *rows, const Date *date, Time *t
     if (date->days[order] == NO_DAY)
         return refuse(rows, clock->column, impossible[order], error);
     *time = since_first(clock, date, order);
-    if (date->short_year && !clock->order_given && spans_years(clock, date, *time))
+    if (doubts_year(clock, date, *time))
         return refuse(rows, clock->column,
                       "is years from the first, unless the year comes first; set 'date_order' to "
                       "year_first, day_first or month_first",

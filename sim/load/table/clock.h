@@ -22,7 +22,7 @@ typedef struct {
     bool unit_guessed;        /* nothing says that the numbers are seconds */
     bool may_be_days;         /* they start among the day numbers of spreadsheets */
     int order;                /* a DateOrder, or INT_UNSET until a date shows it */
-    bool order_given;
+    bool year_may_lead;       /* no order was given, and no date so far speaks against that one */
 
     /* While the order is open, times are read day first, and these are the other reading. */
     ARRAY(Time) month_first;
