@@ -22,7 +22,7 @@ static const char *plain_structure(const char *json, Arena *arena)
         if (starts_with(at, "\"distribution\":"))
             at += strlen("\"distribution\"");
         else if (*at != '"')
-            *end++ = *at == ':' ? ' ' : *at;
+            *end++ = (char)(*at == ':' ? ' ' : *at);
         if (*at == ',')
             *end++ = ' ';
     }
