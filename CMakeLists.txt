@@ -38,9 +38,19 @@ tirasim_embed(tirasim_sim schema_files sim/results/schema.sql)
 tirasim_embed(tirasim_sim report_files plots/*.gp sim/report/page.css)
 tirasim_embed(tirasim_sim starter_files sim/cli/starter.yaml)
 
-# These loops are written to be unrolled and vectorised. Neither flag changes a result.
-set_property(SOURCE sim/core/variates.c sim/cluster/dispatch.c APPEND PROPERTY COMPILE_OPTIONS -O3)
-set_property(SOURCE sim/core/variates.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
+# Each *_loops.c is compiled once more for each wider set of instructions (sim/core/vectors.h).
+# The loops are written to be unrolled and vectorised. Neither flag changes a result.
+file(GLOB_RECURSE loops CONFIGURE_DEPENDS sim/*_loops.c)
+set_property(SOURCE ${loops} APPEND PROPERTY COMPILE_OPTIONS -O3 -fno-trapping-math)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(AVX2_FLAGS -mavx2)
+  set(AVX512_FLAGS -mavx512f -mavx512vl -mavx512dq)
+endif()
+foreach(path AVX2 AVX512)
+  add_library(loops_${path} OBJECT ${loops})
+  target_compile_options(loops_${path} PRIVATE -DCOMPILING_${path} ${${path}_FLAGS})
+  target_sources(tirasim_sim PRIVATE $<TARGET_OBJECTS:loops_${path}>)
+endforeach()
 
 add_executable(tirasim sim/cli/main.c)
 target_link_libraries(tirasim PRIVATE tirasim_sim)

@@ -1,6 +1,9 @@
 #include "base/memory.h"
 
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 * 1024 * 1024 };
 
 static void *or_abort(void *block)
 {
@@ -12,6 +15,15 @@ static void *or_abort(void *block)
 void *allocate(size_t count, size_t size)
 {
     return or_abort(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *allocate_aligned(size_t size)
+{
+    size_t unit = size < HUGE_PAGE / 2 ? CACHE_LINE : HUGE_PAGE, whole = (size / unit + 1) * unit;
+    void *block = or_abort(aligned_alloc(unit, whole));
+    if (unit == HUGE_PAGE)
+        madvise(block, whole, MADV_HUGEPAGE);
+    return block;
 }
 
 void *reallocate(void *block, size_t count, size_t size)

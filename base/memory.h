@@ -14,6 +14,12 @@ void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc
 void *reallocate(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 void *duplicate(const void *source, size_t size) __attribute__((returns_nonnull, malloc));
 
+enum { CACHE_LINE = 64 };
+
+/* Room that is not zeroed, for data that is read all over in a hot loop. It starts a cache line,
+ * and has huge pages if it is large. Release with free(). */
+void *allocate_aligned(size_t size) __attribute__((returns_nonnull, malloc));
+
 #define NEW(Type) ((Type *)allocate(1, sizeof(Type)))
 #define NEW_ARRAY(Type, count) ((Type *)allocate(count, sizeof(Type)))
 

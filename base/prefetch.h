@@ -2,12 +2,11 @@
  * its parts together takes one wait for memory, where meeting them one by one takes a wait each. */
 #pragma once
 
-#include <stddef.h>
+#include "base/memory.h"
 
 /* Changes nothing but speed. Inlined by force, or the compiler drops the call as useless. */
 __attribute__((always_inline)) static inline void prefetch(const void *start, size_t size)
 {
-    enum { CACHE_LINE = 64 };
     for (size_t offset = 0; start && offset < size; offset += CACHE_LINE)
         __builtin_prefetch((const char *)start + offset);
 }

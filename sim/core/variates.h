@@ -23,3 +23,6 @@ void variates_draw(Variates *variates, float batch[VARIATE_BATCH]);
 
 /* Uniform bits, whatever the stream's distribution. */
 void variates_draw_bits(Variates *variates, uint32_t batch[VARIATE_BATCH]);
+
+VECTOR_FUNCTION(variates_draw, Variates *restrict variates, float *restrict values);
+VECTOR_FUNCTION(variates_draw_bits, Variates *restrict variates, uint32_t *restrict bits);

@@ -2,18 +2,25 @@
 #include "sim/cluster/dispatch.h"
 #include "tests/support/support.h"
 
-enum { MOST_NODES = 8, MOST_SERVERS = 1024, MOST_THREADS = 100, BATCHES = 12 };
+enum { MOST_NODES = 3, MOST_SERVERS = 1024, MOST_THREADS = 100, BATCHES = 24 };
 
 typedef struct {
     size_t nodes, servers, threads;
-    bool switching; /* between the two ways to keep the servers, every few batches */
+    Distribution service;
+    bool switching; /* between fronts and runs, every few batches */
 } Shape;
 
 typedef struct {
     double frees[MOST_NODES][MOST_SERVERS], threads[MOST_THREADS];
-    NodeTally tallies[MOST_NODES];
+    double admitted[MOST_NODES], sojourn_sums_s[MOST_NODES];
     double arrival;
 } Plain;
+
+/* The last of several nodes is smaller, as it is while a cluster is being resized. */
+static size_t servers_of(Shape shape, size_t node)
+{
+    return node + 1 == MOST_NODES ? shape.servers / 7 + 1 : shape.servers;
+}
 
 static double *earliest(double *times, size_t count)
 {
@@ -26,92 +33,128 @@ static double *earliest(double *times, size_t count)
 static void take_plainly(Plain *plain, Shape shape, const Dispatch *batch)
 {
     for (int i = 0; i < VARIATE_BATCH; i++) {
-        double *server = earliest(plain->frees[batch->routes[i]], shape.servers);
+        size_t node = batch->routes[i];
+        double *server = earliest(plain->frees[node], servers_of(shape, node));
         double *thread = earliest(plain->threads, shape.threads);
         if (*(shape.threads ? thread : server) <= plain->arrival + batch->patience_s) {
             double sent = fmax(plain->arrival, *thread);
             *server = fmax(*server, sent) + batch->sizes[i];
             *thread = shape.threads ? *server + batch->base_latency_s : 0;
-            plain->tallies[batch->routes[i]].admitted++;
-            plain->tallies[batch->routes[i]].sojourn_sum_s += *server - sent;
+            plain->admitted[node]++;
+            plain->sojourn_sums_s[node] += *server - sent;
         }
         plain->arrival += batch->gaps[i] * batch->mean_gap_s;
     }
 }
 
 /* A little overloaded, so that requests both wait and are dropped. */
-static Dispatch *run_shape(Shape shape, VectorPath path, NodeTally *tallies, Plain *plain)
+static Dispatch *dispatch_of(Shape shape)
 {
-    double frees[MOST_NODES * MOST_SERVERS] = {0}, heads[MOST_NODES * MOST_SERVERS / SERVER_LANES];
-    uint64_t threads[MOST_THREADS];
-    Vacancies vacancies[MOST_NODES];
-    size_t width = dispatch_width(shape.servers);
     Dispatch *dispatch = NEW(Dispatch);
-    *dispatch = (Dispatch){.path = path,
-                           .mean_gap_s = 0.9 / (double)(shape.nodes * shape.servers),
-                           .end = INFINITY,
-                           .patience_s = 1,
-                           .node_count = shape.nodes,
-                           .nodes = tallies,
-                           .width = width,
-                           .frees = frees,
-                           .heads = heads,
-                           .vacancies = vacancies,
-                           .threads = shape.threads ? threads : NULL,
-                           .thread_count = shape.threads,
+    *dispatch = (Dispatch){.mean_gap_s = 0.9 / (double)(shape.nodes * shape.servers),
+                           .patience_s = 0.2,
+                           .pools = pools_new(shape.nodes, shape.servers),
+                           .threads = threads_new(shape.threads),
                            .base_latency_s = 0.25};
-    dispatch_free_threads(dispatch);
     for (size_t node = 0; node < shape.nodes; node++) {
-        tallies[node] = (NodeTally){.service_s = 1};
-        for (size_t rank = shape.servers; rank < width; rank++)
-            frees[node * width + server_slot(width, rank)] = INFINITY;
-    }
-    Variates variates = variates_of(&(Distribution){DISTRIBUTION_EXPONENTIAL, 1, 1}, (Seed){7});
-    for (int batch = 0; batch < (shape.threads ? BATCHES : 2 * BATCHES); batch++) {
-        variates_draw(&variates, dispatch->gaps);
-        variates_draw(&variates, dispatch->sizes);
-        variates_draw_bits(&variates, dispatch->routes);
-        for (int i = 0; i < VARIATE_BATCH; i++)
-            dispatch->routes[i] %= (uint32_t)shape.nodes;
-        dispatch->next = 0;
-        if (batch % 3 == 0)
-            dispatch_prepare(dispatch, shape.switching && batch % 2 == 0);
-        take_plainly(plain, shape, dispatch);
-        dispatch_requests(dispatch);
+        Pool *pool = pool_at(&dispatch->pools, node);
+        pool->service_s = 1;
+        memset(pool->frees, 0, servers_of(shape, node) * sizeof *pool->frees);
     }
     return dispatch;
 }
 
+static void dispatch_free(Dispatch *dispatch)
+{
+    free(dispatch->pools.block);
+    free(dispatch->threads.tree);
+    free(dispatch);
+}
+
+/* `plain` may be NULL. */
+static Dispatch *run_shape(Shape shape, VectorPath path, Plain *plain)
+{
+    Dispatch *dispatch = dispatch_of(shape);
+    Variates gaps = variates_of(&(Distribution){DISTRIBUTION_EXPONENTIAL, 1, 1}, (Seed){7});
+    Variates sizes = variates_of(&shape.service, (Seed){8});
+    for (int batch = 0; batch < BATCHES; batch++) {
+        uint32_t places[VARIATE_BATCH];
+        variates_draw(&gaps, dispatch->gaps);
+        variates_draw(&sizes, dispatch->sizes);
+        variates_draw_bits(&gaps, places);
+        dispatch_route_paths[path](dispatch, places);
+        if (shape.switching && batch % 7 == 1) {
+            pools_sort(&dispatch->pools);
+            dispatch->pools.in_runs = !dispatch->pools.in_runs;
+        }
+        if (plain)
+            take_plainly(plain, shape, dispatch);
+
+        /* Every other batch is cut by the ends of slices. */
+        for (dispatch->next = 0; dispatch->next < VARIATE_BATCH;) {
+            dispatch->end = dispatch->arrival + (batch % 2 ? 200 : 1e6) * dispatch->mean_gap_s;
+            dispatch_requests_paths[path](dispatch);
+            assert_true(dispatch->next == VARIATE_BATCH || dispatch->arrival >= dispatch->end);
+        }
+    }
+    pools_sort(&dispatch->pools);
+    return dispatch;
+}
+
+static void check_against_plain(const Dispatch *dispatch, Shape shape, Plain *plain)
+{
+    /* A thread's time gives up its last bits to the thread's number. */
+    double leeway = shape.threads ? 1e-5 : 0;
+    for (size_t node = 0; node < shape.nodes; node++) {
+        const Pool *pool = pool_at(&dispatch->pools, node);
+        assert_near(pool->admitted, plain->admitted[node], 0);
+        assert_close(pool->sojourn_sum_s, plain->sojourn_sums_s[node], leeway);
+        for (size_t rank = 0; rank < servers_of(shape, node); rank++) {
+            double *next = earliest(plain->frees[node], servers_of(shape, node));
+            assert_close(pool->frees[rank], *next, leeway);
+            *next = INFINITY;
+        }
+    }
+}
+
 static void check_shape(Shape shape)
 {
-    NodeTally portable[MOST_NODES], vector[MOST_NODES];
     Plain plain = {0};
-    Dispatch *first = run_shape(shape, VECTORS_PORTABLE, portable, &plain);
-    for (size_t node = 0; node < shape.nodes; node++) {
-        assert_near(portable[node].admitted, plain.tallies[node].admitted, 0);
-        /* A thread's time gives up its last bits to the thread's number. */
-        assert_close(portable[node].sojourn_sum_s, plain.tallies[node].sojourn_sum_s,
-                     shape.threads ? 1e-5 : 0);
-    }
+    Dispatch *portable = run_shape(shape, VECTORS_PORTABLE, &plain);
+    check_against_plain(portable, shape, &plain);
     for (VectorPath path = VECTORS_AVX2; path <= vector_path(); path++) {
-        Dispatch *other = run_shape(shape, path, vector, &(Plain){0});
-        assert_memory_equal(portable, vector, shape.nodes * sizeof *vector);
-        assert_memory_equal(first->latencies, other->latencies, sizeof first->latencies);
-        free(other);
+        Dispatch *other = run_shape(shape, path, NULL);
+        assert_memory_equal(portable->pools.block, other->pools.block,
+                            shape.nodes * other->pools.stride);
+        assert_memory_equal(portable->latencies, other->latencies, sizeof other->latencies);
+        dispatch_free(other);
     }
-    free(first);
+    dispatch_free(portable);
 }
 
-static void every_shape_and_path_matches_the_plain_recursion(void **state)
+static const size_t server_counts[] = {1,  2,  3,  4,  5,  6,   9,   10,  17,
+                                       18, 33, 34, 65, 66, 200, 513, 1024};
+
+/* Gamma has many requests that end almost at once, and constant service has many ties. */
+static void open_loops_match_the_plain_recursion(void **state)
 {
-    static const size_t servers[] = {1, 2, 3, 4, 5, 8, 9, 16, 24, 33, 64, 65, 200, 300, 1024};
-    static const size_t threads[] = {0, 1, 7, MOST_THREADS};
-    static const size_t nodes[] = {1, 3, MOST_NODES};
-    for (size_t n = 0; n < COUNT_OF(nodes); n++)
-        for (size_t i = 0; i < COUNT_OF(servers); i++)
-            for (size_t k = 0; k < COUNT_OF(threads); k++)
-                for (int switching = 0; switching <= !threads[k]; switching++)
-                    check_shape((Shape){nodes[n], servers[i], threads[k], switching});
+    static const Distribution services[] = {
+        {DISTRIBUTION_EXPONENTIAL, 1, 1}, {DISTRIBUTION_GAMMA, 1, 3}, {DISTRIBUTION_CONSTANT, 1}};
+    for (size_t nodes = 1; nodes <= MOST_NODES; nodes += 2)
+        for (size_t i = 0; i < COUNT_OF(server_counts); i++)
+            for (size_t k = 0; k < COUNT_OF(services); k++)
+                for (int switching = 0; switching <= (server_counts[i] > RUN + 1); switching++)
+                    check_shape((Shape){nodes, server_counts[i], 0, services[k], switching});
 }
 
-RUN_TESTS(TEST(every_shape_and_path_matches_the_plain_recursion))
+static void closed_loops_match_the_plain_recursion(void **state)
+{
+    static const size_t threads[] = {1, 7, MOST_THREADS};
+    for (size_t nodes = 1; nodes <= MOST_NODES; nodes += 2)
+        for (size_t i = 0; i < COUNT_OF(server_counts); i++)
+            for (size_t k = 0; k < COUNT_OF(threads); k++)
+                check_shape(
+                    (Shape){nodes, server_counts[i], threads[k], {DISTRIBUTION_EXPONENTIAL, 1, 1}});
+}
+
+RUN_TESTS(TEST(open_loops_match_the_plain_recursion), TEST(closed_loops_match_the_plain_recursion))
