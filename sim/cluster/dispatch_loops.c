@@ -20,16 +20,14 @@ typedef struct {
 VECTOR_INLINE void load_front(Front *front, const Pool *pool, Variant variant)
 {
     front->first = pair_of(pool->frees[0]);
-#pragma GCC unroll 16
-    for (size_t row = 0; row < variant.rows; row++)
+    FOR_UNROLLED (size_t row = 0; row < variant.rows; row++)
         front->rows[row] = ((const Lanes *)&pool->frees[1])[row];
 }
 
 VECTOR_INLINE void store_front(const Front *front, Pool *pool, Variant variant)
 {
     pool->frees[0] = front->first[0];
-#pragma GCC unroll 16
-    for (size_t row = 0; row < variant.rows; row++)
+    FOR_UNROLLED (size_t row = 0; row < variant.rows; row++)
         ((Lanes *)&pool->frees[1])[row] = front->rows[row];
 }
 
@@ -40,8 +38,7 @@ VECTOR_INLINE void occupy(Front *front, Variant variant, Pair finish)
     front->first = finish;
     if (variant.rows)
         front->first = pair_lesser(finish, pair_of(rows[0][0]));
-#pragma GCC unroll 16
-    for (size_t row = 0; row < variant.rows; row++) {
+    FOR_UNROLLED (size_t row = 0; row < variant.rows; row++) {
         Lanes next = row + 1 < variant.rows ? rows[row + 1] : lanes_of(INFINITY);
         rows[row] = lanes_taking(rows[row], lanes_shifted(rows[row], next), finish[0]);
     }

@@ -14,10 +14,8 @@ enum { HELD = 16, MOST_PIECES = WIDEST_POOL / LANES / HELD };
  * and has nothing above anything in the next. */
 VECTOR_INLINE void split(Lanes *rows, size_t count)
 {
-#pragma GCC unroll 8
-    for (size_t apart = count / 2; apart > 0; apart /= 2)
-#pragma GCC unroll 32
-        for (size_t row = 0; row < count; row++)
+    FOR_UNROLLED (size_t apart = count / 2; apart > 0; apart /= 2)
+        FOR_UNROLLED (size_t row = 0; row < count; row++)
             if (!(row & apart))
                 lanes_order(&rows[row], &rows[row + apart]);
 }
@@ -26,10 +24,8 @@ VECTOR_INLINE void split(Lanes *rows, size_t count)
  * 1971), and the last puts them all in place. */
 VECTOR_INLINE void sort_each(Lanes *rows, size_t count)
 {
-#pragma GCC unroll 8
-    for (size_t apart = LANES; apart > 0; apart /= 2)
-#pragma GCC unroll 32
-        for (size_t row = 0; row < count; row += 2) {
+    FOR_UNROLLED (size_t apart = LANES; apart > 0; apart /= 2)
+        FOR_UNROLLED (size_t row = 0; row < count; row += 2) {
             lanes_zip(&rows[row], &rows[row + 1]);
             if (apart > 1)
                 lanes_order(&rows[row], &rows[row + 1]);
@@ -43,14 +39,12 @@ VECTOR_INLINE void split_halves(Lanes *rows, size_t pieces, size_t length, size_
 {
     Lanes held[MOST_PIECES], *upper = rows + pieces / 2 * length + (length - 1 - at);
     size_t half = pieces / 2;
-#pragma GCC unroll 32
-    for (size_t piece = 0; piece < half; piece++) {
+    FOR_UNROLLED (size_t piece = 0; piece < half; piece++) {
         held[piece] = rows[piece * length + at];
         held[pieces - 1 - piece] = lanes_reversed(upper[piece * length]);
     }
     split(held, pieces);
-#pragma GCC unroll 32
-    for (size_t piece = 0; piece < half; piece++) {
+    FOR_UNROLLED (size_t piece = 0; piece < half; piece++) {
         rows[piece * length + at] = held[piece];
         upper[piece * length] = held[half + piece];
     }
@@ -59,13 +53,11 @@ VECTOR_INLINE void split_halves(Lanes *rows, size_t pieces, size_t length, size_
 VECTOR_INLINE void sort_piece(Lanes *rows, size_t count)
 {
     Lanes held[HELD];
-#pragma GCC unroll 32
-    for (size_t row = 0; row < count; row++)
+    FOR_UNROLLED (size_t row = 0; row < count; row++)
         held[row] = rows[row];
     split(held, count);
     sort_each(held, count);
-#pragma GCC unroll 32
-    for (size_t row = 0; row < count; row++)
+    FOR_UNROLLED (size_t row = 0; row < count; row++)
         rows[row] = held[row];
 }
 
@@ -105,8 +97,7 @@ void THIS_PATH(pool_renew_front)(Pool *pool, size_t width)
 
 VECTOR_INLINE void merge_pairs(Lanes *rows, size_t count, size_t half)
 {
-#pragma GCC unroll 32
-    for (size_t row = 0; row + half < count; row += 2 * half)
+    FOR_UNROLLED (size_t row = 0; row + half < count; row += 2 * half)
         merge_halves(rows + row, half);
 }
 
@@ -115,8 +106,7 @@ VECTOR_INLINE void sort_run(double *frees)
 {
     enum { ROWS = RUN / LANES };
     Lanes held[ROWS] = {0};
-#pragma GCC unroll 64
-    for (size_t i = 0; i < RUN; i++) {
+    FOR_UNROLLED (size_t i = 0; i < RUN; i++) {
         Lanes *row = &held[i % ROWS];
         *row = lanes_taking(*row, lanes_shifted(*row, lanes_of(INFINITY)), frees[i]);
     }
@@ -125,8 +115,7 @@ VECTOR_INLINE void sort_run(double *frees)
     merge_pairs(held, ROWS, 4);
     merge_pairs(held, ROWS, 8);
     merge_pairs(held, ROWS, 16);
-#pragma GCC unroll 32
-    for (size_t row = 0; row < ROWS; row++)
+    FOR_UNROLLED (size_t row = 0; row < ROWS; row++)
         ((Lanes *)frees)[row] = held[row];
 }
 

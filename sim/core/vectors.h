@@ -23,6 +23,14 @@ typedef enum { VECTORS_PORTABLE, VECTORS_AVX2, VECTORS_AVX512, VECTOR_PATH_COUNT
 /* For the parts of a loop, so that its constants reach them and its values stay in registers. */
 #define VECTOR_INLINE static inline __attribute__((always_inline))
 
+/* A loop over registers, whose length is a constant once inlined. Clang needs no hint, and would
+ * act on it too early. */
+#if defined(__clang__)
+#define FOR_UNROLLED for
+#else
+#define FOR_UNROLLED _Pragma("GCC unroll 64") for
+#endif
+
 /* The widest path that this CPU can run. */
 static inline VectorPath vector_path(void)
 {
