@@ -5,7 +5,6 @@
 #include "sim/core/lanes.h"
 
 #include <assert.h>
-#include <math.h>
 
 /* How many rows are worked on at once, to keep them in registers. */
 enum { HELD = 16, MOST_PIECES = WIDEST_POOL / LANES / HELD };
@@ -50,15 +49,19 @@ VECTOR_INLINE void split_halves(Lanes *rows, size_t pieces, size_t length, size_
     }
 }
 
+VECTOR_INLINE void copy_rows(Lanes *to, const Lanes *from, size_t count)
+{
+    FOR_UNROLLED (size_t row = 0; row < count; row++)
+        to[row] = from[row];
+}
+
 VECTOR_INLINE void sort_piece(Lanes *rows, size_t count)
 {
     Lanes held[HELD];
-    FOR_UNROLLED (size_t row = 0; row < count; row++)
-        held[row] = rows[row];
+    copy_rows(held, rows, count);
     split(held, count);
     sort_each(held, count);
-    FOR_UNROLLED (size_t row = 0; row < count; row++)
-        rows[row] = held[row];
+    copy_rows(rows, held, count);
 }
 
 VECTOR_INLINE void merge_halves(Lanes *rows, size_t half)
@@ -101,22 +104,31 @@ VECTOR_INLINE void merge_pairs(Lanes *rows, size_t count, size_t half)
         merge_halves(rows + row, half);
 }
 
-/* Fills each row by insertion, in place of its zeros, and then merges the rows. */
-VECTOR_INLINE void sort_run(double *frees)
+/* Sorts each column of a square of rows by swapping neighbours, and makes the columns its rows. */
+VECTOR_INLINE void sort_square(Lanes *rows)
+{
+    FOR_UNROLLED (size_t round = 0; round < LANES; round++)
+        FOR_UNROLLED (size_t row = round % 2; row + 1 < LANES; row += 2)
+            lanes_order(&rows[row], &rows[row + 1]);
+    FOR_UNROLLED (size_t apart = LANES / 2; apart > 0; apart /= 2)
+        FOR_UNROLLED (size_t row = 0; row < LANES; row++)
+            if (!(row & apart))
+                lanes_zip(&rows[row], &rows[row + apart]);
+}
+
+VECTOR_INLINE void sort_run(Lanes *rows)
 {
     enum { ROWS = RUN / LANES };
-    Lanes held[ROWS] = {0};
-    FOR_UNROLLED (size_t i = 0; i < RUN; i++) {
-        Lanes *row = &held[i % ROWS];
-        *row = lanes_taking(*row, lanes_shifted(*row, lanes_of(INFINITY)), frees[i]);
-    }
+    Lanes held[ROWS];
+    copy_rows(held, rows, ROWS);
+    FOR_UNROLLED (size_t row = 0; row < ROWS; row += LANES)
+        sort_square(held + row);
     merge_pairs(held, ROWS, 1);
     merge_pairs(held, ROWS, 2);
     merge_pairs(held, ROWS, 4);
     merge_pairs(held, ROWS, 8);
     merge_pairs(held, ROWS, 16);
-    FOR_UNROLLED (size_t row = 0; row < ROWS; row++)
-        ((Lanes *)frees)[row] = held[row];
+    copy_rows(rows, held, ROWS);
 }
 
 /* The one server that the run did not use up is now the first. */
@@ -125,6 +137,6 @@ void THIS_PATH(pool_renew_run)(Pool *pool, size_t width)
     double first = pool->frees[RUN];
     pool->frees[RUN] = pool->frees[0];
     pool->frees[0] = first;
-    sort_run(&pool->frees[1]);
+    sort_run((Lanes *)&pool->frees[1]);
     merge_long_tiers(pool, width);
 }

@@ -122,7 +122,7 @@ static bool runs_will_pay(const Requests *requests)
     for (size_t i = 0; i < dispatch->pools.count; i++) {
         const Worker *worker = &requests->workers[i];
         double load = requests->rate * worker->share * worker->service_s / worker->cpus;
-        if (worker->cpus <= 2 * RUN || load > (worker->cpus > 6 * RUN ? 1.02 : 0.9))
+        if (worker->cpus <= 2 * RUN || load > (worker->cpus > 6 * RUN ? 1.08 : 0.95))
             unsuited += worker->share;
     }
     return unsuited < 0.1;
