@@ -22,8 +22,6 @@ static void free_room(Splitter *splitter)
     free(splitter->from_rank);
     free(splitter->hurdles);
     free(splitter->gap_scales);
-    free(splitter->bands);
-    free(splitter->below_by_band);
     free(splitter->reciprocals);
     free(splitter->entropies);
 }
@@ -33,6 +31,7 @@ void splitter_free(Splitter *splitter)
     free_room(splitter);
     free(splitter->pair[0]);
     free(splitter->pair[1]);
+    bands_free(&splitter->bands);
     array_free(&splitter->contest.entrants);
     array_free(&splitter->rows.cells);
 }
@@ -55,8 +54,6 @@ void splitter_reserve(Splitter *splitter, size_t members)
     splitter->from_rank = NEW_ARRAY(Sums, size);
     splitter->hurdles = NEW_ARRAY(Hurdle, size);
     splitter->gap_scales = NEW_ARRAY(double, size);
-    splitter->bands = NEW_ARRAY(int, size);
-    splitter->below_by_band = NEW_ARRAY(int, size);
     splitter->reciprocals = NEW_ARRAY(double, size);
     splitter->entropies = NEW_ARRAY(double, size);
     for (size_t i = 1; i < size; i++) {
@@ -65,16 +62,30 @@ void splitter_reserve(Splitter *splitter, size_t members)
     }
 }
 
+void splitter_score(Splitter *splitter, const Sample *sample, const Scoring *scoring)
+{
+    splitter_reserve(splitter, sample->rows.count);
+    Scoring copy = *scoring; /* which the stores below cannot change */
+    for (size_t i = 0; i < sample->rows.count; i++)
+        splitter->scores[i] = score_of(&copy, sample->rows.items[i]);
+}
+
+void splitter_sum_from_ranks(Splitter *splitter, size_t first, size_t count)
+{
+    Sums above = {0};
+    for (size_t rank = count; rank-- > first;) {
+        sums_add(&above, splitter->scores[splitter->by_measurement[rank].member]);
+        splitter->from_rank[rank] = above;
+    }
+}
+
 bool split_by_criterion(Splitter *splitter, Sample *sample, const Scoring *scoring, int best_action,
                         Split *split)
 {
     const RowList *rows = &sample->rows;
-    splitter_reserve(splitter, rows->count);
     if (splitter->settings->criterion == CRITERION_MID_POINT)
         return split_at_mid_point(splitter, sample, *scoring, split);
-    Scoring copy = *scoring; /* which the stores below cannot change */
-    for (size_t i = 0; i < rows->count; i++)
-        splitter->scores[i] = score_of(&copy, rows->items[i]);
+    splitter_score(splitter, sample, scoring);
     switch (splitter->settings->criterion) {
     case CRITERION_INFO_GAIN:
         return split_by_info_gain(splitter, sample, scoring->pivot, split);

@@ -1,8 +1,9 @@
-/* Where to split a leaf. There are two families: cuts.c and rivals.c try the places between
+/* Where to split a leaf. There are two families: cuts.c, info_gain.c and rivals.c try the places between
  * neighbouring measurements and compare the scores on either side; groups.c sorts experiences into
  * good and bad, and compares their measurements. */
 #pragma once
 
+#include "models/tiramola/bands.h"
 #include "models/tiramola/experience.h"
 #include "models/tiramola/settings.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     Rows rows;
     Contest contest;
     Group *pair[2];
+    Bands bands;
 
     /* Each has room for a sample of `room` members, and one more. */
     size_t room;
@@ -37,9 +39,7 @@ typedef struct {
     Pooled *by_measurement, *by_score;
     Sums *from_rank;    /* of the scores from each rank upwards */
     Hurdle *hurdles;    /* by cut */
-    double *gap_scales; /* by cut, for Kolmogorov's test, as are the next two */
-    int *bands;         /* by member */
-    int *below_by_band;
+    double *gap_scales; /* by cut, for Kolmogorov's test */
     double *reciprocals; /* 1 / i */
     double *entropies;   /* i log i */
 } Splitter;
@@ -50,6 +50,12 @@ void splitter_free(Splitter *splitter);
 /* Makes room for a sample of this size. What the arrays held is lost. */
 void splitter_reserve(Splitter *splitter, size_t members);
 
+/* Makes room for a sample, and fills `scores`. */
+void splitter_score(Splitter *splitter, const Sample *sample, const Scoring *scoring);
+
+/* Fills `from_rank`, from rank `first` upwards, in the order of `by_measurement`. */
+void splitter_sum_from_ranks(Splitter *splitter, size_t first, size_t count);
+
 static inline size_t group_size(int width)
 {
     return sizeof(Group) + 3 * width * sizeof(double);
@@ -57,8 +63,14 @@ static inline size_t group_size(int width)
 
 void group_add(Group *group, const double *row, int width);
 
+bool column_varies(const Group *low, const Group *high, int column, int width);
+
 /* False if all the rows of both groups have the same measurements. */
 bool groups_vary(const Splitter *splitter, const Group *low, const Group *high);
+
+/* The rank test of one column, which it leaves in `by_measurement`. `groups` must be filled. */
+Evidence rank_groups(Splitter *splitter, const Group *low, const Group *high, Sample *sample,
+                     int column);
 
 /* Tests the two groups' measurements against each other, and splits between the means of the most
  * significant metric. A rank test also needs their members in `sample`, and `groups` filled. */
@@ -76,6 +88,13 @@ bool split_by_rivals(Splitter *splitter, Sample *sample, int best_action, Split 
 
 /* any_point, median_point and max_point. */
 bool split_at_cut(Splitter *splitter, Sample *sample, Split *split);
+
+/* Of a cut that is to be tested. A t-test needs two. */
+static inline size_t fewest_on_a_side(const TiramolaSettings *settings)
+{
+    bool too_few = settings->min_measurements < 2 && !test_uses_ranks(settings->stat_test);
+    return too_few ? 2 : settings->min_measurements;
+}
 
 /* Cut c of a sorted sample leaves its first c members below. */
 static inline bool cut_parts_ties(const Pooled *sorted, size_t cut)

@@ -1,5 +1,5 @@
 /* The criteria that sort a sample by each metric and compare the scores on either side of a cut:
- * any_point, median_point, max_point and info_gain.
+ * any_point, median_point and max_point.
  *
  * Nearly every attempt ends without a split. So a screen first runs along all metrics at once, at a
  * few multiplications a cut, and only the cuts that it cannot rule out are tested. */
@@ -17,7 +17,6 @@ typedef struct {
     size_t count, least;
     int columns;
     double untied_share; /* for Mann-Whitney */
-    size_t band_size;    /* for Kolmogorov-Smirnov */
     double widest;       /* max_point's greatest difference so far */
     Split split;         /* and where it was */
 } Search;
@@ -122,42 +121,8 @@ static size_t median_cut(const Pooled *sorted, size_t count, size_t least)
 typedef struct {
     Sums below;
     double rank_sum; /* of the centred ranks below */
-    size_t grouped;  /* the members that `groups` has below the cut */
-    double gap;      /* at least Kolmogorov's D for those, times the sizes of both sides */
+    double gap;      /* at least Kolmogorov's D at the bands' cut, times the sizes of both sides */
 } Scan;
-
-/* The most that the scaled gap can be, from how many members of each band of scores are below the
- * cut. That takes about √n steps, where the gap itself takes n. */
-static double banded_gap(const Search *search, size_t cut)
-{
-    const int *below_by_band = search->splitter->below_by_band;
-    int64_t low_step = (int64_t)(search->count - cut), high_step = (int64_t)cut;
-    int64_t gap = 0, most = 0, least = 0;
-    for (size_t rank = 0; rank < search->count; rank += search->band_size) {
-        size_t size =
-            search->count - rank < search->band_size ? search->count - rank : search->band_size;
-        int64_t below = *below_by_band++;
-        int64_t rise = below * low_step, fall = ((int64_t)size - below) * high_step;
-        most = gap + rise > most ? gap + rise : most;
-        least = gap - fall < least ? gap - fall : least;
-        gap += rise - fall;
-    }
-    return greater((double)most, (double)-least);
-}
-
-static void move_below(const Search *search, Scan *scan, size_t cut)
-{
-    Splitter *splitter = search->splitter;
-    if (scan->grouped == 0) {
-        memset(splitter->groups, 0, search->count * sizeof *splitter->groups);
-        memset(splitter->below_by_band, 0, (search->count / search->band_size + 1) * sizeof(int));
-    }
-    for (; scan->grouped < cut; scan->grouped++) {
-        int member = splitter->by_measurement[scan->grouped].member;
-        splitter->groups[member] = 1;
-        splitter->below_by_band[splitter->bands[member]]++;
-    }
-}
 
 /* Moving one member across changes the scaled gap by at most the size of the sample, so after a
  * narrow gap many cuts need no test. */
@@ -165,13 +130,14 @@ static Evidence kolmogorov_at(const Search *search, Scan *scan, size_t cut)
 {
     Splitter *splitter = search->splitter;
     double scale = splitter->gap_scales[cut];
-    double most = scale * (scan->gap + (double)((cut - scan->grouped) * search->count));
+    double most = scale * (scan->gap + (double)((cut - splitter->bands.cut) * search->count));
     if (most * most < splitter->contest.bar)
         return (Evidence){0};
-    move_below(search, scan, cut);
-    scan->gap = banded_gap(search, cut);
+    scan->gap = bands_gap_at(&splitter->bands, splitter->by_measurement, cut, sqrt(splitter->contest.bar) / scale);
     if (scale * scan->gap * scale * scan->gap < splitter->contest.bar)
         return (Evidence){0};
+    for (size_t rank = 0; rank < search->count; rank++)
+        splitter->groups[splitter->by_measurement[rank].member] = (int16_t)(rank < cut);
     Contrast sides = {splitter->groups, 1, 0, (int64_t)cut, (int64_t)(search->count - cut)};
     Evidence evidence = rank_evidence(search->test, splitter->by_score, search->count, sides);
     scan->gap = sqrt(evidence.statistic) / scale;
@@ -220,12 +186,8 @@ static void test_column(Search *search, int column, size_t first, size_t last)
     }
     if (sorted[first - 1].value == sorted[last].value)
         return;
-    bool needs_sums = !test_uses_ranks(search->test) || search->criterion == CRITERION_MAX_POINT;
-    Sums above = {0};
-    for (size_t rank = search->count; needs_sums && rank-- > first;) {
-        sums_add(&above, splitter->scores[sorted[rank].member]);
-        splitter->from_rank[rank] = above;
-    }
+    if (!test_uses_ranks(search->test) || search->criterion == CRITERION_MAX_POINT)
+        splitter_sum_from_ranks(splitter, first, search->count);
     Scan scan = {0};
     for (size_t cut = 1; cut <= last; cut++) {
         sums_add(&scan.below, splitter->scores[sorted[cut - 1].member]);
@@ -254,14 +216,14 @@ static void test_banded_cuts(Search *search)
 {
     Splitter *splitter = search->splitter;
     size_t count = search->count;
-    search->band_size = 1 + (size_t)sqrt((double)count) / 2;
-    for (size_t rank = 0; rank < count; rank++)
-        splitter->bands[splitter->by_score[rank].member] = (int)(rank / search->band_size);
-    for (size_t cut = search->least; cut <= count - search->least; cut++)
-        splitter->gap_scales[cut] =
+    bands_form(&splitter->bands, splitter->by_score, count);
+    for (size_t cut = search->least; 2 * cut <= count; cut++)
+        splitter->gap_scales[cut] = splitter->gap_scales[count - cut] =
             kolmogorov_scale((double)cut, (double)(count - cut)) / (double)(cut * (count - cut));
-    for (int column = 0; column < search->columns; column++)
+    for (int column = 0; column < search->columns; column++) {
+        bands_rewind(&splitter->bands);
         test_column(search, column, search->least, count - search->least);
+    }
 }
 
 bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
@@ -272,10 +234,8 @@ bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
                      settings->stat_test,
                      settings->criterion,
                      sample->rows.count,
-                     settings->min_measurements,
+                     fewest_on_a_side(settings),
                      settings->columns.splittable};
-    if (search.least < 2 && !test_uses_ranks(search.test))
-        search.least = 2; /* a t-test needs two on each side */
     if (search.count < 2 * search.least)
         return false;
     Sums all = {0};
@@ -296,41 +256,4 @@ bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
         return contest_winner(&splitter->contest, split);
     *split = search.split;
     return search.widest > 0;
-}
-
-/* In bits, times the size of the group. */
-static double entropy(const Splitter *splitter, size_t count, size_t good)
-{
-    const double *entropies = splitter->entropies;
-    return entropies[count] - (entropies[good] + entropies[count - good]);
-}
-
-bool split_by_info_gain(Splitter *splitter, Sample *sample, double pivot, Split *split)
-{
-    size_t count = sample->rows.count;
-    size_t least = splitter->settings->min_measurements;
-    size_t good = 0;
-    for (size_t i = 0; i < count; i++)
-        good += splitter->groups[i] = (int16_t)(splitter->scores[i] > pivot);
-    if (good == 0 || good == count)
-        return false;
-
-    sample_rank(sample, &splitter->rows);
-    const Pooled *sorted = splitter->by_measurement;
-    double whole = entropy(splitter, count, good);
-    double lowest = whole;
-    for (int column = 0; column < splitter->settings->columns.splittable; column++) {
-        sample_sort(sample, &splitter->rows, column, splitter->by_measurement);
-        size_t good_below = 0;
-        for (size_t cut = 1; cut + least <= count; cut++) {
-            good_below += splitter->groups[sorted[cut - 1].member];
-            double left = entropy(splitter, cut, good_below) +
-                          entropy(splitter, count - cut, good - good_below);
-            if (cut >= least && clearly_above(lowest, left) && !cut_parts_ties(sorted, cut)) {
-                lowest = left;
-                *split = split_of_cut(sorted, column, cut);
-            }
-        }
-    }
-    return lowest < whole;
 }

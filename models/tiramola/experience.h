@@ -26,3 +26,20 @@ static inline double score_of(const Scoring *scoring, int row)
     const Step *step = &scoring->steps[row];
     return step->reward + scoring->discount * scoring->values[step[1].leaf];
 }
+
+/* As mid_point sees it. */
+static inline bool is_good(const Scoring *scoring, int row)
+{
+    return score_of(scoring, row) >= scoring->pivot;
+}
+
+static inline bool end_alike(const Scoring *scoring, int a, int b)
+{
+    return scoring->discount == 0 || scoring->steps[a + 1].leaf == scoring->steps[b + 1].leaf;
+}
+
+/* Whether two experiences score the same whatever the values of the leaves. */
+static inline bool score_alike(const Scoring *scoring, int a, int b)
+{
+    return end_alike(scoring, a, b) && scoring->steps[a].reward == scoring->steps[b].reward;
+}

@@ -80,7 +80,7 @@ static void enter_t_tests(Splitter *splitter, const Group *low, const Group *hig
     }
 }
 
-static bool column_varies(const Group *low, const Group *high, int column, int width)
+bool column_varies(const Group *low, const Group *high, int column, int width)
 {
     Sums a = group_sums(low, column, width);
     Sums b = group_sums(high, column, width);
@@ -95,20 +95,23 @@ bool groups_vary(const Splitter *splitter, const Group *low, const Group *high)
     return false;
 }
 
+Evidence rank_groups(Splitter *splitter, const Group *low, const Group *high, Sample *sample,
+                     int column)
+{
+    Contrast contrast = {splitter->groups, 0, 1, (int64_t)low->count, (int64_t)high->count};
+    sample_rank(sample, &splitter->rows);
+    sample_sort(sample, &splitter->rows, column, splitter->by_measurement);
+    return rank_evidence(splitter->settings->stat_test, splitter->by_measurement,
+                         sample->rows.count, contrast);
+}
+
 static void enter_rank_tests(Splitter *splitter, const Group *low, const Group *high,
                              Sample *sample)
 {
-    const TiramolaSettings *settings = splitter->settings;
-    Contrast contrast = {splitter->groups, 0, 1, (int64_t)low->count, (int64_t)high->count};
-    sample_rank(sample, &splitter->rows);
-    for (int column = 0; column < settings->columns.splittable; column++) {
-        if (!column_varies(low, high, column, splitter->rows.width))
-            continue;
-        sample_sort(sample, &splitter->rows, column, splitter->by_measurement);
-        Evidence evidence = rank_evidence(settings->stat_test, splitter->by_measurement,
-                                          sample->rows.count, contrast);
-        contest_enter(&splitter->contest, evidence, (Split){column});
-    }
+    for (int column = 0; column < splitter->settings->columns.splittable; column++)
+        if (column_varies(low, high, column, splitter->rows.width))
+            contest_enter(&splitter->contest, rank_groups(splitter, low, high, sample, column),
+                          (Split){column});
 }
 
 bool split_between_groups(Splitter *splitter, const Group *low, const Group *high, Sample *sample,
@@ -149,12 +152,13 @@ bool split_at_mid_point(Splitter *splitter, Sample *sample, Scoring scoring, Spl
 {
     const RowList members = sample->rows;
     const Rows rows = splitter->rows;
+    splitter_reserve(splitter, members.count);
     const double **bad_rows = splitter->grouped_rows, **good_rows = bad_rows + members.count;
     int16_t *groups = splitter->groups;
     size_t good = 0;
     for (size_t i = 0; i < members.count; i++) {
         bad_rows[i - good] = good_rows[good] = rows_at(&rows, members.items[i]);
-        good += groups[i] = (int16_t)(score_of(&scoring, members.items[i]) >= scoring.pivot);
+        good += groups[i] = is_good(&scoring, members.items[i]);
     }
     size_t bad = members.count - good;
     if ((good < bad ? good : bad) < (size_t)splitter->settings->min_measurements)

@@ -98,14 +98,6 @@ static void try_column(Search *search, int column, Split *split)
     }
 }
 
-static double longest_tie(const Pooled *sorted, size_t count)
-{
-    size_t longest = 1;
-    for (size_t i = 1; i < count; i++)
-        longest += sorted[i].value == sorted[i - longest].value;
-    return (double)longest;
-}
-
 bool split_by_rivals(Splitter *splitter, Sample *sample, int best_action, Split *split)
 {
     const TiramolaSettings *settings = splitter->settings;
@@ -122,7 +114,7 @@ bool split_by_rivals(Splitter *splitter, Sample *sample, int best_action, Split 
     sample_rank(sample, &splitter->rows);
     if (test_uses_ranks(settings->stat_test)) {
         sample_sort_scores(sample, splitter->scores, splitter->by_score);
-        search.longest_tie = longest_tie(splitter->by_score, search.count);
+        search.longest_tie = pooled_longest_tie(splitter->by_score, search.count);
     }
     for (int column = 0; column < settings->columns.splittable; column++) {
         sample_sort(sample, &splitter->rows, column, splitter->by_measurement);

@@ -2,8 +2,8 @@
 
 #include "models/tiramola/lanes.h"
 
-/* With more new members than this, sorting afresh beats inserting each. */
-enum { MOST_INSERTIONS = 200 };
+/* With more new members than this, merging them in beats inserting each. */
+enum { MOST_INSERTIONS = 48 };
 
 /* Room that a new list may have beyond its needs. */
 enum { SPARE_ROWS = 32 };
@@ -33,16 +33,28 @@ VECTORISED static void rank_member(Sample *sample, const Rows *rows, size_t memb
     }
 }
 
-static void rank_afresh(Sample *sample, const Rows *rows)
+static void sort_first(const Sample *sample, const Rows *rows, int column, size_t count,
+                       Pooled *sorted)
+{
+    for (size_t i = 0; i < count; i++)
+        sorted[sample->ranks.items[i * rows->width + column]] =
+            (Pooled){rows_at(rows, sample->rows.items[i])[column], (int)i};
+}
+
+static void rank_by_merging(Sample *sample, const Rows *rows, size_t ranked)
 {
     size_t count = sample->rows.count;
     Pooled *sorted = NEW_ARRAY(Pooled, count);
     for (int column = 0; column < rows->width; column++) {
-        for (size_t i = 0; i < count; i++)
+        sort_first(sample, rows, column, ranked, sorted);
+        for (size_t i = ranked; i < count; i++)
             sorted[i] = (Pooled){rows_at(rows, sample->rows.items[i])[column], (int)i};
-        pooled_sort(sorted, count);
-        for (size_t i = 0; i < count; i++)
-            sample->ranks.items[(size_t)sorted[i].member * rows->width + column] = (int32_t)i;
+        pooled_sort(sorted + ranked, count - ranked);
+        for (size_t rank = 0, old = 0, fresh = ranked; rank < count; rank++) {
+            bool is_old = fresh == count || (old < ranked && sorted[old].value <= sorted[fresh].value);
+            size_t member = sorted[is_old ? old++ : fresh++].member;
+            sample->ranks.items[member * rows->width + column] = (int32_t)rank;
+        }
     }
     free(sorted);
 }
@@ -54,7 +66,7 @@ void sample_rank(Sample *sample, const Rows *rows)
     array_reserve(&sample->ranks, count * rows->width);
     sample->ranks.count = count * rows->width;
     if (count - ranked > MOST_INSERTIONS)
-        rank_afresh(sample, rows);
+        rank_by_merging(sample, rows, ranked);
     else
         while (ranked < count)
             rank_member(sample, rows, ranked++);
@@ -62,9 +74,7 @@ void sample_rank(Sample *sample, const Rows *rows)
 
 void sample_sort(const Sample *sample, const Rows *rows, int column, Pooled *sorted)
 {
-    for (size_t i = 0; i < sample->rows.count; i++)
-        sorted[sample->ranks.items[i * rows->width + column]] =
-            (Pooled){rows_at(rows, sample->rows.items[i])[column], (int)i};
+    sort_first(sample, rows, column, sample->rows.count, sorted);
 }
 
 void sample_sort_scores(Sample *sample, const double *scores, Pooled *sorted)

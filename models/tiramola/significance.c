@@ -50,18 +50,13 @@ Evidence t_evidence(StatTest test, const Sums *a, const Sums *b)
     if (a->count < 2 || b->count < 2)
         return (Evidence){0};
     double difference = sums_difference(a, b);
-    double spread_a = sums_spread(a);
-    double spread_b = sums_spread(b);
     double freedom = a->count + b->count - 2;
-    if (spread_a + spread_b <= 0)
+    if (sums_spread(a) + sums_spread(b) <= 0)
         return (Evidence){difference != 0 ? INFINITY : 0, freedom};
-    if (test == TEST_STUDENT) {
-        double variance = (spread_a + spread_b) * (freedom + 2) / (freedom * a->count * b->count);
+    double variance = t_variance(test, a, b);
+    if (test == TEST_STUDENT)
         return (Evidence){difference * difference / variance, freedom};
-    }
-    double variance_a = spread_a / (a->count * (a->count - 1));
-    double variance = variance_a + spread_b / (b->count * (b->count - 1));
-    double share = variance_a / variance;
+    double share = sums_spread(a) / (a->count * (a->count - 1)) / variance;
     return (Evidence){
         difference * difference / variance,
         1 / (share * share / (a->count - 1) + (1 - share) * (1 - share) / (b->count - 1))};
@@ -109,6 +104,14 @@ double pooled_centred_ranks(const Pooled *sorted, size_t count, double *ranks)
         tied_cubes += run * run * run - run;
     }
     return untied_share(tied_cubes, (double)count);
+}
+
+double pooled_longest_tie(const Pooled *sorted, size_t count)
+{
+    size_t longest = 1;
+    for (size_t i = 1; i < count; i++)
+        longest += sorted[i].value == sorted[i - longest].value;
+    return (double)longest;
 }
 
 double mann_whitney_variance(double count_a, double count_b, double untied_share)

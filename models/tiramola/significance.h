@@ -55,6 +55,18 @@ static inline double sums_spread(const Sums *sums)
     return sums->squares - sums->sum * sums->sum / sums->count;
 }
 
+/* For a statistic that stands in for a test's own, and was rounded differently. */
+#define STATISTIC_SLACK 1.001
+
+/* Of the difference between the means. Each sample needs two members. */
+static inline double t_variance(StatTest test, const Sums *a, const Sums *b)
+{
+    double m = a->count, n = b->count;
+    if (test == TEST_STUDENT)
+        return (sums_spread(a) + sums_spread(b)) * (m + n) / ((m + n - 2) * m * n);
+    return sums_spread(a) / (m * (m - 1)) + sums_spread(b) / (n * (n - 1));
+}
+
 Evidence t_evidence(StatTest test, const Sums *a, const Sums *b);
 
 /* Whether t² may be above `bar`, without the cost of dividing. */
@@ -83,6 +95,8 @@ void pooled_sort(Pooled *pooled, size_t count);
 /* Gives each member its rank, shared among ties, less the mean rank. Returns the share of the
  * variance of U that the ties leave. */
 double pooled_centred_ranks(const Pooled *sorted, size_t count, double *ranks);
+
+double pooled_longest_tie(const Pooled *sorted, size_t count);
 
 /* Two of the groups into which the members of a pooled sample fall. */
 typedef struct {

@@ -1,12 +1,15 @@
 #include "models/tiramola/watch.h"
 
+#include "models/tiramola/leeway.h"
+#include "models/tiramola/settlement.h"
+
 enum { MOST_KINDS = 64, MOST_CUTS = 64 };
+
+/* In visits. A survey costs about as much as the attempts of a few. */
+enum { WORTH_A_SURVEY = 3, LONGEST_PAUSE = 62 };
 
 /* Scores that vary by less than this share of their size vary by rounding, as sums do not show. */
 #define FAINTEST_VARIATION 1e-9
-
-/* Allows for the different rounding of sums that were put together from parts. */
-#define STATISTIC_SLACK 1.001
 
 /* The experiences that have the same measurements and end in the same leaf. */
 typedef struct {
@@ -23,18 +26,19 @@ struct Watch {
     ARRAY(Kind) kinds;
     ARRAY(Split) cuts; /* one just below each value seen in each column */
 
-    /* For mid_point, members far from the pivot are summed up once, as bad (0) or good (1). */
-    size_t settled_members; /* those that were looked at then */
-    Group *settled[2];
-    RowList unsettled;
-    RowList witnesses[2]; /* of the settled that end in each leaf, the one nearest to the pivot */
+    Settlement *settlement; /* for mid_point */
+
+    Leeway *leeway; /* for the criteria that test cuts */
+    int served;     /* the visits that it has ruled out */
+    int pause;      /* the visits between surveys, which grows while they do not pay */
+    int waiting;    /* what is left of that */
 };
 
 Watch *watch_create(const Splitter *splitter)
 {
     Watch *watch = NEW(Watch);
-    for (int good = 0; good < 2; good++)
-        watch->settled[good] = allocate(1, group_size(splitter->rows.width));
+    if (splitter->settings->criterion == CRITERION_MID_POINT)
+        watch->settlement = settlement_create(splitter);
     return watch;
 }
 
@@ -42,26 +46,23 @@ void watch_destroy(Watch *watch)
 {
     if (!watch)
         return;
-    for (int good = 0; good < 2; good++) {
-        free(watch->settled[good]);
-        array_free(&watch->witnesses[good]);
-    }
-    array_free(&watch->unsettled);
     array_free(&watch->kinds);
     array_free(&watch->cuts);
+    settlement_destroy(watch->settlement);
+    leeway_destroy(watch->leeway);
     free(watch);
 }
 
-static bool end_alike(const Scoring *scoring, int a, int b)
+static bool tests_cuts(Criterion criterion)
 {
-    return scoring->discount == 0 || scoring->steps[a + 1].leaf == scoring->steps[b + 1].leaf;
+    return criterion == CRITERION_ANY_POINT || criterion == CRITERION_MEDIAN_POINT ||
+           criterion == CRITERION_MAX_POINT;
 }
 
 static bool scores_are_equal(Watch *watch, const Sample *sample, const Scoring *scoring)
 {
     const int *rows = sample->rows.items;
-    while (watch->alike < sample->rows.count && end_alike(scoring, rows[0], rows[watch->alike]) &&
-           scoring->steps[rows[0]].reward == scoring->steps[rows[watch->alike]].reward)
+    while (watch->alike < sample->rows.count && score_alike(scoring, rows[0], rows[watch->alike]))
         watch->alike++;
     return watch->alike == sample->rows.count;
 }
@@ -122,7 +123,7 @@ static bool cut_may_pass(const Watch *watch, const Splitter *splitter, const Sco
         return fewer > 0;
     if (fewer < settings->min_measurements)
         return false;
-    if (test_uses_ranks(settings->stat_test) || settings->criterion > CRITERION_MAX_POINT)
+    if (test_uses_ranks(settings->stat_test) || !tests_cuts(settings->criterion))
         return true;
     double spread = sums_spread(&sides[0]) + sums_spread(&sides[1]);
     double faintest = FAINTEST_VARIATION * sides[0].origin;
@@ -144,86 +145,29 @@ static bool no_cut_passes(Watch *watch, const Splitter *splitter, const Sample *
     return !watch->too_varied;
 }
 
-static bool is_good(const Scoring *scoring, int row)
+static bool has_leeway(Watch *watch, Splitter *splitter, Sample *sample, const Scoring *scoring)
 {
-    return score_of(scoring, row) >= scoring->pivot;
-}
-
-/* A distance from the pivot within which lie about √n of n members: the least among √n of them. */
-static double unsettling_distance(const RowList *rows, const Scoring *scoring)
-{
-    double distance = INFINITY;
-    for (size_t i = 0; i < rows->count; i += (size_t)sqrt((double)rows->count))
-        distance = lesser(distance, fabs(score_of(scoring, rows->items[i]) - scoring->pivot));
-    return distance;
-}
-
-static void settle(Watch *watch, const Splitter *splitter, const RowList *rows,
-                   const Scoring *scoring)
-{
-    double distance = unsettling_distance(rows, scoring);
-    int *places = NEW_ARRAY(int, 2 * (size_t)scoring->leaves); /* in `witnesses`, plus 1 */
-    watch->settled_members = rows->count;
-    watch->settled[0]->count = watch->settled[1]->count = 0;
-    watch->unsettled.count = watch->witnesses[0].count = watch->witnesses[1].count = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        int row = rows->items[i];
-        if (fabs(score_of(scoring, row) - scoring->pivot) < distance) {
-            array_push(&watch->unsettled, row);
-            continue;
-        }
-        bool good = is_good(scoring, row);
-        group_add(watch->settled[good], rows_at(&splitter->rows, row), splitter->rows.width);
-        RowList *witnesses = &watch->witnesses[good];
-        int *place = &places[2 * scoring->steps[row + 1].leaf + good];
-        if (*place == 0) {
-            array_push(witnesses, row);
-            *place = (int)witnesses->count;
-        }
-        int *witness = &witnesses->items[*place - 1];
-        if ((scoring->steps[row].reward < scoring->steps[*witness].reward) == good)
-            *witness = row;
+    if (watch->leeway && leeway_remains(watch->leeway, splitter, &sample->rows, scoring)) {
+        if (++watch->served == WORTH_A_SURVEY)
+            watch->pause = watch->waiting = 0;
+        return true;
     }
-    free(places);
+    leeway_destroy(watch->leeway);
+    watch->leeway = NULL;
+    if (watch->waiting-- > 0)
+        return false;
+    watch->served = 0;
+    watch->waiting = watch->pause = watch->pause < LONGEST_PAUSE ? 2 * watch->pause + 2 : watch->pause;
+    watch->leeway = leeway_survey(splitter, sample, scoring);
+    return watch->leeway && leeway_remains(watch->leeway, splitter, &sample->rows, scoring);
 }
 
-static bool is_still_settled(const Watch *watch, const RowList *rows, const Scoring *scoring)
+bool watch_rules_out(Watch *watch, Splitter *splitter, Sample *sample, const Scoring *scoring)
 {
-    size_t newer = rows->count - watch->settled_members;
-    bool holds = newer * newer < 8 * watch->settled_members;
-    for (int good = 0; good < 2; good++)
-        for (size_t i = 0; holds && i < watch->witnesses[good].count; i++)
-            holds = is_good(scoring, watch->witnesses[good].items[i]) == good;
-    return holds;
-}
-
-static void add_to_pair(Splitter *splitter, const Scoring *scoring, const RowList *rows,
-                        size_t first)
-{
-    for (size_t i = first; i < rows->count; i++)
-        group_add(splitter->pair[is_good(scoring, rows->items[i])],
-                  rows_at(&splitter->rows, rows->items[i]), splitter->rows.width);
-}
-
-static bool groups_do_not_differ(Watch *watch, Splitter *splitter, const RowList *rows,
-                                 const Scoring *scoring)
-{
-    if (!is_still_settled(watch, rows, scoring))
-        settle(watch, splitter, rows, scoring);
-    Group **pair = splitter->pair;
-    for (int good = 0; good < 2; good++)
-        memcpy(pair[good], watch->settled[good], group_size(splitter->rows.width));
-    add_to_pair(splitter, scoring, &watch->unsettled, 0);
-    add_to_pair(splitter, scoring, rows, watch->settled_members);
-    return lesser(pair[0]->count, pair[1]->count) < splitter->settings->min_measurements ||
-           (!test_uses_ranks(splitter->settings->stat_test) &&
-            !split_between_groups(splitter, pair[0], pair[1], NULL, &(Split){0}));
-}
-
-bool watch_rules_out(Watch *watch, Splitter *splitter, const Sample *sample, const Scoring *scoring)
-{
-    return scores_are_equal(watch, sample, scoring) ||
-           no_cut_passes(watch, splitter, sample, scoring) ||
-           (splitter->settings->criterion == CRITERION_MID_POINT &&
-            groups_do_not_differ(watch, splitter, &sample->rows, scoring));
+    if (scores_are_equal(watch, sample, scoring) || no_cut_passes(watch, splitter, sample, scoring))
+        return true;
+    if (watch->settlement)
+        return settlement_rules_out(watch->settlement, splitter, sample, scoring);
+    return tests_cuts(splitter->settings->criterion) &&
+           has_leeway(watch, splitter, sample, scoring);
 }

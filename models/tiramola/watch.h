@@ -12,5 +12,5 @@ Watch *watch_create(const Splitter *splitter);
 void watch_destroy(Watch *watch); /* may be NULL */
 
 /* True only if the criterion is certain to find no split. */
-bool watch_rules_out(Watch *watch, Splitter *splitter, const Sample *sample,
+bool watch_rules_out(Watch *watch, Splitter *splitter, Sample *sample,
                      const Scoring *scoring);

@@ -1,6 +1,6 @@
 /* The split criteria, with all their screens and running sums, against the definitions worked out
- * the slow way on random samples. */
-#include "models/tiramola/criteria.h"
+ * the slow way on random samples; and the Watch against the criteria. */
+#include "models/tiramola/watch.h"
 #include "sim/core/random.h"
 #include "tests/support/support.h"
 
@@ -284,4 +284,91 @@ static void every_criterion_and_test_finds_the_split_of_its_definition(void **st
     }
 }
 
-RUN_TESTS(TEST(every_criterion_and_test_finds_the_split_of_its_definition))
+enum { LONGEST = 900, LEAVES = 4 };
+
+/* A leaf that is never split, whatever its attempts find. */
+typedef struct {
+    TiramolaSettings settings;
+    Splitter splitter;
+    Sample sample;
+    Step steps[LONGEST + 1];
+    double values[LEAVES];
+    Stream stream;
+    int style; /* of the rewards: even, whole, skewed, or all the same */
+    double restlessness;
+} Vigil;
+
+/* The columns are continuous, tied, nearly constant and constant. */
+static void add_visit(Vigil *vigil, double slope)
+{
+    Stream *stream = &vigil->stream;
+    int number = vigil->splitter.rows.count;
+    array_push(&vigil->sample.rows, number);
+    double *row = rows_add(&vigil->splitter.rows);
+    row[0] = stream_uniform(stream);
+    row[1] = stream_below(stream, 5);
+    row[2] = stream_below(stream, 100) == 0;
+    row[3] = 7;
+    double even = 3 * stream_uniform(stream) + slope * (row[0] - 0.5);
+    const double rewards[] = {even, round(even), exp(even), 1};
+    vigil->steps[number].reward = 100 + rewards[vigil->style];
+    vigil->steps[number + 1].leaf = (int)stream_below(stream, 1 + number / 100 % LEAVES);
+    if (row[0] > 0.9)
+        vigil->steps[number + 1].leaf = (int)stream_below(stream, 2);
+    vigil->values[stream_below(stream, LEAVES)] +=
+        vigil->restlessness * (stream_uniform(stream) - 0.5);
+}
+
+/* Counts the attempts that were ruled out, and the times that a split came within reach. */
+static void keep_vigil(Criterion criterion, StatTest test, int variant, int counts[2])
+{
+    static const double levels[] = {0.001, 0.02, 0.0001}, restlessness[] = {0, 0.002, 0.03, 0.5};
+    static const double pivots[] = {101.6, 101.6, 105, 101.1};
+    Vigil vigil = {{.min_measurements = 1 + variant % 5,
+                    .criterion = criterion,
+                    .stat_test = test,
+                    .columns = {NULL, LANES, LANES, LANES},
+                    .judge = judge_of(test, levels[variant % 3])},
+                   .values = {0, 0.3, 0.5, -0.4},
+                   .stream = {(uint64_t)variant},
+                   .style = variant % 4,
+                   .restlessness = restlessness[variant / 4 % 4]};
+    splitter_init(&vigil.splitter, &vigil.settings);
+    Watch *watch = watch_create(&vigil.splitter);
+    int last_found = -LONGEST;
+    double slope = variant % 3 ? 1 : 4;
+    for (int visit = 0; visit < LONGEST; visit++) {
+        /* So that the statistics keep crossing their limit. */
+        add_visit(&vigil, visit - last_found < 40 ? -slope : slope);
+        if (visit < 10)
+            continue;
+        Scoring scoring = {vigil.steps, vigil.values, LEAVES, 0.5,
+                           pivots[vigil.style] + vigil.values[0]};
+        bool ruled_out = watch_rules_out(watch, &vigil.splitter, &vigil.sample, &scoring);
+        bool found = split_by_criterion(&vigil.splitter, &vigil.sample, &scoring, 0, &(Split){0});
+        assert_false(ruled_out && found);
+        counts[0] += ruled_out;
+        counts[1] += found && last_found < visit - 1;
+        last_found = found ? visit : last_found;
+    }
+    watch_destroy(watch);
+    sample_free(&vigil.sample);
+    splitter_free(&vigil.splitter);
+}
+
+static void a_watch_rules_out_many_attempts_and_none_that_would_split(void **state)
+{
+    enum { VARIANTS = 16 };
+    for (Criterion criterion = CRITERION_MID_POINT; criterion <= CRITERION_MAX_POINT; criterion++) {
+        for (StatTest test = TEST_STUDENT; test <= TEST_KOLMOGOROV_SMIRNOV; test++) {
+            int counts[2] = {0};
+            for (int variant = 0; variant < VARIANTS; variant++)
+                keep_vigil(criterion, test, variant, counts);
+            assert_true(counts[0] > 100);
+            assert_true(counts[1] > 30);
+        }
+    }
+}
+
+RUN_TESTS(TEST(every_criterion_and_test_finds_the_split_of_its_definition),
+          TEST(a_watch_rules_out_many_attempts_and_none_that_would_split))

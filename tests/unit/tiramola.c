@@ -292,17 +292,19 @@ static void learn_faint_signal(Agent *agent, int loads, bool whole_rewards)
 static void watching_large_samples_changes_no_decision(void **state)
 {
     static const char *const criteria[] = {"mid_point", "any_point", "median_point", "max_point"};
+    static const char *const tests[] = {"student_ttest", "welch_ttest", "mann_whitney_utest",
+                                        "kolmogorov_smirnov"};
     static const int loads[] = {1, 4, 1000000};
     int64_t splits = 0;
-    for (int i = 0; i < 96; i++) {
+    for (int i = 0; i < 192; i++) {
         const char *keys = formatted(
-            TREE "model: MDP-DT, criterion: %s, stat_test: %s_ttest, consider_transitions: %s",
-            criteria[i % 4], i / 4 % 2 ? "welch" : "student", i / 8 % 2 ? "yes" : "no");
+            TREE "model: MDP-DT, criterion: %s, stat_test: %s, consider_transitions: %s",
+            criteria[i % 4], tests[i / 4 % 4], i / 16 % 2 ? "yes" : "no");
         Agent agents[] = {started(keys, 0), started(keys, 0)};
         for (int j = 0; j < 2; j++) {
             ((TiramolaSettings *)((Learner *)agents[j].engine)->settings)->least_watched =
                 j ? SIZE_MAX : 10;
-            learn_faint_signal(&agents[j], loads[i / 32], i / 16 % 2);
+            learn_faint_signal(&agents[j], loads[i / 64], i / 32 % 2);
         }
         splits += agent_measure(&agents[0]).splits;
         assert_alike_and_stop(&agents[0], &agents[1]);
