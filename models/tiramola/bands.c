@@ -1,5 +1,7 @@
 #include "models/tiramola/bands.h"
 
+#include <string.h>
+
 enum { STRIPS_IN_A_BAND = 8 };
 
 /* Of the limit. A band whose bound is above this is looked at strip by strip. */

@@ -3,6 +3,7 @@
  * steps where D itself takes n. Its gaps are D times the sizes of both sides. */
 #pragma once
 
+#include "base/memory.h"
 #include "models/tiramola/significance.h"
 
 /* Empty when zeroed. Each band is made of a few strips. */

@@ -62,7 +62,7 @@ void splitter_reserve(Splitter *splitter, size_t members)
     }
 }
 
-void splitter_score(Splitter *splitter, const Sample *sample, const Scoring *scoring)
+void splitter_score(Splitter *splitter, const LeafSample *sample, const Scoring *scoring)
 {
     splitter_reserve(splitter, sample->rows.count);
     Scoring copy = *scoring; /* which the stores below cannot change */
@@ -79,10 +79,9 @@ void splitter_sum_from_ranks(Splitter *splitter, size_t first, size_t count)
     }
 }
 
-bool split_by_criterion(Splitter *splitter, Sample *sample, const Scoring *scoring, int best_action,
-                        Split *split)
+bool split_by_criterion(Splitter *splitter, LeafSample *sample, const Scoring *scoring,
+                        int best_action, Split *split)
 {
-    const RowList *rows = &sample->rows;
     if (splitter->settings->criterion == CRITERION_MID_POINT)
         return split_at_mid_point(splitter, sample, *scoring, split);
     splitter_score(splitter, sample, scoring);
@@ -90,8 +89,8 @@ bool split_by_criterion(Splitter *splitter, Sample *sample, const Scoring *scori
     case CRITERION_INFO_GAIN:
         return split_by_info_gain(splitter, sample, scoring->pivot, split);
     case CRITERION_QVALUE_DIFFERENCE:
-        for (size_t i = 0; i < rows->count; i++)
-            splitter->actions[i] = (uint8_t)scoring->steps[rows->items[i]].action;
+        for (size_t i = 0; i < sample->rows.count; i++)
+            splitter->actions[i] = (uint8_t)scoring->steps[sample->rows.items[i]].action;
         return split_by_rivals(splitter, sample, best_action, split);
     default:
         return split_at_cut(splitter, sample, split);

@@ -1,6 +1,6 @@
-/* Where to split a leaf. There are two families: cuts.c, info_gain.c and rivals.c try the places between
- * neighbouring measurements and compare the scores on either side; groups.c sorts experiences into
- * good and bad, and compares their measurements. */
+/* Where to split a leaf. There are two families: cuts.c, info_gain.c and rivals.c try the places
+ * between neighbouring measurements and compare the scores on either side; groups.c sorts
+ * experiences into good and bad, and compares their measurements. */
 #pragma once
 
 #include "models/tiramola/bands.h"
@@ -12,7 +12,7 @@
 typedef struct {
     double count;
     double cells[];
-} Group;
+} RowGroup;
 
 /* With S the sum of the centred weights below a cut, and Q that of their squares, the cut's
  * statistic is above the bar only if sum * S² + squares * Q > bound. */
@@ -23,9 +23,9 @@ typedef struct {
 /* An engine's means of finding splits: its stored observations, and room to work in. */
 typedef struct {
     const TiramolaSettings *settings;
-    Rows rows;
+    RowStore rows;
     Contest contest;
-    Group *pair[2];
+    RowGroup *pair[2];
     Bands bands;
 
     /* Each has room for a sample of `room` members, and one more. */
@@ -37,9 +37,9 @@ typedef struct {
     double *weights;
     double *sorted_weights; /* a row for each rank */
     Pooled *by_measurement, *by_score;
-    Sums *from_rank;    /* of the scores from each rank upwards */
-    Hurdle *hurdles;    /* by cut */
-    double *gap_scales; /* by cut, for Kolmogorov's test */
+    Sums *from_rank;     /* of the scores from each rank upwards */
+    Hurdle *hurdles;     /* by cut */
+    double *gap_scales;  /* by cut, for Kolmogorov's test */
     double *reciprocals; /* 1 / i */
     double *entropies;   /* i log i */
 } Splitter;
@@ -51,43 +51,43 @@ void splitter_free(Splitter *splitter);
 void splitter_reserve(Splitter *splitter, size_t members);
 
 /* Makes room for a sample, and fills `scores`. */
-void splitter_score(Splitter *splitter, const Sample *sample, const Scoring *scoring);
+void splitter_score(Splitter *splitter, const LeafSample *sample, const Scoring *scoring);
 
 /* Fills `from_rank`, from rank `first` upwards, in the order of `by_measurement`. */
 void splitter_sum_from_ranks(Splitter *splitter, size_t first, size_t count);
 
 static inline size_t group_size(int width)
 {
-    return sizeof(Group) + 3 * width * sizeof(double);
+    return sizeof(RowGroup) + 3 * width * sizeof(double);
 }
 
-void group_add(Group *group, const double *row, int width);
+void group_add(RowGroup *group, const double *row, int width);
 
-bool column_varies(const Group *low, const Group *high, int column, int width);
+bool column_varies(const RowGroup *low, const RowGroup *high, int column, int width);
 
 /* False if all the rows of both groups have the same measurements. */
-bool groups_vary(const Splitter *splitter, const Group *low, const Group *high);
+bool groups_vary(const Splitter *splitter, const RowGroup *low, const RowGroup *high);
 
 /* The rank test of one column, which it leaves in `by_measurement`. `groups` must be filled. */
-Evidence rank_groups(Splitter *splitter, const Group *low, const Group *high, Sample *sample,
-                     int column);
+Evidence rank_groups(Splitter *splitter, const RowGroup *low, const RowGroup *high,
+                     LeafSample *sample, int column);
 
 /* Tests the two groups' measurements against each other, and splits between the means of the most
  * significant metric. A rank test also needs their members in `sample`, and `groups` filled. */
-bool split_between_groups(Splitter *splitter, const Group *low, const Group *high, Sample *sample,
-                          Split *split);
+bool split_between_groups(Splitter *splitter, const RowGroup *low, const RowGroup *high,
+                          LeafSample *sample, Split *split);
 
 /* MDP-DT's attempt on a leaf. Returns whether to split. */
-bool split_by_criterion(Splitter *splitter, Sample *sample, const Scoring *scoring, int best_action,
-                        Split *split);
+bool split_by_criterion(Splitter *splitter, LeafSample *sample, const Scoring *scoring,
+                        int best_action, Split *split);
 
 /* The same for each criterion. All but the first need `scores` filled. */
-bool split_at_mid_point(Splitter *splitter, Sample *sample, Scoring scoring, Split *split);
-bool split_by_info_gain(Splitter *splitter, Sample *sample, double pivot, Split *split);
-bool split_by_rivals(Splitter *splitter, Sample *sample, int best_action, Split *split);
+bool split_at_mid_point(Splitter *splitter, LeafSample *sample, Scoring scoring, Split *split);
+bool split_by_info_gain(Splitter *splitter, LeafSample *sample, double pivot, Split *split);
+bool split_by_rivals(Splitter *splitter, LeafSample *sample, int best_action, Split *split);
 
 /* any_point, median_point and max_point. */
-bool split_at_cut(Splitter *splitter, Sample *sample, Split *split);
+bool split_at_cut(Splitter *splitter, LeafSample *sample, Split *split);
 
 /* Of a cut that is to be tested. A t-test needs two. */
 static inline size_t fewest_on_a_side(const TiramolaSettings *settings)

@@ -11,7 +11,7 @@
 
 typedef struct {
     Splitter *splitter;
-    const Sample *sample;
+    const LeafSample *sample;
     StatTest test;
     Criterion criterion;
     size_t count, least;
@@ -133,7 +133,8 @@ static Evidence kolmogorov_at(const Search *search, Scan *scan, size_t cut)
     double most = scale * (scan->gap + (double)((cut - splitter->bands.cut) * search->count));
     if (most * most < splitter->contest.bar)
         return (Evidence){0};
-    scan->gap = bands_gap_at(&splitter->bands, splitter->by_measurement, cut, sqrt(splitter->contest.bar) / scale);
+    scan->gap = bands_gap_at(&splitter->bands, splitter->by_measurement, cut,
+                             sqrt(splitter->contest.bar) / scale);
     if (scale * scan->gap * scale * scan->gap < splitter->contest.bar)
         return (Evidence){0};
     for (size_t rank = 0; rank < search->count; rank++)
@@ -226,7 +227,7 @@ static void test_banded_cuts(Search *search)
     }
 }
 
-bool split_at_cut(Splitter *splitter, Sample *sample, Split *split)
+bool split_at_cut(Splitter *splitter, LeafSample *sample, Split *split)
 {
     const TiramolaSettings *settings = splitter->settings;
     Search search = {splitter,

@@ -11,11 +11,11 @@ typedef struct {
     int leaf;
     int action;
     double reward;
-} Step;
+} TreeStep;
 
 typedef struct {
-    const Step *steps;    /* by row */
-    const double *values; /* by leaf */
+    const TreeStep *steps; /* by row */
+    const double *values;  /* by leaf */
     int leaves;
     double discount; /* 0 if transitions are not considered */
     double pivot;    /* the score that parts good experiences from bad */
@@ -23,7 +23,7 @@ typedef struct {
 
 static inline double score_of(const Scoring *scoring, int row)
 {
-    const Step *step = &scoring->steps[row];
+    const TreeStep *step = &scoring->steps[row];
     return step->reward + scoring->discount * scoring->values[step[1].leaf];
 }
 

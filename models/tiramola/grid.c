@@ -1,6 +1,6 @@
 #include "models/tiramola/grid.h"
 
-#include "models/tiramola/scores.h"
+#include "models/tiramola/ties.h"
 
 typedef struct {
     List values, limits;

@@ -7,7 +7,7 @@ enum { ORIGINS, SUMS, SQUARES };
 /* Keeps rounding in the quick test from hiding a metric that the full test would accept. */
 #define SCREEN_SLACK (1 - 1e-6)
 
-VECTORISED static void add_row(Group *group, const double *row, int width)
+VECTORISED static void add_row(RowGroup *group, const double *row, int width)
 {
     double *cells = group->cells;
     if (group->count++ == 0) {
@@ -22,12 +22,12 @@ VECTORISED static void add_row(Group *group, const double *row, int width)
     }
 }
 
-void group_add(Group *group, const double *row, int width)
+void group_add(RowGroup *group, const double *row, int width)
 {
     add_row(group, row, width);
 }
 
-static Sums group_sums(const Group *group, int column, int width)
+static Sums group_sums(const RowGroup *group, int column, int width)
 {
     const double *cells = &group->cells[column];
     return (Sums){group->count, cells[ORIGINS * width], cells[SUMS * width],
@@ -36,8 +36,8 @@ static Sums group_sums(const Group *group, int column, int width)
 
 /* Marks the columns whose t² may be high enough for the contest, and returns whether there are any.
  */
-VECTORISED static bool screen_columns(StatTest test, const Group *low, const Group *high, int width,
-                                      const Contest *contest, int32_t *marks)
+VECTORISED static bool screen_columns(StatTest test, const RowGroup *low, const RowGroup *high,
+                                      int width, const Contest *contest, int32_t *marks)
 {
     double per_low = 1 / low->count;
     double per_high = 1 / high->count;
@@ -62,7 +62,7 @@ VECTORISED static bool screen_columns(StatTest test, const Group *low, const Gro
     return any[0] | any[1] | any[2] | any[3];
 }
 
-static void enter_t_tests(Splitter *splitter, const Group *low, const Group *high)
+static void enter_t_tests(Splitter *splitter, const RowGroup *low, const RowGroup *high)
 {
     const TiramolaSettings *settings = splitter->settings;
     int width = splitter->rows.width;
@@ -80,14 +80,14 @@ static void enter_t_tests(Splitter *splitter, const Group *low, const Group *hig
     }
 }
 
-bool column_varies(const Group *low, const Group *high, int column, int width)
+bool column_varies(const RowGroup *low, const RowGroup *high, int column, int width)
 {
     Sums a = group_sums(low, column, width);
     Sums b = group_sums(high, column, width);
     return a.origin != b.origin || a.squares + b.squares > 0;
 }
 
-bool groups_vary(const Splitter *splitter, const Group *low, const Group *high)
+bool groups_vary(const Splitter *splitter, const RowGroup *low, const RowGroup *high)
 {
     for (int column = 0; column < splitter->settings->columns.splittable; column++)
         if (column_varies(low, high, column, splitter->rows.width))
@@ -95,8 +95,8 @@ bool groups_vary(const Splitter *splitter, const Group *low, const Group *high)
     return false;
 }
 
-Evidence rank_groups(Splitter *splitter, const Group *low, const Group *high, Sample *sample,
-                     int column)
+Evidence rank_groups(Splitter *splitter, const RowGroup *low, const RowGroup *high,
+                     LeafSample *sample, int column)
 {
     Contrast contrast = {splitter->groups, 0, 1, (int64_t)low->count, (int64_t)high->count};
     sample_rank(sample, &splitter->rows);
@@ -105,8 +105,8 @@ Evidence rank_groups(Splitter *splitter, const Group *low, const Group *high, Sa
                          sample->rows.count, contrast);
 }
 
-static void enter_rank_tests(Splitter *splitter, const Group *low, const Group *high,
-                             Sample *sample)
+static void enter_rank_tests(Splitter *splitter, const RowGroup *low, const RowGroup *high,
+                             LeafSample *sample)
 {
     for (int column = 0; column < splitter->settings->columns.splittable; column++)
         if (column_varies(low, high, column, splitter->rows.width))
@@ -114,8 +114,8 @@ static void enter_rank_tests(Splitter *splitter, const Group *low, const Group *
                           (Split){column});
 }
 
-bool split_between_groups(Splitter *splitter, const Group *low, const Group *high, Sample *sample,
-                          Split *split)
+bool split_between_groups(Splitter *splitter, const RowGroup *low, const RowGroup *high,
+                          LeafSample *sample, Split *split)
 {
     contest_open(&splitter->contest);
     if (test_uses_ranks(splitter->settings->stat_test))
@@ -132,7 +132,7 @@ bool split_between_groups(Splitter *splitter, const Group *low, const Group *hig
 }
 
 /* The same as adding each row to an empty group, but with the sums in registers. */
-VECTORISED static void sum_rows(Group *group, const double *const *rows, size_t count, int width)
+VECTORISED static void sum_rows(RowGroup *group, const double *const *rows, size_t count, int width)
 {
     group->count = (double)count;
     for (int column = 0; column < width; column += LANES) {
@@ -148,10 +148,10 @@ VECTORISED static void sum_rows(Group *group, const double *const *rows, size_t 
     }
 }
 
-bool split_at_mid_point(Splitter *splitter, Sample *sample, Scoring scoring, Split *split)
+bool split_at_mid_point(Splitter *splitter, LeafSample *sample, Scoring scoring, Split *split)
 {
     const RowList members = sample->rows;
-    const Rows rows = splitter->rows;
+    const RowStore rows = splitter->rows;
     splitter_reserve(splitter, members.count);
     const double **bad_rows = splitter->grouped_rows, **good_rows = bad_rows + members.count;
     int16_t *groups = splitter->groups;

@@ -8,7 +8,7 @@ static double entropy(const Splitter *splitter, size_t count, size_t good)
     return entropies[count] - (entropies[good] + entropies[count - good]);
 }
 
-bool split_by_info_gain(Splitter *splitter, Sample *sample, double pivot, Split *split)
+bool split_by_info_gain(Splitter *splitter, LeafSample *sample, double pivot, Split *split)
 {
     size_t count = sample->rows.count;
     size_t least = splitter->settings->min_measurements;

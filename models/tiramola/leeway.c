@@ -54,7 +54,7 @@ struct Leeway {
 
 typedef struct {
     Splitter *splitter;
-    const Sample *sample;
+    const LeafSample *sample;
     size_t count;
     double untied_share; /* for Mann-Whitney */
     Reading *readings;   /* by cut, of the column in hand */
@@ -209,7 +209,8 @@ static void note_crowding(Leeway *leeway, const Survey *survey, const Scoring *s
     free(first_unlike);
 }
 
-static void prepare_ranks(Leeway *leeway, Survey *survey, Sample *sample, const Scoring *scoring)
+static void prepare_ranks(Leeway *leeway, Survey *survey, LeafSample *sample,
+                          const Scoring *scoring)
 {
     Splitter *splitter = survey->splitter;
     sample_sort_scores(sample, splitter->scores, splitter->by_score);
@@ -238,7 +239,7 @@ static void note_scores(Leeway *leeway, const Survey *survey, const Scoring *sco
     free(known);
 }
 
-Leeway *leeway_survey(Splitter *splitter, Sample *sample, const Scoring *scoring)
+Leeway *leeway_survey(Splitter *splitter, LeafSample *sample, const Scoring *scoring)
 {
     const TiramolaSettings *settings = splitter->settings;
     size_t count = sample->rows.count;
@@ -283,7 +284,7 @@ static double pull_of(Leeway *leeway, StatTest test, const Scoring *scoring, int
 {
     if (test_uses_ranks(test))
         return test == TEST_MANN_WHITNEY ? 0.5 : 1;
-    const Step *step = &scoring->steps[row];
+    const TreeStep *step = &scoring->steps[row];
     double value = surveyed_value(leeway, scoring, step[1].leaf);
     return fabs(step->reward + scoring->discount * value - leeway->mean);
 }
@@ -340,8 +341,8 @@ static bool tier_is_safe(const Leeway *leeway, const Tier *tier, const Judge *ju
         return tier->near.count == 0;
     double smaller = tier->fewest, larger = (double)leeway->members - tier->most;
     double shift = test_uses_ranks(judge->test) ? drift / larger : drift;
-    double difference =
-        tier->root * tier->error + tier->near.pull / smaller + leeway->all.pull / larger + shift;
+    double pull = tier->near.pull / smaller + (leeway->all.pull - tier->near.pull) / larger;
+    double difference = tier->root * tier->error + pull + shift;
     /* Newcomers take nothing from a sum of squares, so only the larger counts shrink the error. */
     double growth = (1 + 2 * tier->near.count / smaller) *
                     (1 + 4 * leeway->all.count / (double)leeway->members);

@@ -9,7 +9,7 @@
 typedef struct Leeway Leeway;
 
 /* NULL if it is plain that the sample has none. It holds for as long as a Watch does. */
-Leeway *leeway_survey(Splitter *splitter, Sample *sample, const Scoring *scoring);
+Leeway *leeway_survey(Splitter *splitter, LeafSample *sample, const Scoring *scoring);
 void leeway_destroy(Leeway *leeway); /* may be NULL */
 
 /* Takes in the members that are new. True only if no cut that the criterion tries is significant.

@@ -74,7 +74,7 @@ static void learn_everywhere(Mdp *self, int action, double reward, const double 
     for (int i = 0; i < learner->space_count; i++) {
         Space *space = &learner->spaces[i];
         Model *model = &self->models[i];
-        Choice choice = {space->state, action};
+        StateAction choice = {space->state, action};
         space->state = grid_locate(space->grid, after);
         const Outcomes *outcomes = model_outcomes(model, choice);
         if (learner->settings->quality_rate > 0 && outcomes->tries > 0)

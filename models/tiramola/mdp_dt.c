@@ -7,12 +7,12 @@
 
 /* The experiences of one action in one leaf. */
 typedef struct {
-    Sample sample;
+    LeafSample sample;
     Watch *watch; /* NULL while it is small */
 } Departures;
 
 typedef struct {
-    Choice choice;
+    StateAction choice;
     Transition sum;
 } Tally;
 
@@ -22,7 +22,7 @@ typedef struct {
     Tree tree;
     Model model;
     Splitter splitter;
-    ARRAY(Step) steps;            /* by row */
+    ARRAY(TreeStep) steps;        /* by row */
     ARRAY(Departures) departures; /* by leaf and action */
     ARRAY(RowList) arrivals;      /* the experiences that end in each leaf, oldest first */
     int samples_per_leaf;         /* 1 if the criterion pools the actions */
@@ -36,7 +36,7 @@ static Departures *departures_of(const MdpDt *self, int leaf, int action)
                 .items[leaf * self->samples_per_leaf + (self->samples_per_leaf > 1 ? action : 0)];
 }
 
-static Sample *sample_of(const MdpDt *self, int leaf, int action)
+static LeafSample *sample_of(const MdpDt *self, int leaf, int action)
 {
     return &departures_of(self, leaf, action)->sample;
 }
@@ -109,26 +109,26 @@ static void store_observation(MdpDt *self, const Observation *observation)
     double *row = rows_add(&self->splitter.rows);
     row_fill(row, self->tree.columns, observation->metrics);
     self->space.state = tree_locate(&self->tree, row);
-    array_push(&self->steps, (Step){self->space.state, NO_ACTION});
+    array_push(&self->steps, (TreeStep){self->space.state, NO_ACTION});
     learner_arrive(&self->learner, &self->space);
 }
 
 static void file_experience(MdpDt *self, int row)
 {
-    const Step *step = &self->steps.items[row];
+    const TreeStep *step = &self->steps.items[row];
     RowList *departures = &sample_of(self, step->leaf, step->action)->rows;
     array_push(departures, row);
     array_push(&self->arrivals.items[step[1].leaf], row);
-    model_record(&self->model, (Choice){step->leaf, step->action},
+    model_record(&self->model, (StateAction){step->leaf, step->action},
                  (Transition){step[1].leaf, 1, step->reward});
 }
 
 static void divide_experiences(MdpDt *self, const int halves[2], Split split)
 {
-    const Rows *rows = &self->splitter.rows;
+    const RowStore *rows = &self->splitter.rows;
     for (int i = 0; i < self->samples_per_leaf; i++) {
         end_watch(departures_of(self, halves[0], i));
-        Sample *moved = sample_of(self, halves[1], i);
+        LeafSample *moved = sample_of(self, halves[1], i);
         sample_divide(sample_of(self, halves[0], i), moved, rows, split);
         for (size_t j = 0; j < moved->rows.count; j++)
             self->steps.items[moved->rows.items[j]].leaf = halves[1];
@@ -147,11 +147,11 @@ static size_t tally_up(MdpDt *self, const RowList *rows, int end)
     size_t count = 0;
     array_reserve(&self->tallied, rows->count + 1);
     for (size_t i = 0; i < rows->count; i++) {
-        const Step *step = &self->steps.items[rows->items[i]];
+        const TreeStep *step = &self->steps.items[rows->items[i]];
         Tally *tally = &self->tallies.items[step[end].leaf * actions + step->action];
         self->tallied.items[count] = tally;
         count += tally->sum.count++ == 0;
-        tally->choice = (Choice){step->leaf, step->action};
+        tally->choice = (StateAction){step->leaf, step->action};
         tally->sum.target = step[1].leaf;
         tally->sum.rewards += step->reward;
     }
@@ -175,7 +175,7 @@ static void redirect_arrivals(MdpDt *self, const int halves[2], int half)
 {
     size_t count = tally_up(self, &self->arrivals.items[halves[half]], 0);
     for (Tally **next = self->tallied.items; next < self->tallied.items + count; next++) {
-        Choice choice = (*next)->choice;
+        StateAction choice = (*next)->choice;
         if (half == 1)
             end_watch(departures_of(self, choice.state, choice.action));
         if (choice.state != halves[0] && choice.state != halves[1])
@@ -233,7 +233,7 @@ static bool find_split(MdpDt *self, int leaf, Split *split)
 {
     const TiramolaSettings *settings = self->learner.settings;
     int best = qtable_best(&self->model.table, leaf);
-    const Outcomes *outcomes = model_outcomes(&self->model, (Choice){leaf, best});
+    const Outcomes *outcomes = model_outcomes(&self->model, (StateAction){leaf, best});
     if (outcomes->tries < 2.0 * settings->min_measurements)
         return false;
     Splitter *splitter = &self->splitter;
@@ -274,7 +274,7 @@ static void reset(MdpDt *self)
     hold_suggestion(self);
     uproot(self);
     plant(self, self->learner.settings);
-    const Rows *rows = &self->splitter.rows;
+    const RowStore *rows = &self->splitter.rows;
     for (int row = 0; row < rows->count; row++)
         self->space.state = self->steps.items[row].leaf =
             tree_locate(&self->tree, rows_at(rows, row));
@@ -322,11 +322,11 @@ static bool mdp_dt_learn(void *engine, Action action, double reward, const Obser
                          Error *error)
 {
     MdpDt *self = engine;
-    Choice choice = {self->space.state, learner_admit(&self->learner, action, reward, error)};
+    StateAction choice = {self->space.state, learner_admit(&self->learner, action, reward, error)};
     if (choice.action < 0 || !rows_check_room(&self->splitter.rows, error))
         return false;
     int row = self->splitter.rows.count - 1;
-    self->steps.items[row] = (Step){choice.state, choice.action, reward};
+    self->steps.items[row] = (TreeStep){choice.state, choice.action, reward};
     store_observation(self, after);
     file_experience(self, row);
     model_update(&self->model, choice);

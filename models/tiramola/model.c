@@ -36,7 +36,7 @@ static void catch_up_with_table(Model *model, double value)
         array_push(&model->values, value);
         array_push(&model->outcomes, NULL);
         if (sweeps(model))
-            array_push(&model->predecessors, (Choices){0});
+            array_push(&model->predecessors, (StateActions){0});
     }
     model->discount_per_state = model->settings->discount / (double)states;
     if (sweeps(model))
@@ -109,7 +109,7 @@ static Outcomes *new_outcomes(int action_count)
     return row;
 }
 
-static void add_transition(Model *model, Choice choice, int place, int target)
+static void add_transition(Model *model, StateAction choice, int place, int target)
 {
     Outcomes *outcomes = &model->outcomes.items[choice.state][choice.action];
     if (outcomes->count == outcomes->room) {
@@ -125,7 +125,7 @@ static void add_transition(Model *model, Choice choice, int place, int target)
         array_push(&model->predecessors.items[target], choice);
 }
 
-void model_record(Model *model, Choice choice, Transition seen)
+void model_record(Model *model, StateAction choice, Transition seen)
 {
     Outcomes **row = &model->outcomes.items[choice.state];
     if (!*row)
@@ -140,7 +140,7 @@ void model_record(Model *model, Choice choice, Transition seen)
     model->table.visits.items[choice.state] += seen.count;
 }
 
-static void drop_choice(Choices *choices, Choice choice)
+static void drop_choice(StateActions *choices, StateAction choice)
 {
     size_t i = 0;
     while (choices->items[i].state != choice.state || choices->items[i].action != choice.action)
@@ -148,7 +148,7 @@ static void drop_choice(Choices *choices, Choice choice)
     choices->items[i] = choices->items[--choices->count];
 }
 
-static void drop_transition(Model *model, Choice choice, int place)
+static void drop_transition(Model *model, StateAction choice, int place)
 {
     Outcomes *outcomes = &model->outcomes.items[choice.state][choice.action];
     Transition *gone = &outcomes->transitions[place];
@@ -158,7 +158,7 @@ static void drop_transition(Model *model, Choice choice, int place)
     outcomes->transitions[outcomes->count] = (Transition){0};
 }
 
-void model_redirect(Model *model, Choice choice, int whole, Transition part)
+void model_redirect(Model *model, StateAction choice, int whole, Transition part)
 {
     Outcomes *outcomes = &model->outcomes.items[choice.state][choice.action];
     int place = place_of(outcomes, whole);
@@ -180,7 +180,7 @@ static void forget_tries(Model *model, int state)
         Outcomes *outcomes = &row[action];
         for (int i = 0; sweeps(model) && i < outcomes->count; i++)
             drop_choice(&model->predecessors.items[outcomes->transitions[i].target],
-                        (Choice){state, action});
+                        (StateAction){state, action});
         free_transitions(outcomes);
         *outcomes = (Outcomes){outcomes->block, .room = TRANSITION_BLOCK};
     }
@@ -289,7 +289,7 @@ void model_iterate(Model *model, double tolerance)
 
 static void alert_predecessors(Model *model, int state, double change)
 {
-    const Choices *predecessors = &model->predecessors.items[state];
+    const StateActions *predecessors = &model->predecessors.items[state];
     for (size_t i = 0; i < predecessors->count; i++) {
         const Outcomes *outcomes = model_outcomes(model, predecessors->items[i]);
         double count = outcomes->transitions[place_of(outcomes, state)].count;
@@ -310,7 +310,7 @@ static void sweep(Model *model, int state)
     }
 }
 
-void model_update(Model *model, Choice choice)
+void model_update(Model *model, StateAction choice)
 {
     switch (model->settings->update_algorithm) {
     case UPDATE_NONE:

@@ -25,9 +25,9 @@ typedef struct {
 
 typedef struct {
     int state, action;
-} Choice;
+} StateAction;
 
-typedef ARRAY(Choice) Choices;
+typedef ARRAY(StateAction) StateActions;
 
 typedef struct {
     const TiramolaSettings *settings;
@@ -39,7 +39,7 @@ typedef struct {
     size_t changes_since_summing;
 
     /* Only for prioritized sweeping. */
-    ARRAY(Choices) predecessors; /* what has led to each state */
+    ARRAY(StateActions) predecessors; /* what has led to each state */
     Priorities priorities;
 } Model;
 
@@ -48,7 +48,7 @@ void model_init(Model *model, const TiramolaSettings *settings, QTable table, do
 void model_free(Model *model);
 
 /* Never NULL. Valid until the model changes. */
-static inline const Outcomes *model_outcomes(const Model *model, Choice choice)
+static inline const Outcomes *model_outcomes(const Model *model, StateAction choice)
 {
     static const Outcomes untried;
     const Outcomes *outcomes = model->outcomes.items[choice.state];
@@ -58,18 +58,18 @@ static inline const Outcomes *model_outcomes(const Model *model, Choice choice)
 double outcomes_mean_reward(const Outcomes *outcomes);
 
 /* Adds one or more experiences with the same choice and target. */
-void model_record(Model *model, Choice choice, Transition seen);
+void model_record(Model *model, StateAction choice, Transition seen);
 
 /* Of the experiences in which the choice had led to `whole`, a state just split, `part` now lead to
  * one of its halves. The new state's part must come first. */
-void model_redirect(Model *model, Choice choice, int whole, Transition part);
+void model_redirect(Model *model, StateAction choice, int whole, Transition part);
 
 /* Adds a state, and makes both it and `state` as new: nothing tried in them, initial Q-values,
  * value 0 and priority 0. */
 void model_split_state(Model *model, int state);
 
 /* Runs the update algorithm after an experience. */
-void model_update(Model *model, Choice choice);
+void model_update(Model *model, StateAction choice);
 
 /* Backs up all legal actions of a state, then its value. Returns how far that moved. */
 double model_back_up(Model *model, int state);

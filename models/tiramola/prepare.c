@@ -100,17 +100,17 @@ bool prepare_grids(Reader *reader, const Node *map, void *settings)
     return ok;
 }
 
-static Columns lay_out_columns(Arena *arena, const TiramolaSettings *settings)
+static RowLayout lay_out_columns(Arena *arena, const TiramolaSettings *settings)
 {
     const int *splittable = settings->split_metrics.items;
     int *metrics = ARENA_ARRAY(arena, int, VOCABULARY_MOST_METRICS);
-    Columns columns = {metrics};
+    RowLayout columns = {metrics};
     for (size_t i = 0; i < settings->split_metrics.count; i++)
-        if (columns_find(&columns, splittable[i]) < 0)
+        if (column_of_metric(&columns, splittable[i]) < 0)
             metrics[columns.count++] = splittable[i];
     columns.splittable = columns.count;
     for (int i = 0; i < settings->grid.axis_count; i++)
-        if (columns_find(&columns, settings->grid.axes[i].metric) < 0)
+        if (column_of_metric(&columns, settings->grid.axes[i].metric) < 0)
             metrics[columns.count++] = settings->grid.axes[i].metric;
     for (columns.width = columns.count; columns.width % LANES;)
         metrics[columns.width++] = metrics[0];

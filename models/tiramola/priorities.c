@@ -1,7 +1,7 @@
 #include "models/tiramola/priorities.h"
 
 #include "base/memory.h"
-#include "models/tiramola/scores.h"
+#include "models/tiramola/ties.h"
 
 void priorities_reserve(Priorities *priorities, size_t states)
 {

@@ -3,12 +3,12 @@
 #include "models/tiramola/criteria.h"
 #include "models/tiramola/learner.h"
 
-/* The corrections of one action's Q-value in one leaf. In memory two Groups follow it: the
+/* The corrections of one action's Q-value in one leaf. In memory two RowGroups follow it: the
  * observations whose correction was not above 0, and those whose correction was. */
 typedef struct {
     Sums corrections;
-    bool tested;   /* as it stands, and found to give no split */
-    Sample sample; /* only if observations are stored */
+    bool tested;       /* as it stands, and found to give no split */
+    LeafSample sample; /* only if observations are stored */
 } History;
 
 typedef struct {
@@ -30,9 +30,9 @@ static History *history_of(const QDt *self, int leaf, int action)
     return (History *)&self->histories.items[number * self->history_size];
 }
 
-static Group *group_of(const QDt *self, History *history, bool raised)
+static RowGroup *group_of(const QDt *self, History *history, bool raised)
 {
-    return (Group *)((char *)(history + 1) + raised * self->group_size);
+    return (RowGroup *)((char *)(history + 1) + raised * self->group_size);
 }
 
 static void clear_sums(const QDt *self, History *history)
@@ -57,7 +57,7 @@ static void add_new_leaves(QDt *self)
     array_reserve(&self->histories, self->table.q.count * self->history_size);
     for (int leaf = known; leaf < leaves; leaf++) {
         for (int action = 0; action < self->table.action_count; action++) {
-            history_of(self, leaf, action)->sample = (Sample){0};
+            history_of(self, leaf, action)->sample = (LeafSample){0};
             clear_sums(self, history_of(self, leaf, action));
         }
     }
@@ -108,7 +108,7 @@ static void remember(QDt *self, History *history, const double *row, double corr
 {
     add_to_sums(self, history, row, correction);
     if (self->stores) {
-        Rows *rows = &self->splitter.rows;
+        RowStore *rows = &self->splitter.rows;
         array_push(&history->sample.rows, rows->count);
         array_push(&self->corrections, correction);
         memcpy(rows_add(rows), row, rows->width * sizeof *row);
@@ -120,8 +120,8 @@ static bool find_split(QDt *self, int leaf, Split *split)
     const TiramolaSettings *settings = self->learner.settings;
     History *history = history_of(self, leaf, qtable_best(&self->table, leaf));
     const Sums *all = &history->corrections;
-    const Group *lowered = group_of(self, history, false);
-    const Group *raised = group_of(self, history, true);
+    const RowGroup *lowered = group_of(self, history, false);
+    const RowGroup *raised = group_of(self, history, true);
     double total = all->origin * all->count + all->sum;
     /* The Q-value is still rising steadily: twice the deviation is less than the mean. */
     bool rising = 4 * (all->squares * all->count - all->sum * all->sum) < total * fabs(total);

@@ -98,7 +98,7 @@ static void try_column(Search *search, int column, Split *split)
     }
 }
 
-bool split_by_rivals(Splitter *splitter, Sample *sample, int best_action, Split *split)
+bool split_by_rivals(Splitter *splitter, LeafSample *sample, int best_action, Split *split)
 {
     const TiramolaSettings *settings = splitter->settings;
     Search search = {splitter, sample->rows.count, best_action, .lowest = NAN};

@@ -8,14 +8,14 @@ enum { MOST_INSERTIONS = 48 };
 /* Room that a new list may have beyond its needs. */
 enum { SPARE_ROWS = 32 };
 
-void sample_free(Sample *sample)
+void sample_free(LeafSample *sample)
 {
     array_free(&sample->rows);
     array_free(&sample->ranks);
     array_free(&sample->by_score);
 }
 
-VECTORISED static void rank_member(Sample *sample, const Rows *rows, size_t member)
+VECTORISED static void rank_member(LeafSample *sample, const RowStore *rows, size_t member)
 {
     size_t width = rows->width;
     const int *members = sample->rows.items;
@@ -33,7 +33,7 @@ VECTORISED static void rank_member(Sample *sample, const Rows *rows, size_t memb
     }
 }
 
-static void sort_first(const Sample *sample, const Rows *rows, int column, size_t count,
+static void sort_first(const LeafSample *sample, const RowStore *rows, int column, size_t count,
                        Pooled *sorted)
 {
     for (size_t i = 0; i < count; i++)
@@ -41,7 +41,7 @@ static void sort_first(const Sample *sample, const Rows *rows, int column, size_
             (Pooled){rows_at(rows, sample->rows.items[i])[column], (int)i};
 }
 
-static void rank_by_merging(Sample *sample, const Rows *rows, size_t ranked)
+static void rank_by_merging(LeafSample *sample, const RowStore *rows, size_t ranked)
 {
     size_t count = sample->rows.count;
     Pooled *sorted = NEW_ARRAY(Pooled, count);
@@ -51,7 +51,8 @@ static void rank_by_merging(Sample *sample, const Rows *rows, size_t ranked)
             sorted[i] = (Pooled){rows_at(rows, sample->rows.items[i])[column], (int)i};
         pooled_sort(sorted + ranked, count - ranked);
         for (size_t rank = 0, old = 0, fresh = ranked; rank < count; rank++) {
-            bool is_old = fresh == count || (old < ranked && sorted[old].value <= sorted[fresh].value);
+            bool is_old =
+                fresh == count || (old < ranked && sorted[old].value <= sorted[fresh].value);
             size_t member = sorted[is_old ? old++ : fresh++].member;
             sample->ranks.items[member * rows->width + column] = (int32_t)rank;
         }
@@ -59,7 +60,7 @@ static void rank_by_merging(Sample *sample, const Rows *rows, size_t ranked)
     free(sorted);
 }
 
-void sample_rank(Sample *sample, const Rows *rows)
+void sample_rank(LeafSample *sample, const RowStore *rows)
 {
     size_t count = sample->rows.count;
     size_t ranked = sample->ranks.count / rows->width;
@@ -72,12 +73,12 @@ void sample_rank(Sample *sample, const Rows *rows)
             rank_member(sample, rows, ranked++);
 }
 
-void sample_sort(const Sample *sample, const Rows *rows, int column, Pooled *sorted)
+void sample_sort(const LeafSample *sample, const RowStore *rows, int column, Pooled *sorted)
 {
     sort_first(sample, rows, column, sample->rows.count, sorted);
 }
 
-void sample_sort_scores(Sample *sample, const double *scores, Pooled *sorted)
+void sample_sort_scores(LeafSample *sample, const double *scores, Pooled *sorted)
 {
     size_t count = sample->rows.count;
     for (int member = (int)sample->by_score.count; member < (int)count; member++)
@@ -91,7 +92,7 @@ void sample_sort_scores(Sample *sample, const double *scores, Pooled *sorted)
 }
 
 /* A member's new rank is the number of members of its own side that stood before it. */
-static void divide_ranks(Sample *sample, Sample *upper, const Rows *rows, Split split)
+static void divide_ranks(LeafSample *sample, LeafSample *upper, const RowStore *rows, Split split)
 {
     size_t width = rows->width;
     size_t ranked = sample->ranks.count / width;
@@ -114,7 +115,7 @@ static void divide_ranks(Sample *sample, Sample *upper, const Rows *rows, Split 
     }
     sample->ranks.count = 0;
     for (size_t i = 0; i < ranked; i++) {
-        Sample *side = goes_up[i] ? upper : sample;
+        LeafSample *side = goes_up[i] ? upper : sample;
         array_reserve(&side->ranks, side->ranks.count + width);
         memmove(&side->ranks.items[side->ranks.count], &ranks[i * width], width * sizeof *ranks);
         side->ranks.count += width;
@@ -122,7 +123,7 @@ static void divide_ranks(Sample *sample, Sample *upper, const Rows *rows, Split 
     free(goes_up);
 }
 
-void row_list_divide(RowList *list, RowList *upper, const Rows *rows, int offset, Split split)
+void row_list_divide(RowList *list, RowList *upper, const RowStore *rows, int offset, Split split)
 {
     size_t count = list->count;
     size_t moved = 0;
@@ -140,7 +141,7 @@ void row_list_divide(RowList *list, RowList *upper, const Rows *rows, int offset
     }
 }
 
-void sample_divide(Sample *sample, Sample *upper, const Rows *rows, Split split)
+void sample_divide(LeafSample *sample, LeafSample *upper, const RowStore *rows, Split split)
 {
     sample->by_score.count = 0;
     if (sample->ranks.count > 0)
@@ -148,7 +149,7 @@ void sample_divide(Sample *sample, Sample *upper, const Rows *rows, Split split)
     row_list_divide(&sample->rows, &upper->rows, rows, 0, split);
 }
 
-bool sample_is_divided(const Sample *sample, const Rows *rows, Split split)
+bool sample_is_divided(const LeafSample *sample, const RowStore *rows, Split split)
 {
     size_t uppers = 0;
     for (size_t i = 0; i < sample->rows.count; i++)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/engine.h"
-#include "models/tiramola/significance.h"
+#include "models/tiramola/judge.h"
 
 enum {
     MOST_QVALUES = 20000000, /* states times actions, at the start */
@@ -27,6 +27,12 @@ typedef enum {
     CRITERION_QVALUE_DIFFERENCE,
     CRITERION_INFO_GAIN,
 } Criterion;
+
+static inline bool criterion_tests_cuts(Criterion criterion)
+{
+    return criterion == CRITERION_ANY_POINT || criterion == CRITERION_MEDIAN_POINT ||
+           criterion == CRITERION_MAX_POINT;
+}
 
 typedef enum {
     STRATEGY_NONE,
@@ -70,7 +76,7 @@ typedef struct {
 
     /* These follow from the rest. */
     List sub_grids; /* of Grid: MDP-CD's in order, or MDP's one */
-    Columns columns;
+    RowLayout columns;
     Judge judge;
     size_t least_watched; /* the smallest sample that is worth a Watch; changes no decision */
 } TiramolaSettings;

@@ -15,7 +15,7 @@ typedef struct {
 struct Settlement {
     size_t settled_at; /* the size of the sample then */
     size_t members;    /* that are settled or listed as unsettled */
-    Group *settled[2];
+    RowGroup *settled[2];
     RowList witnesses[2]; /* of the settled that end in each leaf, the one nearest to the pivot */
     ARRAY(Unsettled) unsettled;
 
@@ -114,7 +114,7 @@ static double form_groups(const Settlement *self, Splitter *splitter, const Scor
 static bool last_rank_test_holds(const Settlement *self, const Splitter *splitter, double crossed)
 {
     const Judge *judge = &splitter->settings->judge;
-    const Group *bad = splitter->pair[0], *good = splitter->pair[1];
+    const RowGroup *bad = splitter->pair[0], *good = splitter->pair[1];
     double newer = (double)(self->members - self->tested_at);
     double further = crossed * (double)self->tested_at + newer * greater(bad->count, good->count);
     bool holds = self->tested_at > 0;
@@ -129,9 +129,10 @@ static bool last_rank_test_holds(const Settlement *self, const Splitter *splitte
 }
 
 /* Returns whether any column is significant. */
-static bool test_ranks(Settlement *self, Splitter *splitter, Sample *sample, const Scoring *scoring)
+static bool test_ranks(Settlement *self, Splitter *splitter, LeafSample *sample,
+                       const Scoring *scoring)
 {
-    const Group *bad = splitter->pair[0], *good = splitter->pair[1];
+    const RowGroup *bad = splitter->pair[0], *good = splitter->pair[1];
     splitter_reserve(splitter, self->members);
     for (size_t i = 0; i < self->members; i++)
         splitter->groups[i] = is_good(scoring, sample->rows.items[i]);
@@ -152,7 +153,7 @@ static bool test_ranks(Settlement *self, Splitter *splitter, Sample *sample, con
     return significant;
 }
 
-bool settlement_rules_out(Settlement *self, Splitter *splitter, Sample *sample,
+bool settlement_rules_out(Settlement *self, Splitter *splitter, LeafSample *sample,
                           const Scoring *scoring)
 {
     if (!is_still_settled(self, &sample->rows, scoring))
@@ -160,7 +161,7 @@ bool settlement_rules_out(Settlement *self, Splitter *splitter, Sample *sample,
     while (self->members < sample->rows.count)
         array_push(&self->unsettled, (Unsettled){sample->rows.items[self->members++]});
     double crossed = form_groups(self, splitter, scoring);
-    const Group *bad = splitter->pair[0], *good = splitter->pair[1];
+    const RowGroup *bad = splitter->pair[0], *good = splitter->pair[1];
     if (lesser(bad->count, good->count) < splitter->settings->min_measurements)
         return true;
     if (test_uses_ranks(splitter->settings->stat_test))

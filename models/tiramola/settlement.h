@@ -11,5 +11,5 @@ Settlement *settlement_create(const Splitter *splitter);
 void settlement_destroy(Settlement *settlement); /* may be NULL */
 
 /* True only if mid_point is certain to find no split. */
-bool settlement_rules_out(Settlement *self, Splitter *splitter, Sample *sample,
+bool settlement_rules_out(Settlement *self, Splitter *splitter, LeafSample *sample,
                           const Scoring *scoring);

@@ -1,12 +1,13 @@
-/* The four two-sided tests of whether two samples differ, and the choice of the most significant
- * of many candidate splits.
+/* The four two-sided tests of whether two samples differ.
  *
  * A p-value costs a hundred times what its statistic does, so a test comes in two halves: gather
- * the Evidence, then judge it. Judging works out p only when cheap bounds leave the answer open. */
+ * the Evidence here, then judge it (judge.h). */
 #pragma once
 
-#include "models/tiramola/scores.h"
-#include "models/tiramola/tree.h"
+#include "models/tiramola/ties.h"
+
+#include <stddef.h>
+#include <stdint.h>
 
 typedef enum { TEST_STUDENT, TEST_WELCH, TEST_MANN_WHITNEY, TEST_KOLMOGOROV_SMIRNOV } StatTest;
 
@@ -21,8 +22,6 @@ typedef struct {
     double freedom;   /* of a t-test */
     double overlap;   /* of a rank test: the pairs that do not tell the samples apart */
 } Evidence;
-
-double evidence_p(StatTest test, Evidence evidence);
 
 /* Running sums of a sample, counted from its first member: a constant sample then has exactly its
  * mean and no variance, and a large offset costs no digits. Empty when zeroed. */
@@ -112,51 +111,7 @@ Evidence rank_evidence(StatTest test, const Pooled *sorted, size_t count, Contra
 bool ranks_may_reach(StatTest test, double count_a, double count_b, double overlap,
                      double longest_tie, double bar);
 
-/* A rank test from its parts. `excess` is U less its mean, and `gap` is Kolmogorov's D. */
+/* A rank test from its parts. `excess` is U less its mean. */
 double mann_whitney_variance(double count_a, double count_b, double untied_share);
 Evidence mann_whitney_evidence(double excess, double variance);
-double kolmogorov_scale(double count_a, double count_b); /* statistic = (scale * gap)² */
-
-/* A test at a level. */
-typedef struct {
-    StatTest test;
-    double level;    /* the largest p that is significant; a p of 1 never is */
-    double hopeless; /* no statistic below this is significant */
-    double certain;  /* any strength above this is */
-} Judge;
-
-Judge judge_of(StatTest test, double level);
-bool judge_accepts(const Judge *judge, Evidence evidence);
-
-typedef struct {
-    Evidence evidence;
-    double strength; /* at most */
-    Split split;
-} Entrant;
-
-/* Finds the significant split of lowest p; of equals, the first entered. Set `judge`, and leave the
- * rest zero. */
-typedef struct {
-    const Judge *judge;
-    double bar; /* a statistic below this cannot win */
-    double lead;
-    ARRAY(Entrant) entrants;
-} Contest;
-
-static inline void contest_open(Contest *contest)
-{
-    contest->bar = contest->judge->hopeless;
-    contest->lead = 0;
-    contest->entrants.count = 0;
-}
-
-/* A t² below this cannot win with so many degrees of freedom, or fewer. It is the start of the
- * series for the t² at which Wallace's upper bound on z² reaches the bar. */
-static inline double contest_least_t2(const Contest *contest, double per_freedom)
-{
-    double x = contest->bar * per_freedom;
-    return contest->bar * (1 + x * (0.5 + x * (1.0 / 6)));
-}
-
-void contest_enter(Contest *contest, Evidence evidence, Split split);
-bool contest_winner(const Contest *contest, Split *split);
+double kolmogorov_scale(double count_a, double count_b); /* statistic = (scale * D)² */

@@ -2,7 +2,7 @@
 
 _Static_assert(VOCABULARY_MOST_METRICS <= 1 << LINK_COLUMN_BITS, "a link must hold any column");
 
-int columns_find(const Columns *columns, int metric)
+int column_of_metric(const RowLayout *columns, int metric)
 {
     for (int i = 0; i < columns->count; i++)
         if (columns->metrics[i] == metric)
@@ -41,7 +41,7 @@ static void cut_evenly(Tree *tree, const int *leaves, int count, int column,
 static int *cut_every_leaf(Tree *tree, int *leaves, const GridAxis *axis)
 {
     int count = tree_leaf_count(tree);
-    int column = columns_find(tree->columns, axis->metric);
+    int column = column_of_metric(tree->columns, axis->metric);
     int *children = NEW_ARRAY(int, (size_t)count * axis->bins);
     for (int i = 0; i < count; i++) {
         int *siblings = &children[i * axis->bins];
@@ -56,7 +56,7 @@ static int *cut_every_leaf(Tree *tree, int *leaves, const GridAxis *axis)
     return children;
 }
 
-void tree_plant(Tree *tree, const Columns *columns, const Grid *initial)
+void tree_plant(Tree *tree, const RowLayout *columns, const Grid *initial)
 {
     *tree = (Tree){columns, .root = ~0};
     array_push(&tree->places, -1);

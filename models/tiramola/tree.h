@@ -12,7 +12,7 @@ typedef struct {
     int splittable;     /* the first columns, from `parameters`; the rest serve initial cuts */
     int count;
     int width; /* the count, rounded up to whole Lanes */
-} Columns;
+} RowLayout;
 
 typedef struct {
     int column;
@@ -35,7 +35,7 @@ typedef struct {
 } Fork;
 
 typedef struct {
-    const Columns *columns;
+    const RowLayout *columns;
     Link root;
     ARRAY(Fork) forks;    /* in the order in which they were made */
     ARRAY(int) places;    /* of the link to each leaf: 2 * fork + side, or -1 for the root */
@@ -44,16 +44,16 @@ typedef struct {
 } Tree;
 
 /* Makes the tree that the axes of `initial` cut out of a single leaf. */
-void tree_plant(Tree *tree, const Columns *columns, const Grid *initial);
+void tree_plant(Tree *tree, const RowLayout *columns, const Grid *initial);
 void tree_free(Tree *tree);
 
 /* The lower child keeps the leaf's number. Returns that of the upper one. */
 int tree_split(Tree *tree, int leaf, Split split);
 
 /* The column that holds a metric, or -1. */
-int columns_find(const Columns *columns, int metric);
+int column_of_metric(const RowLayout *columns, int metric);
 
-static inline void row_fill(double *row, const Columns *columns, const double *metrics)
+static inline void row_fill(double *row, const RowLayout *columns, const double *metrics)
 {
     const int *next = columns->metrics;
     for (double *end = row + columns->width; row < end; row += LANES, next += LANES)

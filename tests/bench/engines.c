@@ -123,5 +123,6 @@ void bench_engines(void)
     for (size_t test = 1; test < COUNT_OF(tests); test++) {
         time_steady_cluster("mid_point", test);
         time_steady_cluster("any_point", test);
+        time_steady_cluster("median_point", test);
     }
 }

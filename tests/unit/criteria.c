@@ -14,8 +14,8 @@ typedef struct {
 typedef struct {
     TiramolaSettings settings;
     Splitter splitter;
-    Sample sample;
-    Step steps[MOST + 1];
+    LeafSample sample;
+    TreeStep steps[MOST + 1];
     double pivot;
 } Trial;
 
@@ -92,7 +92,7 @@ static double measurement(const Trial *trial, size_t member, int column)
     return rows_at(&trial->splitter.rows, trial->sample.rows.items[member])[column];
 }
 
-static const Step *step_of(const Trial *trial, size_t member)
+static const TreeStep *step_of(const Trial *trial, size_t member)
 {
     return &trial->steps[trial->sample.rows.items[member]];
 }
@@ -143,7 +143,7 @@ static double slow_cost(const Trial *trial, Split split)
     for (int i = 0; i < 2 * ACTIONS; i++)
         sides[i % 2][i / 2].count = 0;
     for (size_t i = 0; i < trial->sample.rows.count; i++) {
-        const Step *step = step_of(trial, i);
+        const TreeStep *step = step_of(trial, i);
         Numbers *side =
             &sides[measurement(trial, i, split.column) >= split.threshold][step->action];
         side->items[side->count++] = step->reward;
@@ -223,7 +223,7 @@ static void add_member(Trial *trial, Stream *stream, double signal, bool whole_r
     bool pooled = trial->settings.criterion == CRITERION_QVALUE_DIFFERENCE;
     int action = pooled ? (int)stream_below(stream, ACTIONS) : BEST;
     double reward = 3 * stream_uniform(stream) + signal * action * (row[0] + (row[1] > 1));
-    trial->steps[number] = (Step){0, action, 100 + (whole_rewards ? round(reward) : reward)};
+    trial->steps[number] = (TreeStep){0, action, 100 + (whole_rewards ? round(reward) : reward)};
 }
 
 static int compare_with_slow_way(Trial *trial)
@@ -259,8 +259,8 @@ static int try_sample(Criterion criterion, StatTest test, int members, Stream *s
         add_member(&trial, stream, signal, whole_rewards);
         splits += i == members - 1 || i == members + 2 ? compare_with_slow_way(&trial) : 0;
     }
-    Sample lower = trial.sample;
-    trial.sample = (Sample){0};
+    LeafSample lower = trial.sample;
+    trial.sample = (LeafSample){0};
     sample_divide(&lower, &trial.sample, &trial.splitter.rows, (Split){3, 1e6 + 300});
     splits += compare_with_slow_way(&trial);
     sample_free(&lower);
@@ -284,18 +284,19 @@ static void every_criterion_and_test_finds_the_split_of_its_definition(void **st
     }
 }
 
-enum { LONGEST = 900, LEAVES = 4 };
+enum { LONGEST = 750, LEAVES = 4 };
 
 /* A leaf that is never split, whatever its attempts find. */
 typedef struct {
     TiramolaSettings settings;
     Splitter splitter;
-    Sample sample;
-    Step steps[LONGEST + 1];
+    LeafSample sample;
+    TreeStep steps[LONGEST + 1];
     double values[LEAVES];
     Stream stream;
-    int style; /* of the rewards: even, whole, skewed, or all the same */
-    double restlessness;
+    int style;           /* of the rewards: even, whole, skewed, or all the same */
+    double restlessness; /* of the values */
+    bool turns_sharply;  /* from no slope to a step, with each member as telling as it can be */
 } Vigil;
 
 /* The columns are continuous, tied, nearly constant and constant. */
@@ -310,10 +311,15 @@ static void add_visit(Vigil *vigil, double slope)
     row[2] = stream_below(stream, 100) == 0;
     row[3] = 7;
     double even = 3 * stream_uniform(stream) + slope * (row[0] - 0.5);
+    if (vigil->turns_sharply)
+        even = 3 * stream_uniform(stream) +
+               (number > LONGEST * 2 / 3) * slope * (row[0] < 0.5 ? -1 : 1);
     const double rewards[] = {even, round(even), exp(even), 1};
     vigil->steps[number].reward = 100 + rewards[vigil->style];
     vigil->steps[number + 1].leaf = (int)stream_below(stream, 1 + number / 100 % LEAVES);
-    if (row[0] > 0.9)
+    if (vigil->turns_sharply) /* so that the values can make a step too */
+        vigil->steps[number + 1].leaf = (row[0] < 0.5) * (stream_below(stream, 4) != 0);
+    else if (row[0] > 0.9)
         vigil->steps[number + 1].leaf = (int)stream_below(stream, 2);
     vigil->values[stream_below(stream, LEAVES)] +=
         vigil->restlessness * (stream_uniform(stream) - 0.5);
@@ -329,14 +335,15 @@ static void keep_vigil(Criterion criterion, StatTest test, int variant, int coun
                     .stat_test = test,
                     .columns = {NULL, LANES, LANES, LANES},
                     .judge = judge_of(test, levels[variant % 3])},
-                   .values = {0, 0.3, 0.5, -0.4},
+                   .values = {0, 0.01, 0.5, -0.4},
                    .stream = {(uint64_t)variant},
                    .style = variant % 4,
-                   .restlessness = restlessness[variant / 4 % 4]};
+                   .restlessness = restlessness[variant < 20 ? variant / 4 % 4 : 3],
+                   .turns_sharply = variant >= 16};
     splitter_init(&vigil.splitter, &vigil.settings);
     Watch *watch = watch_create(&vigil.splitter);
     int last_found = -LONGEST;
-    double slope = variant % 3 ? 1 : 4;
+    double slope = variant % 3 && !vigil.turns_sharply ? 1 : 4;
     for (int visit = 0; visit < LONGEST; visit++) {
         /* So that the statistics keep crossing their limit. */
         add_visit(&vigil, visit - last_found < 40 ? -slope : slope);
@@ -358,7 +365,7 @@ static void keep_vigil(Criterion criterion, StatTest test, int variant, int coun
 
 static void a_watch_rules_out_many_attempts_and_none_that_would_split(void **state)
 {
-    enum { VARIANTS = 16 };
+    enum { VARIANTS = 24 };
     for (Criterion criterion = CRITERION_MID_POINT; criterion <= CRITERION_MAX_POINT; criterion++) {
         for (StatTest test = TEST_STUDENT; test <= TEST_KOLMOGOROV_SMIRNOV; test++) {
             int counts[2] = {0};

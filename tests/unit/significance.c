@@ -1,5 +1,5 @@
 /* The statistical tests, and the bounds that stand in for them. */
-#include "models/tiramola/significance.h"
+#include "models/tiramola/judge.h"
 #include "sim/core/random.h"
 #include "tests/support/support.h"
 

@@ -297,9 +297,9 @@ static void watching_large_samples_changes_no_decision(void **state)
     static const int loads[] = {1, 4, 1000000};
     int64_t splits = 0;
     for (int i = 0; i < 192; i++) {
-        const char *keys = formatted(
-            TREE "model: MDP-DT, criterion: %s, stat_test: %s, consider_transitions: %s",
-            criteria[i % 4], tests[i / 4 % 4], i / 16 % 2 ? "yes" : "no");
+        const char *keys =
+            formatted(TREE "model: MDP-DT, criterion: %s, stat_test: %s, consider_transitions: %s",
+                      criteria[i % 4], tests[i / 4 % 4], i / 16 % 2 ? "yes" : "no");
         Agent agents[] = {started(keys, 0), started(keys, 0)};
         for (int j = 0; j < 2; j++) {
             ((TiramolaSettings *)((Learner *)agents[j].engine)->settings)->least_watched =
