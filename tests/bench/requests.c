@@ -22,25 +22,26 @@ static const char *ideal(int nodes, int cpus, const char *more)
     return formatted("profile: ideal, vms: {initial: %d}, cpus: %d%s", nodes, cpus, more);
 }
 
+static void time_shape(int nodes, int cpus, int percent_load)
+{
+    time_requests(formatted("%d x M/M/%d, %d%% load", nodes, cpus, percent_load),
+                  ideal(nodes, cpus, ""), 10.0 * percent_load * nodes * cpus, "", true);
+}
+
 void bench_requests(void)
 {
-    static const int shapes[][2] = {{1, 1},    {1, 64},    {16, 4},   {16, 16},
-                                    {16, 64},  {2, 64},    {5, 33},   {1000, 1},
-                                    {1000, 8}, {1000, 64}, {16, 256}, {1, 1024}};
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        int nodes = shapes[i][0], cpus = shapes[i][1];
-        time_requests(formatted("%d x M/M/%d", nodes, cpus), ideal(nodes, cpus, ""),
-                      800.0 * nodes * cpus, "", true);
-    }
+    static const int nodes[] = {1, 2, 16, 1000, 10000}, cpus[] = {1, 4, 16, 64, 128, 256, 1024};
+    static const int percent_loads[] = {80, 98, 150};
+    for (size_t load = 0; load < COUNT_OF(percent_loads); load++)
+        for (size_t i = 0; i < COUNT_OF(nodes); i++)
+            for (size_t k = 0; k < COUNT_OF(cpus); k++)
+                time_shape(nodes[i], cpus[k], percent_loads[load]);
     static const char *const services[] = {"constant", "uniform, sd: 0.3ms", "lognormal, sd: 1.3ms",
                                            "gamma, sd: 2ms"};
     for (size_t i = 0; i < COUNT_OF(services); i++)
         time_requests(formatted("16 x M/G/4, %s", services[i]),
                       ideal(16, 4, formatted(", service: {distribution: %s}", services[i])), 51200,
                       "", true);
-    time_requests("16 x M/M/4, overloaded", ideal(16, 4, ""), 100000, "", true);
-    time_requests("16 x M/M/64, 95% busy", ideal(16, 64, ""), 950.0 * 16 * 64, "", true);
-    time_requests("1 x M/M/1024, 98% busy", ideal(1, 1024, ""), 980.0 * 1024, "", true);
     time_requests("1000 x M/M/1, 0.1% busy", ideal(1000, 1, ""), 1000, "", true);
     time_requests("hbase, open loop, Zipfian keys", "clients: {threads: 0}", 20000, ", workload: c",
                   true);
