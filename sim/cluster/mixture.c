@@ -14,29 +14,29 @@ void mixture_add(Mixture *mixture, const Sojourns *sojourns)
     double count = sojourns->count;
     if (count <= 0)
         return;
-    if (!mixture->pool_of_bin)
-        mixture->pool_of_bin = NEW_ARRAY(uint16_t, BINS);
+    if (!mixture->part_of_bin)
+        mixture->part_of_bin = NEW_ARRAY(uint16_t, BINS);
     double varying_s = sojourns->random_s + sojourns->service_s;
     float mean_s = (float)(sojourns->fixed_s + varying_s);
     int bin = sojourns->fixed_s > varying_s ? WIDE_BINS + octave_bin(mean_s, NARROW_BITS)
                                             : octave_bin(mean_s, WIDE_BITS);
-    if (!mixture->pool_of_bin[bin]) {
-        array_push(&mixture->pools, (Sojourns){0});
-        mixture->pool_of_bin[bin] = (uint16_t)mixture->pools.count;
+    if (!mixture->part_of_bin[bin]) {
+        array_push(&mixture->parts, (Sojourns){0});
+        mixture->part_of_bin[bin] = (uint16_t)mixture->parts.count;
     }
-    Sojourns *pool = &mixture->pools.items[mixture->pool_of_bin[bin] - 1];
-    pool->count += count;
-    pool->fixed_s += count * sojourns->fixed_s;
-    pool->chance += count * sojourns->chance;
-    pool->random_s += count * sojourns->random_s;
-    pool->service_s += count * sojourns->service_s;
+    Sojourns *part = &mixture->parts.items[mixture->part_of_bin[bin] - 1];
+    part->count += count;
+    part->fixed_s += count * sojourns->fixed_s;
+    part->chance += count * sojourns->chance;
+    part->random_s += count * sojourns->random_s;
+    part->service_s += count * sojourns->service_s;
 }
 
 void mixture_free(Mixture *mixture)
 {
-    array_free(&mixture->pools);
-    free(mixture->pool_of_bin);
-    mixture->pool_of_bin = NULL;
+    array_free(&mixture->parts);
+    free(mixture->part_of_bin);
+    mixture->part_of_bin = NULL;
 }
 
 /* A service time whose mean is 1. */
@@ -129,18 +129,18 @@ static double waiting_tail(const Shape *shape, double chance, double wait, doubl
 static double count_beyond(const Mixture *mixture, const Shape *shape, double time_s)
 {
     double beyond = 0;
-    for (size_t i = 0; i < mixture->pools.count; i++) {
-        const Sojourns *pool = &mixture->pools.items[i];
-        double time = (time_s * pool->count - pool->fixed_s) / pool->service_s;
-        double chance = pool->chance / pool->count;
+    for (size_t i = 0; i < mixture->parts.count; i++) {
+        const Sojourns *part = &mixture->parts.items[i];
+        double time = (time_s * part->count - part->fixed_s) / part->service_s;
+        double chance = part->chance / part->count;
         if (time <= 0) {
-            beyond += pool->count;
-        } else if (chance < 1e-12 || pool->random_s < 1e-12 * pool->service_s) {
-            beyond += pool->count * service_tail(shape, time);
+            beyond += part->count;
+        } else if (chance < 1e-12 || part->random_s < 1e-12 * part->service_s) {
+            beyond += part->count * service_tail(shape, time);
         } else {
-            double wait = pool->random_s / (chance * pool->service_s);
-            beyond += (pool->count - pool->chance) * service_tail(shape, time) +
-                      pool->chance * waiting_tail(shape, chance, wait, time);
+            double wait = part->random_s / (chance * part->service_s);
+            beyond += (part->count - part->chance) * service_tail(shape, time) +
+                      part->chance * waiting_tail(shape, chance, wait, time);
         }
     }
     return beyond;
@@ -161,10 +161,10 @@ static Probe probe(const Mixture *mixture, const Shape *shape, double sought, do
 double mixture_quantile_s(const Mixture *mixture, const Distribution *service, double share)
 {
     double count = 0, sum_s = 0;
-    for (size_t i = 0; i < mixture->pools.count; i++) {
-        const Sojourns *pool = &mixture->pools.items[i];
-        count += pool->count;
-        sum_s += pool->fixed_s + pool->random_s + pool->service_s;
+    for (size_t i = 0; i < mixture->parts.count; i++) {
+        const Sojourns *part = &mixture->parts.items[i];
+        count += part->count;
+        sum_s += part->fixed_s + part->random_s + part->service_s;
     }
     if (count == 0)
         return NAN;

@@ -1,5 +1,5 @@
 /* The distribution of latency in fluid fidelity: a mixture of what each worker gave in each stretch
- * of time. Parts with almost the same mean are pooled, so its memory is bounded. */
+ * of time. Parts with almost the same mean are joined, so its memory is bounded. */
 #pragma once
 
 #include "base/memory.h"
@@ -15,8 +15,8 @@ typedef struct {
 
 /* Empty when zeroed. */
 typedef struct {
-    ARRAY(Sojourns) pools; /* every field but the count is a sum, weighted by count */
-    uint16_t *pool_of_bin; /* counted from 1 */
+    ARRAY(Sojourns) parts; /* every field but the count is a sum, weighted by count */
+    uint16_t *part_of_bin; /* counted from 1 */
 } Mixture;
 
 void mixture_add(Mixture *mixture, const Sojourns *sojourns);
