@@ -121,9 +121,12 @@ static Population populate(Loop *loop, double rate, double shielding)
 static Branch *bottleneck(const Loop *loop)
 {
     Branch *busiest = loop->branches;
-    for (size_t i = 1; i < loop->count; i++)
-        if (branch_load(&loop->branches[i], 1) > branch_load(busiest, 1))
-            busiest = &loop->branches[i];
+    double most = 0;
+    for (Branch *branch = loop->branches; branch < loop->branches + loop->count; branch++) {
+        double load = branch_load(branch, 1);
+        busiest = load > most ? branch : busiest;
+        most = greater(load, most);
+    }
     return busiest;
 }
 

@@ -1,6 +1,7 @@
 /* gmond's collection groups: when each is read, what a reading gives, and when it is sent. */
 #pragma once
 
+#include "base/extremes.h"
 #include "base/units.h"
 #include "sim/core/random.h"
 #include "sim/ganglia/levels.h"
@@ -38,10 +39,11 @@ static inline Datagram group_read(const Group *group, Reading *reading)
 {
     double values[GROUP_MOST_METRICS] = {0};
     group->read(reading, values);
+    const double rounder = 0x1p52; /* a sum this large has no bits left for a fraction */
     Datagram datagram;
 #pragma GCC unroll 5
     for (int i = 0; i < GROUP_MOST_METRICS; i++)
-        datagram.steps[i] = (double)llrint((values[i] > 0 ? values[i] : 0) * group->precision);
+        datagram.steps[i] = greater(values[i] * group->precision + rounder, rounder) - rounder;
     return datagram;
 }
 
@@ -49,8 +51,9 @@ static inline Datagram group_read(const Group *group, Reading *reading)
 static inline bool group_moved(const Group *group, const Datagram *before, const Datagram *now)
 {
     bool moved = false;
-    for (int i = 0; i < group->count; i++)
-        moved |=
-            fabs(now->steps[i] - before->steps[i]) >= group->value_thresholds[i] * group->precision;
+#pragma GCC unroll 5
+    for (int i = 0; i < GROUP_MOST_METRICS; i++)
+        moved |= (i < group->count) & (fabs(now->steps[i] - before->steps[i]) >=
+                                       group->value_thresholds[i] * group->precision);
     return moved;
 }
