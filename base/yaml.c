@@ -8,10 +8,22 @@
 #include <libfyaml.h>
 
 typedef struct {
-    const Node *node;
+    Node node;
     size_t values; /* that it expands to */
     int height;    /* levels of nesting within it */
 } Anchor;
+
+/* Each key's text is kept once, however many maps have it. */
+typedef struct {
+    const char *text;
+    size_t last_map; /* the number of the last that was found to have it */
+} Key;
+
+/* A member of a list or map whose end has not come yet. */
+typedef struct {
+    Member member;
+    int key; /* its number */
+} Pending;
 
 typedef struct {
     Arena *arena;
@@ -19,16 +31,19 @@ typedef struct {
     Error *error;
     struct fy_parser *parser;
     struct fy_diag *diagnostics;
-    Names anchor_names;
+    Names anchor_names, key_names;
     ARRAY(Anchor) anchors;
-    size_t values;
+    ARRAY(Key) keys;
+    ARRAY(Pending) pending; /* the innermost collection's come last */
+    Text scalar;            /* the latest, until it is kept */
+    size_t values, maps;
     int deepest; /* the deepest level reached within the value being read */
     long line;
 } Builder;
 
-typedef ARRAY(Member) Members;
+typedef enum { FAILED, FOUND, ENDED } Progress;
 
-static const Node *read_value(Builder *builder, struct fy_event *event, int depth);
+static bool read_value(Builder *builder, struct fy_event *event, int depth, Node *value);
 
 static Origin here(const Builder *builder)
 {
@@ -51,75 +66,114 @@ static struct fy_event *next_event(Builder *builder)
     return NULL;
 }
 
-/* Reads the next value, or leaves it NULL at the end of its list, map or stream. */
-static bool next_value(Builder *builder, int depth, const Node **value)
+/* The text of a scalar lasts only until the next one is read, unless it is kept. */
+static Progress next_value(Builder *builder, int depth, Node *value)
 {
     struct fy_event *event = next_event(builder);
     if (!event)
-        return false;
-    bool ended = event->type == FYET_SEQUENCE_END || event->type == FYET_MAPPING_END;
-    *value = ended ? NULL : read_value(builder, event, depth);
+        return FAILED;
+    Progress progress = ENDED;
+    if (event->type != FYET_SEQUENCE_END && event->type != FYET_MAPPING_END)
+        progress = read_value(builder, event, depth, value) ? FOUND : FAILED;
     fy_parser_event_free(builder->parser, event);
-    return ended || *value;
+    return progress;
 }
 
-static bool read_items(Builder *builder, int depth, Members *members)
+static const Node *keep(Builder *builder, Node node)
 {
-    const Node *item = NULL;
-    while (next_value(builder, depth, &item)) {
-        if (!item)
-            return true;
-        array_push(members, (Member){NULL, item, item->origin});
-    }
-    return false;
+    if (node.text && node.text == builder->scalar.bytes)
+        node.text = arena_text(builder->arena, node.text);
+    return arena_copy(builder->arena, &node, sizeof node);
+}
+
+static int key_number(Builder *builder, const char *text)
+{
+    size_t number = (size_t)names_add(&builder->key_names, text);
+    if (number == builder->keys.count)
+        array_push(&builder->keys, (Key){arena_text(builder->arena, text)});
+    return (int)number;
+}
+
+/* Whether the map that is ending has not had this key before. */
+static bool claim_key(Builder *builder, int number)
+{
+    Key *key = &builder->keys.items[number];
+    bool unclaimed = key->last_map != builder->maps;
+    key->last_map = builder->maps;
+    return unclaimed;
+}
+
+static bool read_items(Builder *builder, int depth)
+{
+    Node item;
+    Progress progress;
+    while ((progress = next_value(builder, depth, &item)) == FOUND)
+        array_push(&builder->pending, (Pending){{NULL, keep(builder, item), item.origin}});
+    return progress == ENDED;
 }
 
 /* The merge key "<<": takes over the members that the map does not set itself. */
-static bool inherit(Builder *builder, const Node *source, Names *keys, Members *members)
+static bool inherit(Builder *builder, const Node *source)
 {
     if (source->kind != NODE_MAP && source->kind != NODE_LIST)
         return fail_at(builder->error, source->origin, "'<<' needs a map or a list of maps");
-    for (const Member *member = source->members; member < source->members + source->count;
-         member++) {
-        if (!member->key && !inherit(builder, member->value, keys, members))
+    for (size_t i = 0; i < source->count; i++) {
+        const Member *member = &source->members[i];
+        if (!member->key && !inherit(builder, member->value))
             return false;
-        if (member->key && (size_t)names_add(keys, member->key) == members->count)
-            array_push(members, *member);
+        if (member->key && claim_key(builder, key_number(builder, member->key)))
+            array_push(&builder->pending, (Pending){*member});
     }
     return true;
 }
 
-static bool read_pairs(Builder *builder, int depth, Names *keys, Members *members)
+/* `first` is the map's first pending member, and `inherited` may be NULL. */
+static bool end_map(Builder *builder, size_t first, const Node *inherited)
 {
-    const Node *key = NULL, *value = NULL, *inherited = NULL;
-    while (next_value(builder, depth, &key)) {
-        if (!key)
-            return !inherited || inherit(builder, inherited, keys, members);
-        if (!key->text)
-            return fail_at(builder->error, key->origin, "a key must be text");
-        if (!next_value(builder, depth, &value) || !value)
-            return false;
-        if (!key->quoted && !inherited && same_text(key->text, "<<"))
-            inherited = value;
-        else if ((size_t)names_add(keys, key->text) < members->count)
-            return fail_at(builder->error, key->origin, "the key '%s' appears twice", key->text);
-        else
-            array_push(members, (Member){key->text, value, key->origin});
+    builder->maps++;
+    for (size_t i = first; i < builder->pending.count; i++) {
+        const Pending *pending = &builder->pending.items[i];
+        if (!claim_key(builder, pending->key))
+            return fail_at(builder->error, pending->member.origin, "the key '%s' appears twice",
+                           pending->member.key);
     }
-    return false;
+    return !inherited || inherit(builder, inherited);
 }
 
-static const Node *read_collection(Builder *builder, NodeKind kind, int depth)
+static bool read_pairs(Builder *builder, int depth)
+{
+    size_t first = builder->pending.count;
+    const Node *inherited = NULL;
+    Node key, value;
+    Progress progress;
+    while ((progress = next_value(builder, depth, &key)) == FOUND) {
+        if (!key.text)
+            return fail_at(builder->error, key.origin, "a key must be text");
+        int number = key_number(builder, key.text);
+        if (next_value(builder, depth, &value) != FOUND)
+            return false;
+        Member member = {builder->keys.items[number].text, keep(builder, value), key.origin};
+        if (!key.quoted && !inherited && same_text(member.key, "<<"))
+            inherited = member.value;
+        else
+            array_push(&builder->pending, (Pending){member, number});
+    }
+    return progress == ENDED && end_map(builder, first, inherited);
+}
+
+static bool read_collection(Builder *builder, NodeKind kind, int depth, Node *node)
 {
     Origin origin = here(builder);
-    Members members = {0};
-    Names keys = {0};
-    bool ok = kind == NODE_MAP ? read_pairs(builder, depth + 1, &keys, &members)
-                               : read_items(builder, depth + 1, &members);
-    const Node *node = node_collection(builder->arena, kind, members.items, members.count, origin);
-    array_free(&members);
-    names_free(&keys);
-    return ok ? node : NULL;
+    size_t first = builder->pending.count;
+    if (!(kind == NODE_MAP ? read_pairs : read_items)(builder, depth + 1))
+        return false;
+    size_t count = builder->pending.count - first;
+    Member *members = ARENA_ARRAY(builder->arena, Member, count);
+    for (size_t i = 0; i < count; i++)
+        members[i] = builder->pending.items[first + i].member;
+    builder->pending.count = first;
+    *node = (Node){kind, .origin = origin, .count = count, .members = members};
+    return true;
 }
 
 static bool means_null(const char *text)
@@ -127,17 +181,18 @@ static bool means_null(const char *text)
     return !*text || same_text(text, "~") || same_text(text, "null");
 }
 
-static const Node *read_scalar(Builder *builder, struct fy_token *token)
+static Node read_scalar(Builder *builder, struct fy_token *token)
 {
     size_t length = 0;
     const char *text = token ? fy_token_get_text(token, &length) : "";
-    Node node = {NODE_SCALAR, .origin = here(builder)};
-    node.text = arena_string(builder->arena, text, length);
+    text_clear(&builder->scalar);
+    text_append(&builder->scalar, text, length);
+    Node node = {NODE_SCALAR, .origin = here(builder), .text = builder->scalar.bytes};
     node.quoted = token && fy_token_scalar_style(token) != FYSS_PLAIN;
     if (!node.quoted && means_null(node.text))
         node.kind = NODE_NULL;
     builder->values += length / 64; /* so that aliases cannot multiply a long text either */
-    return arena_copy(builder->arena, &node, sizeof node);
+    return node;
 }
 
 static bool within_limits(Builder *builder, size_t values, int depth)
@@ -153,15 +208,15 @@ static bool within_limits(Builder *builder, size_t values, int depth)
     return true;
 }
 
-static const Node *read_alias(Builder *builder, const char *name, int depth)
+static bool read_alias(Builder *builder, const char *name, int depth, Node *value)
 {
     int number = names_find(&builder->anchor_names, name);
-    if (number < 0) {
-        error_set(builder->error, here(builder), "the alias *%s has no anchor before it", name);
-        return NULL;
-    }
+    if (number < 0)
+        return fail_at(builder->error, here(builder), "the alias *%s has no anchor before it",
+                       name);
     const Anchor *anchor = &builder->anchors.items[number];
-    return within_limits(builder, anchor->values, depth + anchor->height) ? anchor->node : NULL;
+    *value = anchor->node;
+    return within_limits(builder, anchor->values, depth + anchor->height);
 }
 
 static void remember(Builder *builder, struct fy_token *name, Anchor anchor)
@@ -172,37 +227,38 @@ static void remember(Builder *builder, struct fy_token *name, Anchor anchor)
     builder->anchors.items[number] = anchor;
 }
 
-static const Node *read_value(Builder *builder, struct fy_event *event, int depth)
+static bool read_value(Builder *builder, struct fy_event *event, int depth, Node *value)
 {
     if (event->type == FYET_ALIAS)
-        return read_alias(builder, fy_token_get_text0(event->alias.anchor), depth);
+        return read_alias(builder, fy_token_get_text0(event->alias.anchor), depth, value);
     size_t values_before = builder->values;
     int deepest_before = builder->deepest;
     builder->deepest = depth;
     if (!within_limits(builder, 1, depth))
-        return NULL;
+        return false;
 
-    const Node *node = NULL;
+    bool ok = true;
     struct fy_token *anchor = NULL;
     if (event->type == FYET_SCALAR) {
-        node = read_scalar(builder, event->scalar.value);
+        *value = read_scalar(builder, event->scalar.value);
         anchor = event->scalar.anchor;
     } else if (event->type == FYET_MAPPING_START) {
-        node = read_collection(builder, NODE_MAP, depth);
+        ok = read_collection(builder, NODE_MAP, depth, value);
         anchor = event->mapping_start.anchor;
     } else {
-        node = read_collection(builder, NODE_LIST, depth);
+        ok = read_collection(builder, NODE_LIST, depth, value);
         anchor = event->sequence_start.anchor;
     }
-    if (node && anchor)
+    if (ok && anchor)
         remember(builder, anchor,
-                 (Anchor){node, builder->values - values_before, builder->deepest - depth});
+                 (Anchor){*keep(builder, *value), builder->values - values_before,
+                          builder->deepest - depth});
     builder->deepest = deepest_before > builder->deepest ? deepest_before : builder->deepest;
-    return node;
+    return ok;
 }
 
-/* Passes over the marks around documents to the next one's content, if there is any. */
-static bool next_document(Builder *builder, const Node **document)
+/* Passes over the marks around documents to the next one's content. */
+static Progress next_document(Builder *builder, Node *document)
 {
     for (struct fy_event *event; (event = next_event(builder));) {
         enum fy_event_type type = event->type;
@@ -210,27 +266,35 @@ static bool next_document(Builder *builder, const Node **document)
         if (type == FYET_DOCUMENT_START)
             return next_value(builder, 0, document);
         if (type == FYET_STREAM_END)
-            return true;
+            return ENDED;
     }
-    return false;
+    return FAILED;
 }
 
 static const Node *read_stream(Builder *builder)
 {
-    const Node *document = NULL;
-    if (!next_document(builder, &document))
-        return NULL;
-    if (!document)
-        return arena_copy(builder->arena, &(Node){.origin = {builder->file, 1}}, sizeof(Node));
-    for (const Node *another = NULL; next_document(builder, &another); another = NULL) {
-        if (!another)
-            return document;
-        if (another->kind != NODE_NULL) {
-            error_set(builder->error, another->origin, "a second document; a file may hold one");
-            break;
+    Node node = {NODE_NULL, .origin = {builder->file, 1}};
+    Progress progress = next_document(builder, &node);
+    const Node *document = keep(builder, node);
+    while (progress == FOUND && (progress = next_document(builder, &node)) == FOUND) {
+        if (node.kind != NODE_NULL) {
+            error_set(builder->error, node.origin, "a second document; a file may hold one");
+            return NULL;
         }
     }
-    return NULL;
+    return progress == ENDED ? document : NULL;
+}
+
+static void builder_free(Builder *builder)
+{
+    fy_parser_destroy(builder->parser);
+    fy_diag_destroy(builder->diagnostics);
+    names_free(&builder->anchor_names);
+    names_free(&builder->key_names);
+    array_free(&builder->anchors);
+    array_free(&builder->keys);
+    array_free(&builder->pending);
+    text_free(&builder->scalar);
 }
 
 const Node *yaml_parse(Arena *arena, const char *bytes, size_t length, const char *file,
@@ -262,11 +326,8 @@ const Node *yaml_parse(Arena *arena, const char *bytes, size_t length, const cha
     fy_parser_set_string(builder.parser, source.bytes, source.length);
 
     const Node *document = read_stream(&builder);
-    fy_parser_destroy(builder.parser);
+    builder_free(&builder);
     text_free(&source);
-    fy_diag_destroy(builder.diagnostics);
-    names_free(&builder.anchor_names);
-    array_free(&builder.anchors);
     return document;
 }
 
