@@ -46,7 +46,7 @@ static const Setting block_settings[] = {
      .meaning = "The user whose limit the VMs count against."},
     {"label", &setting_text, offsetof(Block, settings.service.label),
      .meaning = "The label of the nodes that the VMs run on, in place of the queue's default."},
-    {"jobs", &setting_list, offsetof(Block, settings.jobs), .element = &setting_training_job,
+    {"jobs", &setting_training_jobs, offsetof(Block, settings.jobs),
      .meaning = "XLearning jobs, or series of them."},
     {"job_trace", &setting_list, offsetof(Block, settings.traces), .element = &setting_sls_trace,
      .meaning =

@@ -113,6 +113,17 @@ static Text small_jobs(void)
     return study;
 }
 
+static Text small_jobs_listed(void)
+{
+    Text study = cluster("");
+    text_add(&study, "\n  jobs:\n");
+    for (int job = 0; job < 500000; job++)
+        text_printf(&study,
+                    "    - {queue: q%d, submit: %dms, duration: %ds, worker: {memory_mb: 8192}}\n",
+                    job * 37 % QUEUES, job * 80, 300 + job % 600 * 7919 % 600);
+    return study;
+}
+
 /* Every request goes to all of them. */
 static Text ten_subclusters(void)
 {
@@ -141,6 +152,7 @@ void bench_yarn(void)
     measure("a million, in 100,000 jobs listed one by one", listed(100000, ""), goal);
     measure("those jobs with preemption", listed(100000, PREEMPTION), goal);
     measure("a million, in 500,000 jobs of one worker", small_jobs(), goal);
+    measure("as many, listed one by one", small_jobs_listed(), goal);
     measure("a million, in two users' backlogs", two_backlogs(), goal);
     measure("a million SLS tasks in overload", tasks(10, cluster("")), goal);
     measure("the same with preemption", tasks(10, cluster(PREEMPTION)), goal);

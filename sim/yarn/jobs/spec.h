@@ -47,11 +47,9 @@ typedef struct {
 /* In the order in which they are asked for. */
 typedef enum { ROLE_PS, ROLE_WORKER, ROLE_CHIEF, ROLE_EVALUATOR, ROLE_COUNT } Role;
 
+/* What a job's gang is made of, and how its master runs it. */
 typedef struct {
-    JobSpec job;
-    Origin origin;
     RoleSpec roles[ROLE_COUNT];
-    Distribution duration;
     bool distribution_strategy;
     int most_attempts, most_containers;
     double tolerated_failures;
@@ -59,10 +57,17 @@ typedef struct {
 
     /* What follows from the type. */
     bool tensorflow, allows_ps, workers_depend;
+} GangSpec;
+
+typedef struct {
+    JobSpec job;
+    Origin origin;
+    Distribution duration;
+    const GangSpec *gang; /* shared by the entries that are written alike */
 } TrainingSpec;
 
-/* One entry of `yarn.jobs`, into a TrainingSpec. */
-extern const SettingType setting_training_job;
+/* `yarn.jobs`, into a List of TrainingSpec. */
+extern const SettingType setting_training_jobs;
 extern const JobKind training_kind;
 
 /* SLS */

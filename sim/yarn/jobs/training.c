@@ -9,7 +9,7 @@ typedef struct {
 
 /* One attempt. Its needs are numbered as the roles are. */
 typedef struct {
-    const TrainingSpec *spec;
+    const GangSpec *spec;
     Gang gang;
     int stage; /* the role being gathered, or ROLE_COUNT */
     int granted, held, lost;
@@ -21,14 +21,14 @@ typedef struct {
     EventId expiry;
 } Training;
 
-static const TrainingSpec *spec_of(const Job *job)
+static const TrainingSpec *entry_of(const Job *job)
 {
     return (const TrainingSpec *)job->spec;
 }
 
 static Gang gang_of(const Job *job)
 {
-    const TrainingSpec *spec = spec_of(job);
+    const GangSpec *spec = entry_of(job)->gang;
     const RoleSpec *roles = spec->roles, *worker = &roles[ROLE_WORKER];
     int workers = worker->count, servers = roles[ROLE_PS].count;
     if (worker->most_count > workers) {
@@ -49,7 +49,7 @@ static Gang gang_of(const Job *job)
 static bool accept_job(Job *job, Error *why)
 {
     static const char *const role_names[] = {"ps", "worker", "chief", "evaluator"};
-    const TrainingSpec *spec = spec_of(job);
+    const GangSpec *spec = entry_of(job)->gang;
     Gang gang = gang_of(job);
     Resource most = job_home_tree(job)->most_allocation;
     for (Role role = 0; role < ROLE_COUNT; role++)
@@ -136,7 +136,7 @@ static void plan_crashes(Job *job)
         const App *app = job->proxy.apps[i];
         for (Container *held = app ? app->containers.newest : NULL; held; held = held->older)
             if (held->ask != app->master)
-                job_plan_crash(job, &spec_of(job)->roles[held->ask->tag], held, held->tag,
+                job_plan_crash(job, &entry_of(job)->gang->roles[held->ask->tag], held, held->tag,
                                on_crash);
     }
 }
@@ -144,16 +144,15 @@ static void plan_crashes(Job *job)
 static void launch(Job *job)
 {
     Training *training = job->state;
-    const TrainingSpec *spec = training->spec;
     count_idle(job);
     training->launched = true;
     job_mark_started(job);
     if (training->fatal_loss) {
-        set_next_step(job, spec->detection_delay, on_loss_noticed);
+        set_next_step(job, training->spec->detection_delay, on_loss_noticed);
         return;
     }
-    set_next_step(job, distribution_draw(&spec->duration, seed_numbered(job->seed, DRAW_DURATION)),
-                  on_finish);
+    Seed seed = seed_numbered(job->seed, DRAW_DURATION);
+    set_next_step(job, distribution_draw(&entry_of(job)->duration, seed), on_finish);
     plan_crashes(job);
 }
 
@@ -205,7 +204,7 @@ static void granted(Job *job, Container *container)
 
 static void start(Job *job)
 {
-    const TrainingSpec *spec = spec_of(job);
+    const GangSpec *spec = entry_of(job)->gang;
     Training training = {spec, gang_of(job), .stage = -1, .began = job_now(job),
                          .counted = job_now(job)};
     job->state = duplicate(&training, sizeof training);
