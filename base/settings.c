@@ -53,13 +53,18 @@ static bool check_key(Reader *reader, const Setting *const *tables, const Member
     return true;
 }
 
+static const char *first_key(const Setting *table)
+{
+    return table->type == &setting_inline ? first_key(table->members) : table->name;
+}
+
 bool settings_check_keys(Reader *reader, const Setting *const *tables, const Node *map)
 {
     if (!map || map->kind == NODE_NULL)
         return true;
     if (map->kind != NODE_MAP)
         return reader_fail(reader, map, "expected keys and values, as in {%s: ...}",
-                           tables[0]->name);
+                           first_key(tables[0]));
     for (size_t i = 0; i < map->count; i++)
         if (!check_key(reader, tables, &map->members[i]))
             return false;
