@@ -17,7 +17,7 @@ static bool check_jobs(const YarnSettings *settings, const YarnSetup *setup, Err
 {
     double count = 0;
     for (size_t i = 0; i < settings->jobs.count; i++) {
-        const JobSpec *job = &((const TrainingSpec *)settings->jobs.items)[i].job;
+        const JobSpec *job = &yarn_job_at(settings, i)->job;
         count += series_length(job, setup);
         if (isinf(count))
             return fail(error,
@@ -26,7 +26,7 @@ static bool check_jobs(const YarnSettings *settings, const YarnSetup *setup, Err
                         job->name);
     }
     for (size_t i = 0; i < settings->traces.count; i++)
-        count += (double)((const SlsTrace *const *)settings->traces.items)[i]->submissions;
+        count += (double)yarn_trace_at(settings, i)->submissions;
     return count <= MOST_JOBS ||
            fail(error, "a run would have %.0f jobs, more than the limit of %d", count, MOST_JOBS);
 }
@@ -37,20 +37,17 @@ static bool can_host(const SubclusterSpec *spec, const ServiceSpec *service, Res
 {
     const QueueTree *tree = spec->tree;
     const QueueSpec *leaf = queue_tree_find_leaf(tree, service->queue, why);
-    Shape shape;
+    ContainerShape shape;
     if (!leaf || !queue_shape(tree, leaf, size, service->label, &shape, why))
         return false;
     if (leaf->stopped)
         return fail(why, "%s is stopped", leaf->path);
 
-    Calculator calculator = {tree->dominant};
+    Calculator calculator = {tree->dominant, subcluster_total(spec, shape.label)};
     bool some_node_fits = false;
-    for (const NodeGroup *group = spec->groups; group < spec->groups + spec->group_count; group++) {
-        if (group->label == shape.label && group->count) {
-            calculator.total = plus(calculator.total, times(group->size, group->count));
-            some_node_fits |= fits(&calculator, shape.size, group->size);
-        }
-    }
+    for (const NodeGroup *group = spec->groups; group < spec->groups + spec->group_count; group++)
+        some_node_fits |= group->label == shape.label && group->count &&
+                          fits(&calculator, shape.size, group->size);
     if (!some_node_fits)
         return fail(why, "no node that %s uses has room for %s", leaf->path,
                     resource_text(shape.size, tree->dominant).text);
@@ -80,7 +77,7 @@ bool yarn_check(const YarnSettings *settings, const Resource *container, const Y
     if (!check_jobs(settings, setup, error))
         return false;
     if (!container)
-        return settings->jobs.count || settings->traces.count ||
+        return yarn_has_jobs(settings) ||
                fail(error, "a study without a load needs yarn.jobs or yarn.job_trace");
     if (check_service(settings, *container, error))
         return true;

@@ -96,14 +96,13 @@ static double mean_of(double sum, double count)
 
 static void summarize(const Yarn *yarn, Table *table)
 {
-    const Workload *workload = &yarn->workload;
+    const Roster *roster = &yarn->roster;
     Tally tally = {.first_submission = TIME_NEVER, .last_end = TIME_UNSET};
-    for (size_t i = 0; i < workload->records.count; i++) {
-        const JobRecord *job = &workload->records.items[i];
-        if (job->end == TIME_UNSET || job->end >= workload->evaluation_start)
+    for (size_t i = 0; i < roster->records.count; i++) {
+        const JobRecord *job = &roster->records.items[i];
+        if (job->end == TIME_UNSET || job->end >= roster->evaluation_start)
             count_job(yarn, job, &tally);
     }
-    bool has_jobs = yarn->settings->jobs.count || yarn->settings->traces.count;
     const double of_jobs[] = {
         tally.submitted,
         tally.succeeded,
@@ -113,10 +112,10 @@ static void summarize(const Yarn *yarn, Table *table)
         isnan(tally.wait_sum_s) ? NAN : percentile_95(tally.waits.items, tally.waits.count),
         mean_of(tally.turnaround_sum_s, tally.succeeded),
         tally.unfinished > 0 ? NAN : seconds_between(tally.first_submission, tally.last_end),
-        workload->scored_idle_s / to_seconds(HOUR),
+        roster->scored_idle_s / to_seconds(HOUR),
     };
     for (size_t i = 0; i < COUNT_OF(of_jobs); i++)
-        table_add_number(table, has_jobs ? of_jobs[i] : NAN);
+        table_add_number(table, yarn_has_jobs(yarn->settings) ? of_jobs[i] : NAN);
     table_add_number(table, (double)yarn->preemptions);
     table_add_number(table, yarn->setup.service.granted ? (double)yarn->service_preemptions : NAN);
     table_add_number(table, mean_of(yarn->held_mb_s, yarn->live_mb_s));
@@ -125,14 +124,14 @@ static void summarize(const Yarn *yarn, Table *table)
 
 void yarn_report(Yarn *yarn, const YarnReport *report)
 {
-    Workload *workload = &yarn->workload;
+    Roster *roster = &yarn->roster;
     yarn_count_memory(yarn);
     yarn->closed = true;
-    workload_close(workload, !yarn->setup.service.granted && yarn_idle(yarn));
+    roster_close(roster, !yarn->setup.service.granted && yarn_idle(yarn));
     summarize(yarn, report->summary);
     Text name = {0};
-    for (size_t i = 0; report->jobs && i < workload->records.count; i++)
-        add_job(yarn, &workload->records.items[i], &name, report->jobs);
+    for (size_t i = 0; report->jobs && i < roster->records.count; i++)
+        add_job(yarn, &roster->records.items[i], &name, report->jobs);
     text_free(&name);
     if (report->queue_usage)
         usage_list(yarn, report->queue_usage);

@@ -123,13 +123,13 @@ static inline bool exceeds(const Calculator *calculator, Resource a, Resource b)
                                 : a.memory_mb > b.memory_mb;
 }
 
-/* These two pick one whole operand, the first on a tie. */
-static inline Resource lesser(const Calculator *calculator, Resource a, Resource b)
+/* Unlike each_min() and each_max(), these pick one whole operand: the first on a tie. */
+static inline Resource whole_min(const Calculator *calculator, Resource a, Resource b)
 {
     return exceeds(calculator, a, b) ? b : a;
 }
 
-static inline Resource greater(const Calculator *calculator, Resource a, Resource b)
+static inline Resource whole_max(const Calculator *calculator, Resource a, Resource b)
 {
     return exceeds(calculator, b, a) ? b : a;
 }

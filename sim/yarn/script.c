@@ -36,7 +36,7 @@ static void on_change(void *context, int64_t change)
     const Target *target = context;
     Yarn *yarn = target->subcluster->yarn;
     yarn->scripted_changes--;
-    yarn->workload.last_progress = yarn->setup.events->now;
+    yarn->roster.last_progress = yarn->setup.events->now;
     change_outages(target, (int)change);
     if (target->group == WHOLE_SUBCLUSTER)
         yarn_resend(yarn);
@@ -94,7 +94,7 @@ static void plan_arrival(Series *series, Time time, int64_t copy)
     Yarn *yarn = series->yarn;
     const Arrivals *arrivals = &series->spec->arrivals;
     if (copy == arrivals->count ||
-        time >= time_min(scripted_time(&yarn->setup, arrivals->until), 3 * TIME_LIMIT))
+        time >= time_min(scripted_time(&yarn->setup, arrivals->until), LATEST_JOB_TIME))
         return;
     yarn->open_series++;
     events_schedule(yarn->setup.events, time, RANK_CHANGE, on_arrival, series, copy);
@@ -106,12 +106,12 @@ static void on_arrival(void *context, int64_t copy)
     Yarn *yarn = series->yarn;
     const Arrivals *arrivals = &series->spec->arrivals;
     Time now = yarn->setup.events->now, gap = 0;
-    if (now == 0 && !yarn->workload.records.count)
+    if (now == 0 && !yarn->roster.records.count)
         yarn_settle(yarn); /* the initial VMs come before any job */
     yarn->open_series--;
     do {
         Seed seed = seed_numbered(series->seed, copy);
-        workload_submit(&yarn->workload, series->spec, (int)copy++, seed);
+        roster_submit(&yarn->roster, series->spec, (int)copy++, seed);
         gap = distribution_draw(&arrivals->gap, seed_numbered(seed, DRAW_GAP));
     } while (gap == 0 && copy != arrivals->count);
     plan_arrival(series, now + gap, copy);
@@ -131,10 +131,9 @@ void yarn_start_script(Yarn *yarn)
     Seed jobs = seed_named(yarn->setup.seed, "jobs"),
          traces = seed_named(yarn->setup.seed, "traces");
     for (size_t i = 0; i < settings->jobs.count; i++)
-        start_series(yarn, &((const TrainingSpec *)settings->jobs.items)[i].job,
-                     seed_numbered(jobs, i));
+        start_series(yarn, &yarn_job_at(settings, i)->job, seed_numbered(jobs, i));
     for (size_t i = 0; i < settings->traces.count; i++) {
-        const SlsTrace *trace = ((const SlsTrace *const *)settings->traces.items)[i];
+        const SlsTrace *trace = yarn_trace_at(settings, i);
         for (size_t j = 0; j < trace->job_count; j++)
             start_series(yarn, &trace->jobs[j].job, seed_numbered(seed_numbered(traces, i), j));
     }

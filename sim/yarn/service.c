@@ -66,14 +66,14 @@ void yarn_release(Yarn *yarn, int64_t container)
     Container *held = yarn->service.containers.items[container];
     yarn->service.containers.items[container] = NULL;
     if (held)
-        scheduler_release(held);
+        container_release(held);
 }
 
 static int64_t headroom_in(const Scheduler *scheduler, const ServiceSpec *spec, Resource container)
 {
     const QueueTree *tree = scheduler->tree;
     Error why;
-    Shape shape;
+    ContainerShape shape;
     const QueueSpec *leaf = queue_tree_find_leaf(tree, spec->queue, &why);
     if (!leaf || !queue_shape(tree, leaf, container, spec->label, &shape, &why))
         return 0;

@@ -56,16 +56,11 @@ static const Setting block_settings[] = {
     {0},
 };
 
-static const SlsTrace *trace_at(const YarnSettings *settings, size_t index)
-{
-    return ((const SlsTrace *const *)settings->traces.items)[index];
-}
-
 static int trace_nodes(const YarnSettings *settings)
 {
     int64_t most = 0;
     for (size_t i = 0; i < settings->traces.count; i++)
-        most = most_of(most, trace_at(settings, i)->node_count);
+        most = most_of(most, yarn_trace_at(settings, i)->node_count);
     return (int)most;
 }
 
@@ -174,7 +169,7 @@ static bool resolve_jobs(Reader *reader, const Node *node, YarnSettings *setting
         note_queue(reader, settings, job->queue, spec->origin);
     }
     for (size_t i = 0; i < settings->traces.count; i++) {
-        const SlsTrace *trace = trace_at(settings, i);
+        const SlsTrace *trace = yarn_trace_at(settings, i);
         for (size_t j = 0; j < trace->queues->list.count; j++)
             note_queue(reader, settings, trace->queues->list.items[j],
                        node_get(node, "job_trace")->origin);

@@ -54,6 +54,21 @@ struct YarnSettings {
     Names *queue_names; /* as the jobs and the service spell them */
 };
 
+static inline const TrainingSpec *yarn_job_at(const YarnSettings *settings, size_t index)
+{
+    return (const TrainingSpec *)settings->jobs.items + index;
+}
+
+static inline const SlsTrace *yarn_trace_at(const YarnSettings *settings, size_t index)
+{
+    return ((const SlsTrace *const *)settings->traces.items)[index];
+}
+
+static inline bool yarn_has_jobs(const YarnSettings *settings)
+{
+    return settings->jobs.count || settings->traces.count;
+}
+
 /* The keys of a SubclusterSpec but its outages. */
 extern const Setting subcluster_settings[];
 extern const Setting outage_settings[];
@@ -63,3 +78,6 @@ extern const Setting outage_settings[];
  * `trace_nodes`. */
 bool subcluster_resolve(Reader *reader, const Node *place, const SubclusterSpec *shared,
                         int trace_nodes, SubclusterSpec *subcluster);
+
+/* The size of a partition when all its nodes are up. */
+Resource subcluster_total(const SubclusterSpec *subcluster, int label);

@@ -32,7 +32,7 @@ struct Yarn {
     Arena arena;
     Subcluster *subclusters;
     Federation federation;
-    Workload workload;
+    Roster roster;
     Service service;
     bool pass_due, closed;
     EventId next_generation;

@@ -117,17 +117,25 @@ static bool check_nodes(Reader *reader, const Node *place, const SubclusterSpec 
     return outages_check(reader, node_blame(place, "outages"), spec->outages);
 }
 
+Resource subcluster_total(const SubclusterSpec *subcluster, int label)
+{
+    Resource total = {0};
+    for (int i = 0; i < subcluster->group_count; i++)
+        if (subcluster->groups[i].label == label)
+            total = plus(total, times(subcluster->groups[i].size, subcluster->groups[i].count));
+    return total;
+}
+
 /* Vector mode has things to say about how the shares come out, once all the nodes are there. */
 static void remark_on_shares(Reader *reader, const SubclusterSpec *spec)
 {
     const QueueTree *tree = spec->tree;
-    Resource *totals = ARENA_ARRAY(reader->arena, Resource, queue_tree_label_count(tree));
     QueueShare *shares = ARENA_ARRAY(reader->arena, QueueShare, tree->queue_count);
-    for (const NodeGroup *group = spec->groups; group < spec->groups + spec->group_count; group++)
-        totals[group->label] = plus(totals[group->label], times(group->size, group->count));
-    for (int label = 0; label < queue_tree_label_count(tree); label++)
-        if (!is_nothing(totals[label]))
-            queue_shares_compute(tree, label, totals[label], shares, reader->warnings);
+    for (int label = 0; label < queue_tree_label_count(tree); label++) {
+        Resource total = subcluster_total(spec, label);
+        if (!is_nothing(total))
+            queue_shares_compute(tree, label, total, shares, reader->warnings);
+    }
 }
 
 bool subcluster_resolve(Reader *reader, const Node *place, const SubclusterSpec *shared,

@@ -24,7 +24,7 @@ void usage_note(void *context, Queue *leaf)
     row->guaranteed_mb = leaf->share->guaranteed.memory_mb;
     row->maximum_mb = leaf->share->maximum.memory_mb;
     row->preemptions = leaf->preemptions;
-    row->active_apps = leaf->partition->scheduler->leaves[leaf->spec->number].active_apps;
+    row->active_apps = leaf_apps(leaf)->active_apps;
     row->waiting_apps = leaf->waiting_apps;
 }
 

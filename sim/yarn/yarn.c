@@ -45,7 +45,7 @@ static void schedule_generation(Yarn *yarn)
 void yarn_resend(Yarn *yarn)
 {
     service_resend(yarn);
-    workload_resend(&yarn->workload);
+    roster_resend(&yarn->roster);
 }
 
 void yarn_count_memory(Yarn *yarn)
@@ -134,8 +134,8 @@ Yarn *yarn_create(const YarnSettings *settings, const YarnSetup *setup)
     yarn->setup = *setup;
     yarn->federation.count = settings->subcluster_count;
     yarn->federation.policies = policy_book_copy(&settings->policies);
-    yarn->workload =
-        (Workload){setup->events, &yarn->federation, settings->ids, setup->evaluation_start};
+    yarn->roster =
+        (Roster){setup->events, &yarn->federation, settings->ids, setup->evaluation_start};
     yarn->subclusters = ARENA_ARRAY(&yarn->arena, Subcluster, settings->subcluster_count);
     for (int i = 0; i < settings->subcluster_count; i++)
         add_subcluster(yarn, i);
@@ -149,7 +149,7 @@ void yarn_destroy(Yarn *yarn)
     if (!yarn)
         return;
     yarn->closed = true;
-    workload_free(&yarn->workload);
+    roster_free(&yarn->roster);
     service_stop(yarn);
     for (int i = 0; i < yarn->federation.count; i++)
         scheduler_destroy(yarn->federation.schedulers[i]);
@@ -163,7 +163,7 @@ void yarn_destroy(Yarn *yarn)
  * victim takes it back. That is so when nothing has ended for longer than anything lasts. */
 static bool goes_in_circles(const Yarn *yarn)
 {
-    Time patience = yarn->workload.longest_timer;
+    Time patience = yarn->roster.longest_timer;
     for (int i = 0; i < yarn->federation.count; i++) {
         const PreemptionSettings *preemption = &yarn->federation.schedulers[i]->tree->preemption;
         patience = time_max(patience, preemption->wait + preemption->interval);
@@ -171,13 +171,13 @@ static bool goes_in_circles(const Yarn *yarn)
     if (yarn->settings->generator.kind != GENERATOR_NO_OP)
         patience = time_max(patience, yarn->settings->generator.interval);
     return !yarn->pass_due && !yarn->scripted_changes &&
-           (yarn->setup.events->now - yarn->workload.last_progress - HOUR) / 4 > patience;
+           (yarn->setup.events->now - yarn->roster.last_progress - HOUR) / 4 > patience;
 }
 
 bool yarn_idle(const Yarn *yarn)
 {
     if (yarn->open_series)
         return false;
-    return !yarn->workload.oldest || events_next_time(yarn->setup.events) == TIME_NEVER ||
+    return !yarn->roster.oldest || events_next_time(yarn->setup.events) == TIME_NEVER ||
            goes_in_circles(yarn);
 }

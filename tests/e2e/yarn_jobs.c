@@ -29,6 +29,22 @@ static void roles_that_the_type_lacks_are_dropped(void **state)
     assert_near(usage_at(database, "root.default", 300, "used_mb"), 4 * 1024, 0);
 }
 
+static void listed_jobs_share_only_what_they_write_alike(void **state)
+{
+    const char *database =
+        run_yarn(ROOMY ", jobs: [{name: a, user: u, submit: 5s, duration: 1m, worker: {count: 2}}, "
+                       "{duration: 2m, worker: {count: 2}}, {duration: 3m, worker: {count: 3}}, "
+                       "{duration: 4m, worker: {count: 2}, type: mpi}, {duration: 5m}]");
+    assert_string_equal(
+        query_text(database,
+                   "SELECT group_concat(printf('%s %s %s %d %d %d', job, user, type, "
+                   "submit_s, run_s, containers), ', ') FROM (SELECT * FROM jobs ORDER BY job)"),
+        "a u XLEARNING 5 60 3, job1 default XLEARNING 0 120 3, job2 default XLEARNING 0 180 4, "
+        "job3 default MPI 0 240 3, job4 default XLEARNING 0 300 2");
+    write_file("bad.yaml", "yarn: {nodes: {}, jobs: [{duration: 1m}, 5]}");
+    assert_contains(refusal_of(tirasim("run", "bad.yaml")), "as in {name: ...}");
+}
+
 static void two_gangs_block_each_other_until_one_times_out(void **state)
 {
     const char *database = run_yarn("nodes: {count: 2}, properties: {root.default.ordering-policy: "
@@ -257,6 +273,7 @@ static void the_example_studies_run(void **state)
 }
 
 RUN_TESTS(TEST(a_gang_gathers_in_stages), TEST(roles_that_the_type_lacks_are_dropped),
+          TEST(listed_jobs_share_only_what_they_write_alike),
           TEST(two_gangs_block_each_other_until_one_times_out),
           TEST(a_loss_counts_by_role_and_type), TEST(retries_ask_for_more_memory),
           TEST(only_a_crashed_master_counts_against_the_attempts),

@@ -35,11 +35,14 @@ static void aliases_and_merge_keys_work(void **state)
 {
     assert_string_equal(as_json(node_get(yaml("a: &x {p: 1, q: 2}\nb: {<<: *x, q: 3}"), "b")),
                         "{\"q\":3,\"p\":1}");
+    assert_string_equal(as_json(yaml("&k a: &v b\n*v : {a: *k, b: {a: *v}}")),
+                        "{\"a\":\"b\",\"b\":{\"a\":\"a\",\"b\":{\"a\":\"b\"}}}");
 }
 
 static void faults_are_refused_with_their_line(void **state)
 {
     assert_contains(refusal("a: 1\nb: 2\na: 3\n"), "f.yaml:3: the key 'a' appears twice");
+    assert_contains(refusal("a: 1\nb: {a: 2}\na: 3\n"), "f.yaml:3: the key 'a' appears twice");
     assert_contains(refusal("a: 1\n# caf\xE9\nb: 2\n"), "f.yaml:2: this is not UTF-8");
     assert_contains(refusal("a: 1\n---\nb: 2\n"), "f.yaml:3: a second document");
     assert_contains(refusal("a: 1\nb: %_CPU_usage\n"), "f.yaml:2: not valid YAML");

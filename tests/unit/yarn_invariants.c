@@ -167,7 +167,7 @@ static void audit_growth(void *context, Queue *leaf)
     World *world = subcluster->yarn->setup.service.context;
     const Partition *partition = leaf->partition;
     const Calculator *calculator = &partition->calculator;
-    const Leaf *counts = &partition->scheduler->leaves[leaf->spec->number];
+    const LeafApps *counts = &partition->scheduler->leaves[leaf->spec->number];
     for (size_t i = 0; i < counts->users.count; i++) {
         const Tenant *tenant = &counts->users.items[i]->tenants[partition->label];
         Resource *seen = &world->seen[subcluster->number][partition->label][leaf->spec->number][i];
@@ -233,7 +233,7 @@ static void audit(World *world)
     for (int i = 0; i < world->yarn->federation.count; i++) {
         Scheduler *scheduler = world->yarn->federation.schedulers[i];
         Census census = {0};
-        for (const Leaf *leaf = scheduler->leaves; leaf < scheduler->leaves + QUEUES; leaf++) {
+        for (const LeafApps *leaf = scheduler->leaves; leaf < scheduler->leaves + QUEUES; leaf++) {
             assert_true(leaf->apps >= leaf->active_apps);
             for (const App *app = leaf->first_active; app; app = app->next)
                 count_app(app, &census);
@@ -258,9 +258,9 @@ typedef struct {
 
 static void check_jobs(const Yarn *yarn, Result *result)
 {
-    assert_int_equal(yarn->workload.records.count, 6 * 4 + 6);
-    for (size_t i = 0; i < yarn->workload.records.count; i++) {
-        const JobRecord *job = &yarn->workload.records.items[i];
+    assert_int_equal(yarn->roster.records.count, 6 * 4 + 6);
+    for (size_t i = 0; i < yarn->roster.records.count; i++) {
+        const JobRecord *job = &yarn->roster.records.items[i];
         bool succeeded = job->outcome == JOB_SUCCEEDED;
         assert_true(succeeded || job->reason || job->outcome == JOB_RUNNING);
         if (succeeded && job->spec->kind == &tasks_kind && !same_text(job->spec->type, "stream"))

@@ -88,7 +88,7 @@ static void fill_leaf(Bench *bench, const json_t *queue)
                                  .master = {has_master ? size : 0}};
         bench->apps[number] = app_open(bench->scheduler, &submission, &(Error){0});
         assert_non_null(bench->apps[number]);
-        bench->asks[number] = app_add_ask(bench->apps[number], (Shape){{size, 1}}, 1);
+        bench->asks[number] = app_add_ask(bench->apps[number], (ContainerShape){{size, 1}}, 1);
         ask_set(bench->asks[number], (int)containers - has_master);
         grant_all(bench->scheduler);
     }

@@ -42,11 +42,7 @@ PolicyGenerator policy_generator_read(Properties *properties, const Names *ids)
     static const char *const classes[] = {"NoOpGlobalPolicy", "UniformWeightedLocalityGlobalPolicy",
                                           "LoadBasedGlobalPolicy", NULL};
     Scope scope = {properties, "yarn.federation.gpg.policy.generator."};
-    const char *name = scope_text(scope, "class");
-    int kind = name ? word_position(classes, word_last_component(name)) : GENERATOR_NO_OP;
-    if (kind < 0)
-        scope_refuse(scope, "class", "bad_value", "%sclass must be %s, %s or %s, not '%s'",
-                     scope.prefix, classes[0], classes[1], classes[2], name);
+    GeneratorKind kind = scope_class(scope, "class", classes);
     Time older = scope_duration(scope, "interval-ms", HOUR, MILLISECOND);
     PolicyGenerator generator = {scope_flag(scope, "readonly", false) ? GENERATOR_NO_OP : kind};
     generator.interval = scope_duration(scope, "interval", older, MILLISECOND);

@@ -3,7 +3,7 @@
 
 #include "base/table.h"
 #include "sim/core/random.h"
-#include "sim/yarn/queues/properties.h"
+#include "sim/yarn/queues/scope.h"
 
 /* Sub-clusters are numbered in ascending order of their ids. */
 enum { MOST_SUBCLUSTERS = 64 };

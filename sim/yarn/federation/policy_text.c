@@ -1,9 +1,27 @@
 /* Policies in Hadoop's own two forms: JSON, and one line each. */
 #include "sim/yarn/federation/policy.h"
 
-#include "sim/yarn/json.h"
+#include <jansson.h>
 
 enum { MOST_POLICIES = 100000 };
+
+static bool json_is_given(const json_t *value)
+{
+    return value && !json_is_null(value);
+}
+
+/* Hadoop quotes numbers or not as it pleases. `fallback` if the key is absent or null, and NAN if
+ * it is no number. */
+static double json_lenient_number(const json_t *object, const char *key, double fallback)
+{
+    const json_t *value = json_object_get(object, key);
+    double number = NAN;
+    if (!json_is_given(value))
+        return fallback;
+    if (json_is_number(value))
+        return json_number_value(value);
+    return json_is_string(value) && parse_number(json_string_value(value), &number) ? number : NAN;
+}
 
 static bool set_weight(const PolicySource *source, Origin origin, const char *id, double weight,
                        Weights *weights)

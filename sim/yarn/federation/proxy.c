@@ -77,7 +77,7 @@ static bool reach(Proxy *proxy, Need *need, int subcluster, Error *why)
 {
     if (need->reached & only_subcluster(subcluster))
         return true;
-    Shape shape;
+    ContainerShape shape;
     App *app = open_at(proxy, subcluster, false, why) ? proxy->apps[subcluster] : NULL;
     if (!app ||
         !queue_shape(app->scheduler->tree, app->queue, need->size, need->label, &shape, why)) {

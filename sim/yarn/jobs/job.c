@@ -10,33 +10,33 @@ static void stop_attempt(Job *job)
     proxy_close(&job->proxy);
 }
 
-static void retire(Job *job, JobOutcome outcome, const char *reason)
+static void retire(Job *job)
 {
-    Workload *workload = job->workload;
-    job_record(job)->outcome = outcome;
-    job_record(job)->reason = reason;
+    Roster *roster = job->roster;
     stop_attempt(job);
-    *(job->older ? &job->older->newer : &workload->oldest) = job->newer;
-    *(job->newer ? &job->newer->older : &workload->newest) = job->older;
+    roster->records.items[job->number] = job->record;
+    *(job->older ? &job->older->newer : &roster->oldest) = job->newer;
+    *(job->newer ? &job->newer->older : &roster->newest) = job->older;
     free(job);
 }
 
 void job_end(Job *job, JobOutcome outcome, const char *reason)
 {
     prefetch(job, sizeof *job);
-    job_record(job)->end = job->workload->last_progress = job_now(job);
-    retire(job, outcome,
-           reason ? arena_string(&job->workload->arena, reason, strlen(reason)) : NULL);
+    job->record.end = job->roster->last_progress = job_now(job);
+    job->record.outcome = outcome;
+    job->record.reason = reason ? arena_text(&job->roster->arena, reason) : NULL;
+    retire(job);
 }
 
 static bool begin_attempt(Job *job, Error *why)
 {
     if (!proxy_open(&job->proxy, why))
         return false;
-    job_record(job)->home = job->proxy.home;
-    if (!job_record(job)->attempts && job->spec->kind->accept && !job->spec->kind->accept(job, why))
+    job->record.home = job->proxy.home;
+    if (!job->record.attempts && job->spec->kind->accept && !job->spec->kind->accept(job, why))
         return false;
-    job_record(job)->attempts++;
+    job->record.attempts++;
     return true;
 }
 
@@ -50,33 +50,33 @@ static void restart(Job *job)
 
 void job_fail_attempt(Job *job, int most_attempts, const char *reason)
 {
-    job->workload->last_progress = job_now(job);
+    job->roster->last_progress = job_now(job);
     if (++job->failures < most_attempts)
         restart(job);
     else
         job_end(job, JOB_FAILED, reason);
 }
 
-void workload_submit(Workload *workload, const JobSpec *spec, int copy, Seed seed)
+void roster_submit(Roster *roster, const JobSpec *spec, int copy, Seed seed)
 {
-    Job *job = allocate(1, sizeof *job + workload->federation->count * sizeof(App *));
-    *job = (Job){workload, spec, workload->records.count, .older = workload->newest, .seed = seed};
-    *(workload->newest ? &workload->newest->newer : &workload->oldest) = job;
-    workload->newest = job;
-    workload->last_progress = job_now(job);
-    array_push(&workload->records,
-               (JobRecord){spec, copy, -1, job_now(job), TIME_UNSET, TIME_UNSET});
+    Job *job = allocate(1, sizeof *job + roster->federation->count * sizeof(App *));
+    *job = (Job){roster, spec, roster->records.count, .older = roster->newest, .seed = seed};
+    *(roster->newest ? &roster->newest->newer : &roster->oldest) = job;
+    roster->newest = job;
+    roster->last_progress = job_now(job);
+    job->record = (JobRecord){spec, copy, -1, job_now(job), TIME_UNSET, TIME_UNSET};
+    array_push(&roster->records, job->record);
 
     Submission submission = {spec->queue,
                              spec->user,
                              spec->priority,
-                             ++workload->serial,
+                             (int64_t)roster->records.count,
                              role_size(&spec->master),
                              spec->master.label,
                              spec->one_per_node,
                              .owner = job};
-    int preferred = spec->subcluster ? names_find(workload->subcluster_ids, spec->subcluster) : -1;
-    job->proxy = (Proxy){workload->federation, submission, preferred,
+    int preferred = spec->subcluster ? names_find(roster->subcluster_ids, spec->subcluster) : -1;
+    job->proxy = (Proxy){roster->federation, submission, preferred,
                          stream_of(seed_numbered(seed, DRAW_ROUTE)), job->apps};
     Error why;
     if (!begin_attempt(job, &why))
@@ -85,10 +85,10 @@ void workload_submit(Workload *workload, const JobSpec *spec, int copy, Seed see
 
 EventId job_set_timer(Job *job, Time delay, EventHandler *handler, void *context)
 {
-    Workload *workload = job->workload;
-    workload->longest_timer = time_max(workload->longest_timer, delay);
-    Time time = time_max(job_now(job), time_min(job_now(job) + delay, 3 * TIME_LIMIT));
-    return events_schedule(workload->events, time, RANK_CHANGE, handler, context, 0);
+    Roster *roster = job->roster;
+    roster->longest_timer = time_max(roster->longest_timer, delay);
+    Time time = time_max(job_now(job), time_min(job_now(job) + delay, LATEST_JOB_TIME));
+    return events_schedule(roster->events, time, RANK_CHANGE, handler, context, 0);
 }
 
 void job_plan_crash(Job *job, const RoleSpec *role, Container *container, int64_t number,
@@ -96,7 +96,7 @@ void job_plan_crash(Job *job, const RoleSpec *role, Container *container, int64_
 {
     if (role->crash_after.mean_s == 0)
         return;
-    Seed attempt = seed_numbered(seed_numbered(job->seed, DRAW_CRASH), job_record(job)->attempts);
+    Seed attempt = seed_numbered(seed_numbered(job->seed, DRAW_CRASH), job->record.attempts);
     Time delay = distribution_draw(&role->crash_after, seed_numbered(attempt, number));
     container->timer = job_set_timer(job, delay, handler, container);
 }
@@ -107,17 +107,12 @@ static void on_master_crash(void *container, int64_t subject)
     job_fail_attempt(job, job_home_tree(job)->most_attempts, "its master crashed");
 }
 
-static bool is_master(const Container *container)
-{
-    return container->ask == container->ask->app->master;
-}
-
 void job_granted(Job *job, Container *container)
 {
     prefetch(job, sizeof *job);
     prefetch(job->state, 1);
-    job_record(job)->containers++;
-    if (is_master(container)) {
+    job->record.containers++;
+    if (container_is_master(container)) {
         job_plan_crash(job, &job->spec->master, container, 0, on_master_crash);
         job->spec->kind->start(job);
     } else {
@@ -128,8 +123,8 @@ void job_granted(Job *job, Container *container)
 
 void job_lost(Job *job, const Container *container, Loss cause)
 {
-    job_record(job)->preemptions += cause == LOST_TO_PREEMPTION;
-    if (is_master(container))
+    job->record.preemptions += cause == LOST_TO_PREEMPTION;
+    if (container_is_master(container))
         restart(job); /* not the job's fault, so it does not count */
     else
         job->spec->kind->lost(job, container, cause);
@@ -146,56 +141,56 @@ bool job_want(Job *job, int need, int count)
 
 void job_mark_started(Job *job)
 {
-    if (job_record(job)->start == TIME_UNSET)
-        job_record(job)->start = job_now(job);
+    if (job->record.start == TIME_UNSET)
+        job->record.start = job_now(job);
 }
 
 void job_count_idle(Job *job, int containers, Time since)
 {
-    Workload *workload = job->workload;
-    Time scored = time_max(job_now(job) - time_max(since, workload->evaluation_start), 0);
-    job_record(job)->idle_s += containers * to_seconds(job_now(job) - since);
-    workload->scored_idle_s += containers * to_seconds(scored);
+    Roster *roster = job->roster;
+    Time scored = time_max(job_now(job) - time_max(since, roster->evaluation_start), 0);
+    job->record.idle_s += containers * to_seconds(job_now(job) - since);
+    roster->scored_idle_s += containers * to_seconds(scored);
 }
 
-void workload_resend(Workload *workload)
+void roster_resend(Roster *roster)
 {
-    for (Job *job = workload->oldest, *next = NULL; job; job = next) {
+    for (Job *job = roster->oldest, *next = NULL; job; job = next) {
         Error why;
         next = job->newer;
-        if (!(workload->federation->active & only_subcluster(job->proxy.home)))
+        if (!(roster->federation->active & only_subcluster(job->proxy.home)))
             restart(job);
         else if (!proxy_resend(&job->proxy, &why))
             job_end(job, JOB_FAILED, why.message);
     }
 }
 
-void workload_close(Workload *workload, bool stuck)
+void roster_close(Roster *roster, bool stuck)
 {
     Text reason = {0};
-    for (const Job *job = workload->oldest; job; job = job->newer) {
-        JobRecord *record = job_record(job);
+    for (Job *job = roster->oldest; job; job = job->newer) {
+        JobRecord *record = &job->record;
         text_clear(&reason);
-        bool for_good = proxy_explain(&job->proxy, workload->subcluster_ids, &reason);
+        bool for_good = proxy_explain(&job->proxy, roster->subcluster_ids, &reason);
         if (stuck && !reason.length)
             text_add(&reason, "it is preempted again and again");
         record->outcome = record->start == TIME_UNSET ? JOB_WAITING : JOB_RUNNING;
         if (stuck || for_good)
             record->outcome = JOB_BLOCKED;
         if (reason.length)
-            record->reason = arena_string(&workload->arena, reason.bytes, reason.length);
+            record->reason = arena_text(&roster->arena, reason.bytes);
     }
     text_free(&reason);
     /* Only now, as each job that goes changes what holds up the others. */
-    for (Job *job = workload->newest, *next = NULL; job; job = next) {
+    for (Job *job = roster->newest, *next = NULL; job; job = next) {
         next = job->older;
-        retire(job, job_record(job)->outcome, job_record(job)->reason);
+        retire(job);
     }
 }
 
-void workload_free(Workload *workload)
+void roster_free(Roster *roster)
 {
-    workload_close(workload, false);
-    array_free(&workload->records);
-    arena_free(&workload->arena);
+    roster_close(roster, false);
+    array_free(&roster->records);
+    arena_free(&roster->arena);
 }

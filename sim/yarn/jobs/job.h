@@ -4,6 +4,9 @@
 #include "sim/yarn/federation/proxy.h"
 #include "sim/yarn/jobs/spec.h"
 
+/* No arrival or timer is later, so a duration can be added to any time without overflow. */
+#define LATEST_JOB_TIME (3 * TIME_LIMIT)
+
 typedef enum {
     JOB_WAITING,
     JOB_BLOCKED,
@@ -38,19 +41,19 @@ typedef struct {
     Arena arena;
     ARRAY(JobRecord) records;
     Job *oldest, *newest; /* of those that have not ended */
-    int64_t serial;
     double scored_idle_s;
     Time last_progress; /* when a job or task last came or went */
     Time longest_timer;
-} Workload;
+} Roster;
 
 struct Job {
-    Workload *workload;
+    Roster *roster;
     const JobSpec *spec;
-    size_t record;
-    void *state; /* the kind's, while the master runs */
+    size_t number; /* of its record, which is filed when it ends */
+    void *state;   /* the kind's, while the master runs */
     Job *older, *newer;
     Seed seed;
+    JobRecord record;
     Proxy proxy;
     int failures; /* attempts that count against the limit */
     App *apps[];  /* the proxy's */
@@ -68,15 +71,15 @@ struct JobKind {
 /* The branches of a job's seed. */
 enum { DRAW_GAP, DRAW_ROUTE, DRAW_DURATION, DRAW_SIZE, DRAW_CRASH };
 
-void workload_submit(Workload *workload, const JobSpec *spec, int copy, Seed seed);
+void roster_submit(Roster *roster, const JobSpec *spec, int copy, Seed seed);
 
 /* After the active sub-clusters or the policies have changed. */
-void workload_resend(Workload *workload);
+void roster_resend(Roster *roster);
 
 /* Settles the outcome of each job that has not ended, and stops it. `stuck` says that nothing would
  * have changed any more. */
-void workload_close(Workload *workload, bool stuck);
-void workload_free(Workload *workload);
+void roster_close(Roster *roster, bool stuck);
+void roster_free(Roster *roster);
 
 /* For the scheduler's hooks. */
 void job_granted(Job *job, Container *container);
@@ -84,14 +87,9 @@ void job_lost(Job *job, const Container *container, Loss cause);
 
 /* For the kinds. */
 
-static inline JobRecord *job_record(const Job *job)
-{
-    return &job->workload->records.items[job->record];
-}
-
 static inline Time job_now(const Job *job)
 {
-    return job->workload->events->now;
+    return job->roster->events->now;
 }
 
 static inline const QueueTree *job_home_tree(const Job *job)

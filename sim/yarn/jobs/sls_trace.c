@@ -12,7 +12,7 @@ typedef struct {
     ARRAY(TasksSpec) jobs;
     Names hosts;
     ARRAY(TaskShape) shapes; /* of the job in hand */
-} Growth;
+} Reading;
 
 static Resource read_size(SlsFile *file, const SlsValue *object, const char *memory,
                           const char *vcores)
@@ -45,16 +45,16 @@ static Time read_duration(SlsFile *file, const SlsValue *task, size_t position)
     return 0;
 }
 
-static int shape_number(SlsFile *file, Growth *growth, TaskShape shape)
+static int shape_number(SlsFile *file, Reading *reading, TaskShape shape)
 {
-    for (size_t i = 0; i < growth->shapes.count; i++)
-        if (same_resource(growth->shapes.items[i].size, shape.size) &&
-            growth->shapes.items[i].priority == shape.priority)
+    for (size_t i = 0; i < reading->shapes.count; i++)
+        if (same_resource(reading->shapes.items[i].size, shape.size) &&
+            reading->shapes.items[i].priority == shape.priority)
             return (int)i;
-    if (growth->shapes.count == MOST_SHAPES)
+    if (reading->shapes.count == MOST_SHAPES)
         sls_refuse(file, "the job has more than the limit of %d sizes and priorities", MOST_SHAPES);
-    array_push(&growth->shapes, shape);
-    return (int)growth->shapes.count - 1;
+    array_push(&reading->shapes, shape);
+    return (int)reading->shapes.count - 1;
 }
 
 static bool text_is(SlsFile *file, const SlsValue *task, const char *key, const char *word,
@@ -65,12 +65,12 @@ static bool text_is(SlsFile *file, const SlsValue *task, const char *key, const 
 }
 
 /* False if the job leaves the task out. */
-static bool read_task(SlsFile *file, Growth *growth, const SlsValue *task, Flow flow,
+static bool read_task(SlsFile *file, Reading *reading, const SlsValue *task, TaskFlow flow,
                       TaskGroup *group)
 {
     const char *host = sls_string(file, sls_member(task, "container.host"));
     if (host)
-        names_add(&growth->hosts, host);
+        names_add(&reading->hosts, host);
     if (!text_is(file, task, "container.execution.type", "GUARANTEED", true))
         sls_warn(file, "opportunistic containers are taken as guaranteed");
     TaskShape shape = {read_size(file, task, "container.memory-mb", "container.vcores")};
@@ -90,7 +90,7 @@ static bool read_task(SlsFile *file, Growth *growth, const SlsValue *task, Flow 
                                                         -MOST_MILLISECONDS, MOST_MILLISECONDS),
                                             0);
     group->count = read_count(file, task, "count", MOST_CONTAINERS_OF_A_KIND);
-    group->shape = shape_number(file, growth, shape);
+    group->shape = shape_number(file, reading, shape);
     return true;
 }
 
@@ -114,19 +114,19 @@ static const TaskGroup *in_waves(Arena *arena, TaskGroup *groups, size_t count)
     return sorted;
 }
 
-static void read_tasks(SlsFile *file, Growth *growth, const SlsValue *tasks, TasksSpec *spec)
+static void read_tasks(SlsFile *file, Reading *reading, const SlsValue *tasks, TasksSpec *spec)
 {
     static const SlsValue none = {.extent = 1};
     tasks = sls_is(tasks, '[') ? tasks : &none;
     TaskGroup *groups = reallocate(NULL, tasks->extent, sizeof *groups);
     int64_t containers = 0;
     size_t position = 0;
-    growth->shapes.count = 0;
+    reading->shapes.count = 0;
     EACH_VALUE (task, tasks) {
         TaskGroup group = {.duration = read_duration(file, task, position++)};
         if (file->failed)
             break;
-        if (read_task(file, growth, task, spec->flow, &group))
+        if (read_task(file, reading, task, spec->flow, &group))
             groups[spec->group_count++] = group;
         containers += group.count;
     }
@@ -137,8 +137,8 @@ static void read_tasks(SlsFile *file, Growth *growth, const SlsValue *tasks, Tas
                    INT_MAX);
     spec->groups = in_waves(file->arena, groups, spec->group_count);
     spec->shapes =
-        arena_copy(file->arena, growth->shapes.items, growth->shapes.count * sizeof(TaskShape));
-    spec->shape_count = (int)growth->shapes.count;
+        arena_copy(file->arena, reading->shapes.items, reading->shapes.count * sizeof(TaskShape));
+    spec->shape_count = (int)reading->shapes.count;
     free(groups);
 }
 
@@ -161,13 +161,13 @@ static void read_flow(SlsFile *file, const SlsValue *object, TasksSpec *spec)
         sls_refuse(file, "a stream job needs a job.end.ms after its job.start.ms");
 }
 
-static void add_job(SlsFile *file, Growth *growth, const SlsValue *object)
+static void add_job(SlsFile *file, Reading *reading, const SlsValue *object)
 {
     TasksSpec spec = {{&tasks_kind}};
     JobSpec *job = &spec.job;
     job->name = sls_text(file, object, "job.id", NULL);
     if (!job->name)
-        job->name = arena_printf(file->arena, "%zu", growth->jobs.count);
+        job->name = arena_printf(file->arena, "%zu", reading->jobs.count);
     job->queue = sls_text(file, object, "job.queue.name", "default");
     job->user = sls_text(file, object, "job.user", "default");
     job->submit.offset =
@@ -179,17 +179,17 @@ static void add_job(SlsFile *file, Growth *growth, const SlsValue *object)
                              .vcores = (int)master.vcores,
                              .label = sls_text(file, object, "job.label.expression", NULL)};
     read_flow(file, object, &spec);
-    read_tasks(file, growth, sls_member(object, "job.tasks"), &spec);
-    names_add(growth->trace.queues, job->queue);
-    growth->trace.submissions += job->arrivals.count;
-    array_push(&growth->jobs, spec);
+    read_tasks(file, reading, sls_member(object, "job.tasks"), &spec);
+    names_add(reading->trace.queues, job->queue);
+    reading->trace.submissions += job->arrivals.count;
+    array_push(&reading->jobs, spec);
 }
 
 static void add_object(SlsFile *file, const SlsValue *object, void *state)
 {
-    Growth *growth = state;
-    if (!growth->trace.queues)
-        growth->trace.queues = word_set(file->arena);
+    Reading *reading = state;
+    if (!reading->trace.queues)
+        reading->trace.queues = word_set(file->arena);
     if (sls_member(object, "jobID") || sls_member(object, "mapTasks"))
         sls_refuse(file, "this is a Rumen trace; convert it with Hadoop's rumen2sls.sh");
     else if (sls_member(object, "workloads"))
@@ -198,30 +198,30 @@ static void add_object(SlsFile *file, const SlsValue *object, void *state)
     else if (sls_member(object, "rack") && sls_member(object, "nodes"))
         sls_refuse(file, "this is a node file; name it in node_file");
     else if (sls_member(object, "num.nodes"))
-        growth->trace.node_count = (int)sls_integer(file, object, "num.nodes", 0, 0, 1e9);
+        reading->trace.node_count = (int)sls_integer(file, object, "num.nodes", 0, 0, 1e9);
     else
-        add_job(file, growth, object);
+        add_job(file, reading, object);
 }
 
 static void finish(SlsFile *file, void *state)
 {
-    Growth *growth = state;
-    growth->trace.jobs = growth->jobs.items;
-    growth->trace.job_count = growth->jobs.count;
-    growth->trace.node_count += (int)growth->hosts.list.count;
-    arena_defer(file->arena, free, growth->jobs.items);
-    names_free(&growth->hosts);
-    array_free(&growth->shapes);
-    if (!growth->jobs.count)
+    Reading *reading = state;
+    reading->trace.jobs = reading->jobs.items;
+    reading->trace.job_count = reading->jobs.count;
+    reading->trace.node_count += (int)reading->hosts.list.count;
+    arena_defer(file->arena, free, reading->jobs.items);
+    names_free(&reading->hosts);
+    array_free(&reading->shapes);
+    if (!reading->jobs.count)
         sls_refuse(file, "there are no jobs in it");
 }
 
 static bool read_trace(Reader *reader, const Setting *setting, const Node *node, void *field)
 {
-    static const SlsFormat format = {"sls trace", sizeof(Growth), add_object, finish};
-    const Growth *growth = sls_file_read(reader, node, &format);
-    *(const SlsTrace **)field = growth ? &growth->trace : NULL;
-    return growth != NULL;
+    static const SlsFormat format = {"sls trace", sizeof(Reading), add_object, finish};
+    const Reading *reading = sls_file_read(reader, node, &format);
+    *(const SlsTrace **)field = reading ? &reading->trace : NULL;
+    return reading != NULL;
 }
 
 const SettingType setting_sls_trace = {"file", sizeof(void *), read_trace, KEYED_BY_READ};

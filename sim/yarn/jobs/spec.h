@@ -72,7 +72,7 @@ extern const JobKind training_kind;
 
 /* SLS */
 
-typedef enum { FLOW_MAPREDUCE, FLOW_DAG, FLOW_STREAM } Flow;
+typedef enum { FLOW_MAPREDUCE, FLOW_DAG, FLOW_STREAM } TaskFlow;
 
 typedef struct {
     Resource size;
@@ -88,7 +88,7 @@ typedef struct {
 
 typedef struct {
     JobSpec job;
-    Flow flow;
+    TaskFlow flow;
     Time lifetime; /* of a stream */
     const TaskShape *shapes;
     int shape_count;

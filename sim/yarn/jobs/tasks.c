@@ -16,7 +16,7 @@ typedef struct {
 /* One attempt. Its needs are numbered as the shapes are. */
 typedef struct {
     const TasksSpec *spec;
-    Flow flow; /* the spec's, which each task's end would have to fetch */
+    TaskFlow flow; /* the spec's, which each task's end would have to fetch */
     size_t next_group;
     int64_t unfinished; /* of those asked for so far */
     EventId timer;
@@ -80,8 +80,8 @@ static void on_task_end(void *context, int64_t subject)
     Job *job = container_job(container);
     Tasks *tasks = job->state;
     int64_t group = container->tag;
-    scheduler_release(container);
-    job->workload->last_progress = job_now(job);
+    container_release(container);
+    job->roster->last_progress = job_now(job);
     if (tasks->flow == FLOW_STREAM)
         ask_again(job, group);
     else if (--tasks->unfinished)
@@ -128,7 +128,7 @@ static void start(Job *job)
 static void stop(Job *job)
 {
     Tasks *tasks = job->state;
-    events_cancel(job->workload->events, tasks->timer);
+    events_cancel(job->roster->events, tasks->timer);
     for (int shape = 0; shape < tasks->spec->shape_count; shape++)
         array_free(&tasks->backlogs[shape].batches);
     free(tasks);

@@ -91,7 +91,7 @@ static void on_loss_noticed(void *context, int64_t subject)
 static void set_next_step(Job *job, Time delay, EventHandler *handler)
 {
     Training *training = job->state;
-    events_cancel(job->workload->events, training->next_step);
+    events_cancel(job->roster->events, training->next_step);
     training->next_step = job_set_timer(job, delay, handler, job);
 }
 
@@ -125,7 +125,7 @@ static void on_crash(void *context, int64_t subject)
     Container *container = context;
     Job *job = container_job(container);
     Role role = container->ask->tag;
-    scheduler_release(container);
+    container_release(container);
     if (note_loss(job, role, "a container crashed"))
         on_loss_noticed(job, 0);
 }
@@ -135,7 +135,7 @@ static void plan_crashes(Job *job)
     for (int i = 0; i < job->proxy.federation->count; i++) {
         const App *app = job->proxy.apps[i];
         for (Container *held = app ? app->containers.newest : NULL; held; held = held->older)
-            if (held->ask != app->master)
+            if (!container_is_master(held))
                 job_plan_crash(job, &entry_of(job)->gang->roles[held->ask->tag], held, held->tag,
                                on_crash);
     }
@@ -178,7 +178,7 @@ static void on_expiry(void *context, int64_t subject)
     text_printf(&reason, "allocation timed out with %d of %d containers: ", training->granted,
                 training->gang.size);
     size_t length = reason.length;
-    proxy_explain(&job->proxy, job->workload->subcluster_ids, &reason);
+    proxy_explain(&job->proxy, job->roster->subcluster_ids, &reason);
     if (reason.length == length)
         text_add(&reason, "the next stage was not asked for yet");
     job_end(job, JOB_FAILED, reason.bytes);
@@ -195,7 +195,7 @@ static void granted(Job *job, Container *container)
         training->expiry =
             job_set_timer(job, job_home_tree(job)->allocation_expiry, on_expiry, job);
     if (training->granted == training->gang.size)
-        events_cancel(job->workload->events, training->expiry);
+        events_cancel(job->roster->events, training->expiry);
     if (job->proxy.needs.items[training->stage].wanted)
         return;
     Time interval = training->spec->look_interval, age = job_now(job) - training->began;
@@ -223,8 +223,8 @@ static void stop(Job *job)
 {
     Training *training = job->state;
     count_idle(job);
-    events_cancel(job->workload->events, training->next_step);
-    events_cancel(job->workload->events, training->expiry);
+    events_cancel(job->roster->events, training->next_step);
+    events_cancel(job->roster->events, training->expiry);
     free(training);
 }
 

@@ -51,10 +51,10 @@ static Amount parse_entry(const Written *written, const char *text, int resource
 }
 
 /* "memory=1024,vcores=1", with or without brackets. What is left out is 0. */
-static Capacity parse_entries(const Written *written)
+static QueueCapacity parse_entries(const Written *written)
 {
     Arena *arena = written->scope.all->reader->arena;
-    Capacity capacity = {{{AMOUNT_ABSOLUTE}, {AMOUNT_ABSOLUTE}}};
+    QueueCapacity capacity = {{{AMOUNT_ABSOLUTE}, {AMOUNT_ABSOLUTE}}};
     const char *list = written->text;
     size_t length = strlen(list);
     if (list[0] == '[' && list[length - 1] == ']')
@@ -78,10 +78,10 @@ static Capacity parse_entries(const Written *written)
     return capacity;
 }
 
-static Capacity parse_capacity(const Written *written, bool minus_one_is_unset)
+static QueueCapacity parse_capacity(const Written *written, bool minus_one_is_unset)
 {
     if (!written->text)
-        return (Capacity){0};
+        return (QueueCapacity){0};
     if (written->text[0] == '[')
         return parse_entries(written);
     const char *end = NULL;
@@ -100,7 +100,7 @@ static Capacity parse_capacity(const Written *written, bool minus_one_is_unset)
         refuse(written, "capacity_range", "a percentage must be from 0 to 100");
     else
         amount = (Amount){weighted ? AMOUNT_WEIGHT : AMOUNT_PERCENT, (float)value};
-    return (Capacity){{amount, amount}};
+    return (QueueCapacity){{amount, amount}};
 }
 
 static void check_maximum(const Written *written, const QueueTree *tree, const QueueSpec *queue,
@@ -147,7 +147,7 @@ void queue_read_allocation(Scope scope, const QueueTree *tree, QueueSpec *queue)
     Resource own = {scope_integer(scope, "maximum-allocation-mb", -1, -1, INT_MAX),
                     scope_integer(scope, "maximum-allocation-vcores", -1, -1, INT_MAX)};
     if (both.text) {
-        Capacity entries = parse_entries(&both);
+        QueueCapacity entries = parse_entries(&both);
         if (!capacity_is_absolute(&entries))
             refuse(&both, "bad_value", "must be like memory-mb=4096,vcores=2");
         own = capacity_amount(&entries);

@@ -97,7 +97,7 @@ static void legacy_absolute(const Family *family, const QueueSpec *queue, QueueS
     Resource bound = queue_configured_maximum(family->parent, family->label);
     if (is_nothing(bound) || !configured_from_root(family->parent, family->label))
         bound = family->above->maximum;
-    share->maximum = is_nothing(own) ? bound : lesser(&family->calculator, own, bound);
+    share->maximum = is_nothing(own) ? bound : whole_min(&family->calculator, own, bound);
     derive_fractions(family, share);
 }
 
@@ -136,7 +136,7 @@ static void share_legacy(Family *family)
 {
     const QueueSpec *first = family->parent->first_child;
     for (const QueueSpec *child = first; child; child = child->next_sibling) {
-        const Capacity *capacity = &child->labels[family->label].capacity;
+        const QueueCapacity *capacity = &child->labels[family->label].capacity;
         family->amount_sum = plus(family->amount_sum, capacity_amount(capacity));
         if (capacity->of[MEMORY].kind == AMOUNT_WEIGHT)
             family->weight_sum += written_value(family, child);
@@ -275,5 +275,5 @@ Resource queue_user_ceiling(const Calculator *calculator, const QueueSpec *leaf,
 {
     if (leaf->user_factor < 0 || is_nothing(share->guaranteed))
         return round_down(calculator, share->maximum);
-    return scaled(greater(calculator, share->guaranteed, calculator->step), leaf->user_factor);
+    return scaled(whole_max(calculator, share->guaranteed, calculator->step), leaf->user_factor);
 }

@@ -37,8 +37,8 @@ static Resource idle_limit(const Calculator *calculator, const QueueSpec *queue,
 {
     if (!queue->parent)
         return calculator->total;
-    return lesser(calculator, shares[queue->number].maximum,
-                  round_down(calculator, idle_limit(calculator, queue->parent, shares)));
+    return whole_min(calculator, shares[queue->number].maximum,
+                     round_down(calculator, idle_limit(calculator, queue->parent, shares)));
 }
 
 static void add_limits(Table *table, const Calculator *calculator, const QueueSpec *leaf, int label,

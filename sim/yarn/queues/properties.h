@@ -41,28 +41,3 @@ typedef struct {
 
 /* Later lists override earlier ones. It lives in the reader's arena. */
 Properties *properties_combine(Reader *reader, const PropertyList *lists, size_t count);
-
-/* The properties whose names begin alike. */
-typedef struct {
-    Properties *all;
-    const char *prefix;
-    const char *queue; /* that refusals name, or NULL */
-} Scope;
-
-/* The property, without marking it as used, or NULL. */
-Property *scope_peek(Scope scope, const char *key);
-
-/* With variables replaced, and trimmed. NULL if it is not set. */
-const char *scope_text(Scope scope, const char *key);
-
-double scope_number(Scope scope, const char *key, double fallback, double least, double most);
-int64_t scope_integer(Scope scope, const char *key, int64_t fallback, double least, double most);
-bool scope_flag(Scope scope, const char *key, bool fallback);
-
-/* Milliseconds, or a duration with its unit. */
-Time scope_duration(Scope scope, const char *key, Time fallback, Time least);
-
-/* Both give the place of the property `key`, and the queue. `code` names the kind of refusal. */
-void scope_refuse(Scope scope, const char *key, const char *code, const char *format, ...)
-    PRINTF_LIKE(4);
-void scope_warn(Scope scope, const char *key, const char *message);

@@ -3,8 +3,6 @@
 
 #include "sim/yarn/queues/tree.h"
 
-#define LABELS_KEY "accessible-node-labels"
-
 /* The properties of a queue in one partition. */
 Scope queue_scope(Properties *properties, const QueueTree *tree, const QueueSpec *queue, int label);
 

@@ -1,10 +1,12 @@
 /* A capacity scheduler's configuration, read and checked as Hadoop 3.4 does. */
 #pragma once
 
-#include "sim/yarn/queues/properties.h"
+#include "sim/yarn/queues/scope.h"
 #include "sim/yarn/resource.h"
 
 enum { MOST_QUEUES = 10000, MOST_QUEUE_DEPTH = 64, MOST_LABELS = 100 };
+
+#define LABELS_KEY "accessible-node-labels"
 
 /* In the order in which siblings are served. */
 typedef enum {
@@ -25,14 +27,14 @@ typedef struct {
 /* A `capacity` or `maximum-capacity` as written. In legacy mode both amounts are of one kind. */
 typedef struct {
     Amount of[RESOURCE_KINDS];
-} Capacity;
+} QueueCapacity;
 
-#define WHOLE_CAPACITY ((Capacity){{{AMOUNT_PERCENT, 100}, {AMOUNT_PERCENT, 100}}})
+#define WHOLE_CAPACITY ((QueueCapacity){{{AMOUNT_PERCENT, 100}, {AMOUNT_PERCENT, 100}}})
 
 /* What a queue says about one partition. */
 typedef struct {
     bool configured, accessible;
-    Capacity capacity, maximum;
+    QueueCapacity capacity, maximum;
     float master_share; /* maximum-am-resource-percent */
 } QueueLabel;
 
@@ -107,22 +109,22 @@ const QueueSpec *queue_tree_find_leaf(const QueueTree *tree, const char *name, E
 typedef struct {
     Resource size;
     int label;
-} Shape;
+} ContainerShape;
 
 /* Rounds the size and settles the partition, or rejects the request. `label` may be NULL. */
 bool queue_shape(const QueueTree *tree, const QueueSpec *leaf, Resource size, const char *label,
-                 Shape *shape, Error *why);
+                 ContainerShape *shape, Error *why);
 
 float queue_user_weight(const QueueSpec *leaf, const char *user);
 
-static inline bool capacity_is_absolute(const Capacity *capacity)
+static inline bool capacity_is_absolute(const QueueCapacity *capacity)
 {
     return capacity->of[MEMORY].kind == AMOUNT_ABSOLUTE &&
            capacity->of[VCORES].kind == AMOUNT_ABSOLUTE;
 }
 
 /* Nothing, unless it is absolute. */
-static inline Resource capacity_amount(const Capacity *capacity)
+static inline Resource capacity_amount(const QueueCapacity *capacity)
 {
     if (!capacity_is_absolute(capacity))
         return (Resource){0};

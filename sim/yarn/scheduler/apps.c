@@ -3,14 +3,14 @@
 
 #include <assert.h>
 
-static Leaf *leaf_of(const App *app)
+static LeafApps *leaf_of(const App *app)
 {
     return &app->scheduler->leaves[app->queue->number];
 }
 
 static User *find_user(Scheduler *scheduler, const QueueSpec *queue, const char *name)
 {
-    Leaf *leaf = &scheduler->leaves[queue->number];
+    LeafApps *leaf = &scheduler->leaves[queue->number];
     size_t number = names_add(&leaf->user_names, name);
     if (number < leaf->users.count)
         return leaf->users.items[number];
@@ -57,7 +57,7 @@ static void count_master(const Ask *master, int change)
 
 static void deactivate(const App *app)
 {
-    Leaf *leaf = leaf_of(app);
+    LeafApps *leaf = leaf_of(app);
     *(app->previous ? &app->previous->next : &leaf->first_active) = app->next;
     *(app->next ? &app->next->previous : &leaf->last_active) = app->previous;
     leaf->active_apps--;
@@ -67,7 +67,7 @@ static void deactivate(const App *app)
 
 static void activate(App *app)
 {
-    Leaf *leaf = leaf_of(app);
+    LeafApps *leaf = leaf_of(app);
     prefetch(app->owner, 1);
     app->active = true;
     app->previous = leaf->last_active;
@@ -115,7 +115,7 @@ static void reconsider(Scheduler *scheduler, const QueueSpec *queue)
     }
 }
 
-static bool admits(const QueueSpec *queue, const Leaf *leaf, const User *user, Error *why)
+static bool admits(const QueueSpec *queue, const LeafApps *leaf, const User *user, Error *why)
 {
     if (queue->stopped)
         return fail(why, "%s is stopped", queue->path);
@@ -128,7 +128,7 @@ static bool admits(const QueueSpec *queue, const Leaf *leaf, const User *user, E
     return true;
 }
 
-static void enqueue(App *app, Shape master)
+static void enqueue(App *app, ContainerShape master)
 {
     app->master = app_add_ask(app, master, 0);
     set_waiting(app, true);
@@ -139,12 +139,12 @@ App *app_open(Scheduler *scheduler, const Submission *submission, Error *why)
 {
     const QueueTree *tree = scheduler->tree;
     const QueueSpec *queue = queue_tree_find_leaf(tree, submission->queue, why);
-    Shape master = {0};
+    ContainerShape master = {0};
     bool has_master = !is_nothing(submission->master);
     if (!queue || (has_master && !queue_shape(tree, queue, submission->master,
                                               submission->master_label, &master, why)))
         return NULL;
-    Leaf *leaf = &scheduler->leaves[queue->number];
+    LeafApps *leaf = &scheduler->leaves[queue->number];
     User *user = find_user(scheduler, queue, submission->user);
     if (!submission->readmitted && !admits(queue, leaf, user, why))
         return NULL;
@@ -169,7 +169,7 @@ void app_close(App *app)
     for (Ask *ask = app->asks; ask; ask = ask->next)
         ask_set(ask, 0);
     while (app->containers.newest)
-        scheduler_release(app->containers.newest);
+        container_release(app->containers.newest);
     if (app->active)
         deactivate(app);
     else
@@ -188,7 +188,7 @@ void app_close(App *app)
     free(app);
 }
 
-Ask *app_add_ask(App *app, Shape shape, int priority)
+Ask *app_add_ask(App *app, ContainerShape shape, int priority)
 {
     assert(app->ask_count < MOST_ASKS && priority >= 0 && priority <= MOST_ASK_PRIORITY);
     int64_t order = app->rank.order * (MOST_ASK_PRIORITY + 1) + priority;

@@ -68,7 +68,7 @@ void container_grant(Ask *ask, int host)
     launch(ask, host);
 }
 
-void scheduler_release(Container *container)
+void container_release(Container *container)
 {
     Ask *ask = container->ask;
     prefetch(container->older, 1);
@@ -133,7 +133,7 @@ void victims_kill(Scheduler *scheduler, Victims *victims, Loss cause)
             continue;
         Container copy = *container;
         copy.ask->leaf->preemptions += cause == LOST_TO_PREEMPTION;
-        scheduler_release(container);
+        container_release(container);
         scheduler->hooks.lost(scheduler->hooks.context, &copy, cause);
     }
     array_free(victims);

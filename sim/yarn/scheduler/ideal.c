@@ -21,10 +21,10 @@ typedef struct {
 static Resource grantable_pending(Queue *leaf)
 {
     const Partition *partition = leaf->partition;
-    const Leaf *counts = &partition->scheduler->leaves[leaf->spec->number];
+    const LeafApps *apps = leaf_apps(leaf);
     Resource pending = {0};
-    for (size_t i = 0; i < counts->users.count; i++) {
-        const Tenant *tenant = &counts->users.items[i]->tenants[partition->label];
+    for (size_t i = 0; i < apps->users.count; i++) {
+        const Tenant *tenant = &apps->users.items[i]->tenants[partition->label];
         Resource wanted = plus(tenant->pending, tenant->reserved);
         if (!is_nothing(wanted))
             pending =
@@ -144,9 +144,9 @@ static void set_takes(const Round *round, const QueueSpec *parent, Resource budg
         const Claim *claim = &round->claims[child->number];
         if (!leaf_is_over_guarantee(&round->partition->queues[child->number]))
             continue;
-        Resource due = lesser(calculator, plus(claim->used, claim->pending), claim->guaranteed);
+        Resource due = whole_min(calculator, plus(claim->used, claim->pending), claim->guaranteed);
         Resource over =
-            scaled(beyond(round, claim->used, greater(calculator, claim->ideal, due)), scale);
+            scaled(beyond(round, claim->used, whole_max(calculator, claim->ideal, due)), scale);
         takes[child->number] =
             calculator->dominant ? scaled_up(over, factor)
                                  : (Resource){whole_amount((double)over.memory_mb * factor + 0.5)};

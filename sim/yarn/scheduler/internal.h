@@ -56,7 +56,7 @@ static inline Resource child_limit(const Queue *child, Resource limit)
 {
     const Calculator *calculator = &child->partition->calculator;
     Resource room = excess(plus(limit, child->used), child->parent->used);
-    return lesser(calculator, child->share->maximum, round_down(calculator, room));
+    return whole_min(calculator, child->share->maximum, round_down(calculator, room));
 }
 
 Resource queue_limit(const Queue *queue);

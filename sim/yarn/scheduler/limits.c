@@ -35,14 +35,14 @@ Resource leaf_compute_user_limit(const Queue *leaf)
 {
     const Calculator *calculator = &leaf->partition->calculator;
     Resource step = calculator->step;
-    Resource capacity = greater(calculator, leaf->share->guaranteed, step);
+    Resource capacity = whole_max(calculator, leaf->share->guaranteed, step);
     Resource used = round_up(calculator, use_for_user_limit(leaf));
     Resource current = exceeds(calculator, capacity, used) ? capacity : plus(used, step);
     Resource even_share = divided_up(plus(leaf->active_use, step), leaf->active_weight);
     Resource least_share = divided_up(scaled(current, leaf->spec->user_percent), 100);
     Resource ceiling = queue_user_ceiling(calculator, leaf->spec, leaf->share);
     return round_up(calculator,
-                    lesser(calculator, greater(calculator, even_share, least_share), ceiling));
+                    whole_min(calculator, whole_max(calculator, even_share, least_share), ceiling));
 }
 
 Resource app_headroom(const App *app, int label)
@@ -51,8 +51,8 @@ Resource app_headroom(const App *app, int label)
     const Calculator *calculator = &leaf->partition->calculator;
     const Tenant *tenant = &app->user->tenants[label];
     Resource own = each_min(excess(tenant_limit(leaf, tenant), tenant->used), queue_headroom(leaf));
-    return lesser(calculator, excess(calculator->total, leaf->partition->queues[0].used),
-                  round_down(calculator, own));
+    return whole_min(calculator, excess(calculator->total, leaf->partition->queues[0].used),
+                     round_down(calculator, own));
 }
 
 Resource leaf_master_limit(const Queue *leaf)
@@ -72,5 +72,5 @@ Resource tenant_master_limit(const Queue *leaf, const Tenant *tenant, Resource l
         fraction = fraction * fminf(1, tenant->weight * least) * spec->user_factor;
     }
     Resource own = round_up(calculator, fraction_of(leaf->share->guaranteed, fraction));
-    return lesser(calculator, leaf_limit, own);
+    return whole_min(calculator, leaf_limit, own);
 }

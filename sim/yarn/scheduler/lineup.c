@@ -8,7 +8,7 @@ static size_t position_of(const Lineup *lineup, const Rank *rank)
 {
     if (!lineup->count)
         return 0;
-    const Place *places = lineup->room + lineup->first;
+    const LineupPlace *places = lineup->room + lineup->first;
     if (!rank_precedes(&places[0].rank, rank))
         return 0;
     if (rank_precedes(&places[lineup->count - 1].rank, rank))
@@ -35,9 +35,9 @@ static void make_room(Lineup *lineup)
 {
     if (2 * lineup->count >= lineup->capacity) {
         lineup->capacity = 2 * lineup->capacity + 4;
-        lineup->room = reallocate(lineup->room, lineup->capacity, sizeof(Place));
+        lineup->room = reallocate(lineup->room, lineup->capacity, sizeof(LineupPlace));
     }
-    memmove(lineup->room, lineup->room + lineup->first, lineup->count * sizeof(Place));
+    memmove(lineup->room, lineup->room + lineup->first, lineup->count * sizeof(LineupPlace));
     lineup->first = 0;
 }
 
@@ -46,45 +46,45 @@ void lineup_add(Lineup *lineup, Rank rank, void *item)
     if (lineup->first + lineup->count == lineup->capacity)
         make_room(lineup);
     size_t at = position_of(lineup, &rank);
-    Place *places = lineup->room + lineup->first;
+    LineupPlace *places = lineup->room + lineup->first;
     if (lineup->first && 2 * at < lineup->count) {
-        memmove(places - 1, places, at * sizeof(Place));
+        memmove(places - 1, places, at * sizeof(LineupPlace));
         lineup->first--;
     } else {
-        memmove(places + at + 1, places + at, (lineup->count - at) * sizeof(Place));
+        memmove(places + at + 1, places + at, (lineup->count - at) * sizeof(LineupPlace));
     }
-    lineup->room[lineup->first + at] = (Place){rank, item};
+    lineup->room[lineup->first + at] = (LineupPlace){rank, item};
     lineup->count++;
 }
 
 void lineup_remove(Lineup *lineup, Rank rank)
 {
     size_t at = position_of(lineup, &rank);
-    Place *places = lineup->room + lineup->first;
+    LineupPlace *places = lineup->room + lineup->first;
     assert(at < lineup->count && places[at].rank.order == rank.order);
     lineup->count--;
     if (2 * at < lineup->count) {
-        memmove(places + 1, places, at * sizeof(Place));
+        memmove(places + 1, places, at * sizeof(LineupPlace));
         lineup->first++;
     } else {
-        memmove(places + at, places + at + 1, (lineup->count - at) * sizeof(Place));
+        memmove(places + at, places + at + 1, (lineup->count - at) * sizeof(LineupPlace));
     }
 }
 
 void lineup_move(Lineup *lineup, Rank from, Rank to)
 {
     size_t at = position_of(lineup, &from);
-    Place *places = lineup->room + lineup->first;
+    LineupPlace *places = lineup->room + lineup->first;
     assert(at < lineup->count && places[at].rank.order == from.order);
     bool stays = (at == 0 || rank_precedes(&places[at - 1].rank, &to)) &&
                  (at + 1 == lineup->count || rank_precedes(&to, &places[at + 1].rank));
     void *item = places[at].item;
     size_t target = stays ? at : position_of(lineup, &to);
     if (target > at)
-        memmove(places + at, places + at + 1, (--target - at) * sizeof(Place));
+        memmove(places + at, places + at + 1, (--target - at) * sizeof(LineupPlace));
     else if (target < at)
-        memmove(places + target + 1, places + target, (at - target) * sizeof(Place));
-    places[target] = (Place){to, item};
+        memmove(places + target + 1, places + target, (at - target) * sizeof(LineupPlace));
+    places[target] = (LineupPlace){to, item};
 }
 
 void lineup_free(Lineup *lineup)

@@ -24,10 +24,10 @@ static inline bool rank_precedes(const Rank *a, const Rank *b)
 typedef struct {
     Rank rank;
     void *item;
-} Place;
+} LineupPlace;
 
 typedef struct {
-    Place *room;
+    LineupPlace *room;
     size_t first, count, capacity;
 } Lineup;
 

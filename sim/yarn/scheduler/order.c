@@ -6,8 +6,9 @@ static Rank queue_rank(const Queue *queue)
 {
     const Calculator *calculator = &queue->partition->calculator;
     bool guaranteed = queue->share->absolute_capacity > 0;
-    Resource measure = guaranteed ? greater(calculator, queue->share->guaranteed, calculator->step)
-                                  : calculator->total;
+    Resource measure = guaranteed
+                           ? whole_max(calculator, queue->share->guaranteed, calculator->step)
+                           : calculator->total;
     Rank rank = {!guaranteed, divide(calculator, queue->used, measure), queue->rank.order};
     if (queue->parent->spec->ordering == ORDER_PRIORITY_UTILIZATION)
         rank.tier =

@@ -70,7 +70,7 @@ static Container *master_of(const Selection *selection, const App *app)
     if (!app->master || app->master->leaf != selection->leaf)
         return NULL;
     Container *container = app->containers.newest;
-    while (container && container->ask != app->master)
+    while (container && !container_is_master(container))
         container = container->older;
     return container;
 }
@@ -95,9 +95,8 @@ static void select_masters(Selection *selection, const Lineup *apps)
 
 static void select_in_leaf(Selection *selection)
 {
-    const Leaf *counts = &selection->scheduler->leaves[selection->leaf->spec->number];
     Lineup apps = {0};
-    for (App *app = counts->first_active; app; app = app->next)
+    for (App *app = leaf_apps(selection->leaf)->first_active; app; app = app->next)
         lineup_add(&apps, app_turn(app), app);
     for (size_t i = apps.count; i-- > 0 && !is_nothing(selection->take);)
         select_from(selection, lineup_at(&apps, i));

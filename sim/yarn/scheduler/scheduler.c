@@ -36,7 +36,7 @@ Scheduler *scheduler_create(const QueueTree *tree, const NodeGroup *groups, int 
     *scheduler = (Scheduler){tree, events, hooks, .groups = groups};
     Arena *arena = &scheduler->arena;
     scheduler->partitions = ARENA_ARRAY(arena, Partition, queue_tree_label_count(tree));
-    scheduler->leaves = ARENA_ARRAY(arena, Leaf, tree->queue_count);
+    scheduler->leaves = ARENA_ARRAY(arena, LeafApps, tree->queue_count);
     scheduler->first_hosts = ARENA_ARRAY(arena, int, group_count);
     scheduler->outages = ARENA_ARRAY(arena, int, group_count);
     for (int i = 0; i < group_count; i++) {
@@ -125,7 +125,7 @@ static void recompute_app_limits(Scheduler *scheduler, const QueueSpec *leaf)
     scheduler->leaves[leaf->number].limits = queue_app_limits(scheduler->tree, leaf, largest);
 }
 
-static void find_stranded(const Leaf *leaf, Victims *victims)
+static void find_stranded(const LeafApps *leaf, Victims *victims)
 {
     for (const App *app = leaf->first_active; app; app = app->next)
         for (Container *held = app->containers.newest; held; held = held->older)
@@ -137,8 +137,7 @@ static void find_stranded(const Leaf *leaf, Victims *victims)
 static int masters_first(const void *left, const void *right)
 {
     const Victim *a = left, *b = right;
-    bool a_leads = a->container->ask == a->container->ask->app->master;
-    bool b_leads = b->container->ask == b->container->ask->app->master;
+    bool a_leads = container_is_master(a->container), b_leads = container_is_master(b->container);
     return a_leads != b_leads ? b_leads - a_leads
                               : (a->serial > b->serial) - (a->serial < b->serial);
 }

@@ -107,14 +107,14 @@ struct Queue {
     int64_t preemptions;
 };
 
-/* What a leaf counts over all partitions. */
+/* A leaf's applications and users, which span all partitions. */
 typedef struct {
     AppLimits limits;
     int apps, active_apps;
     App *first_active, *last_active; /* in the order of activation */
     Names user_names;
     ARRAY(User *) users;
-} Leaf;
+} LeafApps;
 
 typedef struct {
     Container *newest;
@@ -190,7 +190,7 @@ struct Scheduler {
     SchedulerHooks hooks;
     Arena arena;
     Partition *partitions; /* by label */
-    Leaf *leaves;          /* by queue number */
+    LeafApps *leaves;      /* by queue number */
     const NodeGroup *groups;
     int *first_hosts; /* by group, within its partition */
     int *outages;     /* by group: how many reasons it has to be down */
@@ -215,7 +215,17 @@ void scheduler_change_outages(Scheduler *scheduler, int first_group, int count, 
 /* Grants or reserves one container. False if there is nothing to do until the next `wake`. */
 bool scheduler_step(Scheduler *scheduler);
 
-void scheduler_release(Container *container);
+void container_release(Container *container);
+
+static inline bool container_is_master(const Container *container)
+{
+    return container->ask == container->ask->app->master;
+}
+
+static inline LeafApps *leaf_apps(const Queue *leaf)
+{
+    return &leaf->partition->scheduler->leaves[leaf->spec->number];
+}
 
 typedef struct {
     const char *queue, *user;
@@ -235,7 +245,7 @@ App *app_open(Scheduler *scheduler, const Submission *submission, Error *why);
 void app_close(App *app);
 
 /* A new ask, for no containers yet. It lasts as long as the application. */
-Ask *app_add_ask(App *app, Shape shape, int priority);
+Ask *app_add_ask(App *app, ContainerShape shape, int priority);
 
 /* Sets how many more containers are wanted. */
 void ask_set(Ask *ask, int count);

@@ -171,10 +171,10 @@ void ask_change_use(Ask *ask, int containers)
 void leaf_recount_tenants(Queue *leaf)
 {
     const Partition *partition = leaf->partition;
-    const Leaf *counts = &partition->scheduler->leaves[leaf->spec->number];
+    const LeafApps *apps = leaf_apps(leaf);
     leaf->dominant_use = (Resource){0};
-    for (size_t i = 0; i < counts->users.count; i++) {
-        Tenant *tenant = &counts->users.items[i]->tenants[partition->label];
+    for (size_t i = 0; i < apps->users.count; i++) {
+        Tenant *tenant = &apps->users.items[i]->tenants[partition->label];
         leaf->dominant_use =
             plus(leaf->dominant_use, dominant_part(&partition->calculator, tenant->used));
         line_up(leaf, tenant);
