@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static Text located(Origin origin, const char *format, va_list arguments)
 {
@@ -31,6 +33,13 @@ void error_set(Error *error, Origin origin, const char *format, ...)
     va_start(arguments, format);
     store(error, located(origin, format, arguments));
     va_end(arguments);
+}
+
+void error_unopened(Error *error, const char *path)
+{
+    bool from_windows = errno == ENOENT && strchr(path, '\\');
+    error_set(error, (Origin){path, 0}, "%s%s", strerror(errno),
+              from_windows ? "; write / between folders, not \\" : "");
 }
 
 void error_prefix(Error *error, const char *format, ...)

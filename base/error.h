@@ -19,6 +19,9 @@ typedef struct {
 
 void error_set(Error *error, Origin origin, const char *format, ...) PRINTF_LIKE(3);
 
+/* Describes the errno of a failure to open the user's file. */
+void error_unopened(Error *error, const char *path);
+
 /* Puts "CONTEXT: " before the message. */
 void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 

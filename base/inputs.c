@@ -138,11 +138,12 @@ static bool read_to_end(gzFile file, Origin origin, size_t most_bytes, Text *con
 static bool read_file(void *context, Text *content, Error *error)
 {
     const FileRequest *request = context;
-    Origin origin = {request->path, 0};
     gzFile file = gzopen(request->path, "rbe");
-    if (!file)
-        return fail_at(error, origin, "%s", strerror(errno));
-    bool ok = read_to_end(file, origin, request->most_bytes, content, error);
+    if (!file) {
+        error_unopened(error, request->path);
+        return false;
+    }
+    bool ok = read_to_end(file, (Origin){request->path, 0}, request->most_bytes, content, error);
     gzclose(file);
     return ok;
 }

@@ -72,7 +72,7 @@ Lines *lines_open(const char *path, Error *error)
 {
     gzFile file = gzopen(path, "rbe");
     if (!file) {
-        error_set(error, (Origin){path, 0}, "%s", strerror(errno));
+        error_unopened(error, path);
         return NULL;
     }
     gzbuffer(file, CHUNK_BYTES / 4);

@@ -96,6 +96,7 @@ static void a_trace_can_come_through_a_pipe(void **state)
 static void files_without_load_are_refused(void **state)
 {
     assert_contains(refusal_of(tirasim("trace", "absent.log")), "absent.log: No such file");
+    assert_contains(refusal_of(tirasim("trace", "logs\\monday.log")), "write / between folders");
     assert_contains(refusal_of(tirasim("trace", ".")), "Is a directory");
     assert_contains(refusal_of(tirasim("trace", write_file("empty", ""))), "the file is empty");
     assert_contains(refusal_of(tirasim("trace", write_file("prose", "Nothing ran.\n"))),

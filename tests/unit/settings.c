@@ -54,6 +54,7 @@ static void refusals_name_the_place_and_the_cause(void **state)
     assert_contains(refusal("inner:\n  on: maybe"), "test.yaml:2: inner.on: must be true or false");
     assert_contains(refusal("period: 5"), "with its unit");
     assert_contains(refusal("data: absent.txt"), "absent.txt: No such file");
+    assert_contains(refusal("data: inputs\\a.txt"), "write / between folders");
 }
 
 static void identity_follows_meaning_not_spelling(void **state)
