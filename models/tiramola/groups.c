@@ -156,13 +156,13 @@ bool split_at_mid_point(Splitter *splitter, LeafSample *sample, Scoring scoring,
     const double **bad_rows = splitter->grouped_rows, **good_rows = bad_rows + members.count;
     int16_t *groups = splitter->groups;
     size_t good = 0;
-    for (size_t i = 0; i < members.count; i++) {
-        bad_rows[i - good] = good_rows[good] = rows_at(&rows, members.items[i]);
+    for (size_t i = 0; i < members.count; i++)
         good += groups[i] = is_good(&scoring, members.items[i]);
-    }
     size_t bad = members.count - good;
     if ((good < bad ? good : bad) < (size_t)splitter->settings->min_measurements)
         return false;
+    for (size_t i = 0, goods = 0; i < members.count; goods += groups[i++])
+        bad_rows[i - goods] = good_rows[goods] = rows_at(&rows, members.items[i]);
     sum_rows(splitter->pair[0], bad_rows, bad, rows.width);
     sum_rows(splitter->pair[1], good_rows, good, rows.width);
     return split_between_groups(splitter, splitter->pair[0], splitter->pair[1], sample, split) &&

@@ -215,30 +215,43 @@ static void split_leaf(MdpDt *self, int leaf, Split split)
     model_back_up(&self->model, halves[1]);
 }
 
-static Scoring scoring_of(const MdpDt *self, int leaf, const Outcomes *best)
+static Scoring scoring_of(const MdpDt *self, StateAction best)
 {
     const TiramolaSettings *settings = self->learner.settings;
     const double *values = self->model.values.items;
     Scoring scoring = {self->steps.items, values, tree_leaf_count(&self->tree), settings->discount,
-                       values[leaf]};
+                       values[best.state]};
     if (settings->consider_transitions || settings->criterion == CRITERION_QVALUE_DIFFERENCE)
         return scoring;
     scoring.discount = 0;
     if (settings->criterion == CRITERION_MID_POINT)
-        scoring.pivot = outcomes_mean_reward(best);
+        scoring.pivot = outcomes_mean_reward(model_outcomes(&self->model, best));
     return scoring;
+}
+
+/* Whether the actions have been tried often enough in a leaf for the criterion to judge it. */
+static bool is_well_tried(const MdpDt *self, StateAction best)
+{
+    const TiramolaSettings *settings = self->learner.settings;
+    if (model_outcomes(&self->model, best)->tries < 2.0 * settings->min_measurements)
+        return false;
+    bool needs_rival = settings->criterion == CRITERION_QVALUE_DIFFERENCE;
+    for (StateAction rival = {best.state}; needs_rival && rival.action < settings->actions.count;
+         rival.action++)
+        needs_rival = rival.action == best.action ||
+                      model_outcomes(&self->model, rival)->tries < settings->min_measurements;
+    return !needs_rival;
 }
 
 static bool find_split(MdpDt *self, int leaf, Split *split)
 {
     const TiramolaSettings *settings = self->learner.settings;
     int best = qtable_best(&self->model.table, leaf);
-    const Outcomes *outcomes = model_outcomes(&self->model, (StateAction){leaf, best});
-    if (outcomes->tries < 2.0 * settings->min_measurements)
+    if (!is_well_tried(self, (StateAction){leaf, best}))
         return false;
     Splitter *splitter = &self->splitter;
     Departures *departures = departures_of(self, leaf, best);
-    Scoring scoring = scoring_of(self, leaf, outcomes);
+    Scoring scoring = scoring_of(self, (StateAction){leaf, best});
     if (departures->sample.rows.count >= settings->least_watched) {
         if (!departures->watch)
             departures->watch = watch_create(splitter);

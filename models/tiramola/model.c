@@ -228,12 +228,12 @@ static inline double back_up_actions(Model *model, int state, double value_sum)
 {
     const Outcomes *outcomes = model->outcomes.items[state];
     double *q = qtable_row(&model->table, state);
-    double untried = model->settings->discount * value_sum / (double)model->values.count;
     double best = ILLEGAL;
     for (int action = 0; action < model->table.action_count; action++) {
         if (q[action] != ILLEGAL) {
-            q[action] =
-                outcomes[action].tries > 0 ? tried_qvalue(model, &outcomes[action]) : untried;
+            q[action] = outcomes[action].tries > 0
+                            ? tried_qvalue(model, &outcomes[action])
+                            : model->settings->discount * value_sum / (double)model->values.count;
             best = greater(q[action], best);
         }
     }

@@ -102,15 +102,8 @@ bool split_by_rivals(Splitter *splitter, LeafSample *sample, int best_action, Sp
 {
     const TiramolaSettings *settings = splitter->settings;
     Search search = {splitter, sample->rows.count, best_action, .lowest = NAN};
-    double counts[ENGINE_MOST_ACTIONS];
-    memset(counts, 0, settings->actions.count * sizeof *counts);
-    bool contested = false;
     for (size_t i = 0; i < search.count; i++)
-        contested |= ++counts[splitter->actions[i]] >= settings->min_measurements &&
-                     splitter->actions[i] != best_action;
-    if (!contested)
-        return false;
-    search.best_count = counts[best_action];
+        search.best_count += splitter->actions[i] == best_action;
     sample_rank(sample, &splitter->rows);
     if (test_uses_ranks(settings->stat_test)) {
         sample_sort_scores(sample, splitter->scores, splitter->by_score);
