@@ -152,13 +152,13 @@ void bench_yarn(void)
     measure("a million, in 100,000 jobs listed one by one", listed(100000, ""), goal);
     measure("those jobs with preemption", listed(100000, PREEMPTION), goal);
     measure("a million, in 500,000 jobs of one worker", small_jobs(), goal);
-    measure("as many, listed one by one", small_jobs_listed(), goal);
     measure("a million, in two users' backlogs", two_backlogs(), goal);
     measure("a million SLS tasks in overload", tasks(10, cluster("")), goal);
     measure("the same with preemption", tasks(10, cluster(PREEMPTION)), goal);
     measure("the same without, each task written out", tasks(TASKS_PER_JOB, cluster("")), goal);
     measure("a million SLS tasks, broadcast over ten sub-clusters", tasks(10, ten_subclusters()),
             goal);
+    measure("a million, in 500,000 jobs listed one by one", small_jobs_listed(), goal);
     measure("two jobs, two hours apart", two_jobs_apart("2h"), NULL);
     measure("two jobs, ten years apart", two_jobs_apart("3650d"), "the same");
 }
