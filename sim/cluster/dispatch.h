@@ -25,6 +25,7 @@ typedef struct {
     double patience_s;
 
     Pools pools;
+    size_t detours; /* requests that were dropped in a run, or that ended within one */
     Threads threads;
     double base_latency_s; /* which keeps a thread busy too */
 

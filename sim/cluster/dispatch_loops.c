@@ -164,18 +164,13 @@ VECTOR_INLINE void dispatch_lone(Dispatch *restrict dispatch, Variant variant, S
     dispatch->arrival = arrival[0];
 }
 
-/* A server that is due back within the run is not used up, and goes to its rank there. */
-VECTOR_INLINE void occupy_in_run(Pool *pool, size_t width, double finish)
+/* For a server that is due back within its run, and so is not used up. The loop has a fixed length,
+ * and goes on into the next tier, which it leaves as it is: that is in order too, and no earlier.
+ */
+VECTOR_INLINE void stay_in_run(double *first, double finish)
 {
-    double *first = &pool->frees[pool->used % RUN];
-    if (__builtin_expect(finish < pool->frees[RUN], false)) {
-        for (double *at = first; at < first + RUN; at += LANES)
-            *(Lanes *)at = lanes_taking(*(Lanes *)at, *(Lanes *)(at + 1), finish);
-        return;
-    }
-    *first = finish;
-    if (__builtin_expect(++pool->used % RUN == 0, false))
-        THIS_PATH(pool_renew_run)(pool, width);
+    for (double *at = first; at < first + RUN; at += LANES)
+        *(Lanes *)at = lanes_taking(*(Lanes *)at, *(Lanes *)(at + 1), finish);
 }
 
 VECTOR_INLINE void dispatch_in_runs(Dispatch *restrict dispatch, bool lone, Span *restrict span)
@@ -187,15 +182,23 @@ VECTOR_INLINE void dispatch_in_runs(Dispatch *restrict dispatch, bool lone, Span
         Pool *pool = pool_at(&pools, lone ? 0 : dispatch->routes[i]);
         if (!lone)
             fetch_ahead(dispatch, &pools, i, RUN);
-        double first = pool->frees[pool->used % RUN];
-        if (__builtin_expect(first > arrival + patience_s, false)) {
+        double *first = &pool->frees[pool->used % RUN];
+        if (__builtin_expect(*first > arrival + patience_s, false)) {
+            dispatch->detours++;
             span->sojourns_s[i] = 0;
             continue;
         }
-        double finish = greater(first, arrival) + span->sizes[i] * pool->service_s;
+        double finish = greater(*first, arrival) + span->sizes[i] * pool->service_s;
         *(lone ? &lone_sums : (Pair *)&pool->sojourn_sum_s) += (Pair){finish - arrival, 1};
         span->sojourns_s[i] = finish - arrival;
-        occupy_in_run(pool, pools.width, finish);
+        if (__builtin_expect(finish < pool->frees[RUN], false)) {
+            dispatch->detours++;
+            stay_in_run(first, finish);
+            continue;
+        }
+        *first = finish;
+        if (__builtin_expect(++pool->used % RUN == 0, false))
+            THIS_PATH(pool_renew_run)(pool, pools.width);
     }
     if (lone)
         *(Pair *)&pool_at(&pools, 0)->sojourn_sum_s = lone_sums;

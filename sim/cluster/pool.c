@@ -7,6 +7,7 @@
 #include <math.h>
 
 enum { NARROWEST = CACHE_LINE / sizeof(double) };
+static_assert(offsetof(Pool, admitted) == sizeof(double), "The tallies must be a pair.");
 static_assert(offsetof(Pool, frees[1]) == CACHE_LINE, "No row may straddle two lines.");
 
 Pools pools_new(size_t count, size_t most_servers)
@@ -37,11 +38,11 @@ void pools_shift(Pools *pools, double seconds)
 
 void pools_sort(Pools *pools)
 {
-    for (size_t i = 0; i < pools->count; i++) {
+    for (size_t i = 0; pools->width > FRONT && i < pools->count; i++) {
         Pool *pool = pool_at(pools, i);
         size_t first = pool->used % RUN;
-        pool->used = 0; /* a multiple of every tier's length */
-        if (pools->in_runs) {
+        pool->used = 0;       /* a multiple of every tier's length */
+        if (pools->in_runs) { /* as if the run were used up, which leaves the first at its end */
             double last = pool->frees[RUN];
             pool->frees[RUN] = pool->frees[first];
             pool->frees[first] = last;
@@ -50,4 +51,12 @@ void pools_sort(Pools *pools)
             pool_renew_front_paths[vector_path()](pool, pools->width);
         }
     }
+}
+
+void pools_switch(Pools *pools, bool in_runs)
+{
+    assert(!in_runs || pools->width > RUN);
+    if (in_runs != pools->in_runs)
+        pools_sort(pools);
+    pools->in_runs = in_runs;
 }

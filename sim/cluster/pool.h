@@ -1,9 +1,10 @@
 /* A first-come-first-served node's servers, as the times at which they fall free.
  *
- * A request takes the first, which must then find its new rank. To make that cheap, the servers
- * stand in tiers, each in order and as long as all before it. A request uses up only one server, so
- * n servers that lead all others hold the first for n requests. Only then are they merged with the
- * next tier, of n more. In between, a request touches just the first tier, in one of two ways:
+ * A request takes the first, which must then find its new rank. To make that cheap, the others
+ * stand in tiers, each in order and as long as all before it. A request uses up only one server. So
+ * if the first and n more lead all the rest, one of them is still there to be first after n
+ * requests, and only then need the n be merged with the next tier. In between, a request touches
+ * just the first tier, in one of two ways:
  *
  * - As a *front*, which every request puts back in order, without a branch.
  * - As a *run*, which requests use up from left to right, and which is sorted afterwards. That is
@@ -31,7 +32,8 @@ typedef struct {
     double frees[]; /* the first server, and `width` more */
 } Pool;
 
-/* Pools of one width, side by side. Spare servers never fall free. */
+/* Pools of one width, side by side. Spare servers never fall free, and stay behind the real ones.
+ */
 typedef struct {
     size_t count;
     size_t most_servers, width;
@@ -51,8 +53,11 @@ static inline Pool *pool_at(const Pools *pools, size_t index)
 /* Moves the origin on. */
 void pools_shift(Pools *pools, double seconds);
 
-/* Puts all the servers of each in order. Then `in_runs` may be changed, if `width` exceeds RUN. */
+/* Puts all the servers of each in order. */
 void pools_sort(Pools *pools);
+
+/* Runs need a `width` of more than RUN. */
+void pools_switch(Pools *pools, bool in_runs);
 
 /* Call the one whenever `used` reaches a multiple of FRONT, or the other for a multiple of RUN. */
 VECTOR_FUNCTION(pool_renew_front, Pool *pool, size_t width);

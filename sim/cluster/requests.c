@@ -21,6 +21,7 @@ typedef struct {
 
     Worker *workers;
     VectorPath path;
+    int64_t batches_to_choice;
     gsl_ran_discrete_t *skew; /* Walker's alias table; NULL if the shares are equal */
     Dispatch dispatch;
 } Requests;
@@ -69,6 +70,21 @@ static void change_rate(Requests *requests, double rate)
     dispatch->arrival = rate > 0 ? dispatch->end + requests->next_gap / rate : INFINITY;
 }
 
+/* Runs are quicker than fronts while under a tenth of the requests take a detour. They are kept for
+ * as long as that holds, and otherwise tried again much later. Call it for each batch. */
+static void choose_runs_or_fronts(Requests *requests)
+{
+    enum { SHORTEST_TRIAL = 16 /* batches */, TRIALS_APART = 64 };
+    Dispatch *dispatch = &requests->dispatch;
+    Pools *pools = &dispatch->pools;
+    if (dispatch->threads.count || pools->width <= RUN || --requests->batches_to_choice > 0)
+        return;
+    size_t trial = SHORTEST_TRIAL + pools->count * pools->width / VARIATE_BATCH;
+    pools_switch(pools, !pools->in_runs || dispatch->detours < trial * VARIATE_BATCH / 10);
+    requests->batches_to_choice = (int64_t)(pools->in_runs ? trial : TRIALS_APART * trial);
+    dispatch->detours = 0;
+}
+
 /* Returns how many arrive. */
 static double take_arrivals(Requests *requests)
 {
@@ -77,6 +93,7 @@ static double take_arrivals(Requests *requests)
     while (dispatch->arrival < dispatch->end) {
         if (dispatch->next == VARIATE_BATCH) {
             draw_batch(requests);
+            choose_runs_or_fronts(requests);
             if (dispatch->arrival > ORIGIN_LASTS_S)
                 move_origin(requests, (Time)dispatch->arrival * SECOND);
         }
@@ -111,23 +128,6 @@ static void close_slice(const Dispatch *dispatch, Pool *pool, Worker *worker, do
     pool->sojourn_sum_s = pool->admitted = pool->unfinished = 0;
 }
 
-/* Runs pay where few requests end within one. Most do at a pool of 128 servers, and too many at one
- * of 256 that has hardly a run of them idle. Drops slow them down as well. */
-static bool runs_will_pay(const Requests *requests)
-{
-    const Dispatch *dispatch = &requests->dispatch;
-    if (dispatch->threads.count || dispatch->pools.width <= 2 * RUN)
-        return false;
-    double unsuited = 0;
-    for (size_t i = 0; i < dispatch->pools.count; i++) {
-        const Worker *worker = &requests->workers[i];
-        double load = requests->rate * worker->share * worker->service_s / worker->cpus;
-        if (worker->cpus <= 2 * RUN || load > (worker->cpus > 6 * RUN ? 1.08 : 0.95))
-            unsuited += worker->share;
-    }
-    return unsuited < 0.1;
-}
-
 static Flow serve(void *solver, double rate, double seconds)
 {
     Requests *requests = solver;
@@ -137,10 +137,6 @@ static Flow serve(void *solver, double rate, double seconds)
         change_rate(requests, rate);
     requests->clock += from_seconds(seconds);
     dispatch->end = to_seconds(requests->clock);
-    if (runs_will_pay(requests) != dispatch->pools.in_runs) {
-        pools_sort(&dispatch->pools);
-        dispatch->pools.in_runs = !dispatch->pools.in_runs;
-    }
     Flow flow = {take_arrivals(requests)};
 
     flow.dropped = flow.offered;
@@ -209,6 +205,7 @@ static void arrange(void *solver, Worker *workers, size_t count, Loop *loop)
     carry_over(dispatch, workers, &pools);
     free(dispatch->pools.block);
     dispatch->pools = pools;
+    requests->batches_to_choice = 0;
     requests->workers = workers;
 
     gsl_ran_discrete_free(requests->skew);

@@ -23,26 +23,26 @@ Threads threads_new(size_t count);
 void threads_shift(Threads *threads, double seconds);
 
 /* The entry of the thread of `old`, for a new time. */
-static inline ThreadEntry thread_entry(ThreadEntry old, double free)
+static inline ThreadEntry thread_entry(ThreadEntry old, double time)
 {
     const uint64_t number_mask = (1U << THREAD_BITS) - 1;
     uint64_t bits = 0;
-    memcpy(&bits, &free, sizeof bits);
+    memcpy(&bits, &time, sizeof bits);
     return (bits & ~number_mask) | (old & number_mask);
 }
 
 static inline double thread_free(ThreadEntry entry)
 {
-    double free = 0;
-    memcpy(&free, &entry, sizeof free);
-    return free;
+    double time = 0;
+    memcpy(&time, &entry, sizeof time);
+    return time;
 }
 
-/* The winner is busy until `free`, and replays its matches. Returns the new winner, which the
+/* The winner is busy until `time`, and replays its matches. Returns the new winner, which the
  * caller holds until it puts it in place 0. */
-static inline ThreadEntry threads_occupy(Threads threads, ThreadEntry winner, double free)
+static inline ThreadEntry threads_occupy(Threads threads, ThreadEntry winner, double time)
 {
-    ThreadEntry entry = thread_entry(winner, free);
+    ThreadEntry entry = thread_entry(winner, time);
     for (size_t at = (threads.count + thread_entry(winner, 0)) / 2; at > 0; at /= 2) {
         ThreadEntry rival = threads.tree[at], earlier = rival < entry ? rival : entry;
         threads.tree[at] = rival ^ entry ^ earlier;

@@ -290,7 +290,6 @@ static void a_crash_destroys_the_requests_in_service(void **state)
     }
 }
 
-/* Wide nodes keep their servers in three ways, by the load and by how many nodes there are. */
 static void wide_nodes_keep_their_queues_through_changes(void **state)
 {
     Rig *rig = ideal("fidelity: request, cpus: 64, vms: {initial: 8}, service: {mean: 64ms}");

@@ -83,10 +83,8 @@ static Dispatch *run_shape(Shape shape, VectorPath path, Plain *plain)
         variates_draw(&sizes, dispatch->sizes);
         variates_draw_bits(&gaps, places);
         dispatch_route_paths[path](dispatch, places);
-        if (shape.switching && batch % 7 == 1) {
-            pools_sort(&dispatch->pools);
-            dispatch->pools.in_runs = !dispatch->pools.in_runs;
-        }
+        if (shape.switching && batch % 7 == 1)
+            pools_switch(&dispatch->pools, !dispatch->pools.in_runs);
         if (plain)
             take_plainly(plain, shape, dispatch);
 
@@ -124,8 +122,11 @@ static void check_shape(Shape shape)
     check_against_plain(portable, shape, &plain);
     for (VectorPath path = VECTORS_AVX2; path <= vector_path(); path++) {
         Dispatch *other = run_shape(shape, path, NULL);
-        assert_memory_equal(portable->pools.block, other->pools.block,
-                            shape.nodes * other->pools.stride);
+        for (size_t node = 0; node < shape.nodes; node++) {
+            const Pool *a = pool_at(&portable->pools, node), *b = pool_at(&other->pools, node);
+            assert_near(a->sojourn_sum_s, b->sojourn_sum_s, 0);
+            assert_memory_equal(a->frees, b->frees, shape.servers * sizeof *a->frees);
+        }
         assert_memory_equal(portable->latencies, other->latencies, sizeof other->latencies);
         dispatch_free(other);
     }
