@@ -10,7 +10,7 @@
 #include "sim/cluster/threads.h"
 #include "sim/core/variates.h"
 
-enum { LATENCY_BITS = 7, LATENCY_BINS = OCTAVES << LATENCY_BITS };
+enum { LATENCY_BITS = 7, LATENCY_BINS = OCTAVES << LATENCY_BITS, COUNTERS = 4 };
 
 typedef struct {
     /* The batch. */
@@ -29,7 +29,9 @@ typedef struct {
     Threads threads;
     double base_latency_s; /* which keeps a thread busy too */
 
-    uint64_t latencies[LATENCY_BINS]; /* an open loop counts what it drops in the first */
+    /* An open loop counts what it drops in the first bin. In overload nearly all latencies are
+     * alike, so requests take a bin's counters in turn, and need not wait for one another. */
+    uint64_t latencies[LATENCY_BINS * COUNTERS];
 } Dispatch;
 
 /* Takes requests until the slice ends or the batch is used up. With no pool they are lost, and

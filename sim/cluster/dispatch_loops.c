@@ -80,14 +80,19 @@ VECTOR_INLINE void open_span(const Dispatch *restrict dispatch, Span *restrict s
         arrival += span->gaps_s[span->to];
 }
 
+VECTOR_INLINE int32_t counter_of(double sojourn_s, int32_t request)
+{
+    return octave_bin((float)sojourn_s, LATENCY_BITS) * COUNTERS + (request & (COUNTERS - 1));
+}
+
 VECTOR_INLINE void count_latencies(Dispatch *restrict dispatch, const Span *restrict span)
 {
-    int32_t bins[VARIATE_BATCH];
-    for (size_t i = span->from; i < span->to; i++)
-        bins[i] = octave_bin((float)span->sojourns_s[i], LATENCY_BITS);
+    int32_t counters[VARIATE_BATCH];
+    for (int32_t i = (int32_t)span->from; i < (int32_t)span->to; i++)
+        counters[i] = counter_of(span->sojourns_s[i], i);
 #pragma GCC unroll 4
     for (size_t i = span->from; i < span->to; i++)
-        dispatch->latencies[bins[i]]++;
+        dispatch->latencies[counters[i]]++;
 }
 
 /* Fetches the head of a pool whose turn is coming. In a cluster too large for the cache it also
@@ -226,7 +231,7 @@ VECTOR_INLINE void dispatch_closed(Dispatch *restrict dispatch, Variant variant,
         pool->admitted++;
         pool->sojourn_sum_s += finish - sent;
         pool->unfinished += finish > dispatch->end;
-        dispatch->latencies[octave_bin((float)(finish - sent), LATENCY_BITS)]++;
+        dispatch->latencies[counter_of(finish - sent, 0)]++;
         put_back(&front, pool, variant, pools.width);
     }
     threads.tree[0] = winner;

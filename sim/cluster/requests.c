@@ -23,6 +23,7 @@ typedef struct {
     VectorPath path;
     int64_t batches_to_choice;
     gsl_ran_discrete_t *skew; /* Walker's alias table; NULL if the shares are equal */
+    double scored;            /* requests admitted since scoring began */
     Dispatch dispatch;
 } Requests;
 
@@ -146,6 +147,7 @@ static Flow serve(void *solver, double rate, double seconds)
     }
     if (!dispatch->threads.count && dispatch->pools.count)
         dispatch->latencies[0] -= (uint64_t)flow.dropped;
+    requests->scored += flow.offered - flow.dropped;
     return flow;
 }
 
@@ -245,23 +247,33 @@ static void destroy(void *solver)
 
 static void start_scoring(void *solver)
 {
-    Dispatch *dispatch = &((Requests *)solver)->dispatch;
-    memset(dispatch->latencies, 0, sizeof dispatch->latencies);
+    Requests *requests = solver;
+    requests->scored = 0;
+    memset(requests->dispatch.latencies, 0, sizeof requests->dispatch.latencies);
+}
+
+static uint64_t count_in(const Dispatch *dispatch, int bin)
+{
+    uint64_t count = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < COUNTERS; i++)
+        count += dispatch->latencies[bin * COUNTERS + i];
+    return count;
 }
 
 static double quantile_s(const void *solver, double share)
 {
-    const uint64_t *counts = ((const Requests *)solver)->dispatch.latencies;
-    uint64_t total = 0, below = 0;
-    for (int bin = 0; bin < LATENCY_BINS; bin++)
-        total += counts[bin];
-    double rank = share * (double)total;
-    for (int bin = 0; bin < LATENCY_BINS; below += counts[bin++]) {
-        if (counts[bin] && (double)(below + counts[bin]) >= rank) {
+    const Requests *requests = solver;
+    double rank = share * requests->scored;
+    uint64_t below = 0;
+    for (int bin = 0; bin < LATENCY_BINS; bin++) {
+        uint64_t count = count_in(&requests->dispatch, bin);
+        if (count && (double)(below + count) >= rank) {
             double from_s = octave_bin_start_s(bin, LATENCY_BITS);
             double to_s = octave_bin_start_s(bin + 1, LATENCY_BITS);
-            return from_s + (to_s - from_s) * (rank - (double)below) / (double)counts[bin];
+            return from_s + (to_s - from_s) * (rank - (double)below) / (double)count;
         }
+        below += count;
     }
     return NAN;
 }
