@@ -19,10 +19,10 @@ Cost bench_study(const char *study);
 /* Prints a row. `goal` may be NULL. */
 void bench_report(const char *name, double figure, const char *unit, const char *goal, Cost cost);
 
-/* Each suite is a file that defines `void bench_NAME(void)`. */
+/* Each suite is a file that defines `void bench_NAME(void)`. A program's peak memory starts from
+ * the benchmark's own, which grows with each case, so the suite with most cases comes last. */
 /* clang-format off */
 #define BENCH_SUITES(X) \
-    X(requests) \
     X(fluid) \
     X(engines) \
     X(paper) \
@@ -31,7 +31,8 @@ void bench_report(const char *name, double figure, const char *unit, const char 
     X(studies) \
     X(reports) \
     X(traces) \
-    X(decide)
+    X(decide) \
+    X(requests)
 /* clang-format on */
 
 #define BENCH_DECLARE(name) void bench_##name(void);
