@@ -141,6 +141,16 @@ void text_free(Text *text)
     *text = (Text){0};
 }
 
+/* iconv() also decodes numbers past U+10FFFF, on which libfyaml can loop for ever. */
+static size_t length_within_unicode(const char *decodable, size_t length)
+{
+    const unsigned char *bytes = (const unsigned char *)decodable;
+    size_t at = 0;
+    while (at < length && (bytes[at] < 0xF4 || (bytes[at] == 0xF4 && bytes[at + 1] < 0x90)))
+        at++;
+    return at;
+}
+
 static size_t valid_utf8_length(const char *bytes, size_t length)
 {
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
@@ -152,7 +162,7 @@ static size_t valid_utf8_length(const char *bytes, size_t length)
         more = iconv(decoder, &at, &length, &out, &room) == (size_t)-1 && errno == E2BIG;
     }
     iconv_close(decoder);
-    return (size_t)(at - bytes);
+    return length_within_unicode(bytes, (size_t)(at - bytes));
 }
 
 bool utf8_check(const char *bytes, size_t length, const char *file, Error *error)

@@ -44,6 +44,9 @@ static void faults_are_refused_with_their_line(void **state)
     assert_contains(refusal("a: 1\nb: 2\na: 3\n"), "f.yaml:3: the key 'a' appears twice");
     assert_contains(refusal("a: 1\nb: {a: 2}\na: 3\n"), "f.yaml:3: the key 'a' appears twice");
     assert_contains(refusal("a: 1\n# caf\xE9\nb: 2\n"), "f.yaml:2: this is not UTF-8");
+    assert_contains(refusal("a: 1\n%b \xF4\x90\x80\x80\n"), "f.yaml:2: this is not UTF-8");
+    assert_contains(refusal("a: 1\n%b \xF6\x9C\x93\x8B\n"), "f.yaml:2: this is not UTF-8");
+    assert_string_equal(yaml("x\xF4\x8F\xBF\xBD")->text, "x\xF4\x8F\xBF\xBD");
     assert_contains(refusal("a: 1\n---\nb: 2\n"), "f.yaml:3: a second document");
     assert_contains(refusal("a: 1\nb: %_CPU_usage\n"), "f.yaml:2: not valid YAML");
     assert_contains(refusal("a: *nowhere\n"), "no anchor");
