@@ -42,6 +42,10 @@ void bench_requests(void)
         time_requests(formatted("16 x M/G/4, %s", services[i]),
                       ideal(16, 4, formatted(", service: {distribution: %s}", services[i])), 51200,
                       "", true);
+    for (int width = 64; width <= 256; width *= 4)
+        time_requests(formatted("2 x M/G/%d, gamma", width),
+                      ideal(2, width, ", service: {distribution: gamma, sd: 2ms}"), 1600.0 * width,
+                      "", true);
     time_requests("1000 x M/M/1, 0.1% busy", ideal(1000, 1, ""), 1000, "", true);
     time_requests("hbase, open loop, Zipfian keys", "clients: {threads: 0}", 20000, ", workload: c",
                   true);
