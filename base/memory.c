@@ -19,7 +19,8 @@ void *allocate(size_t count, size_t size)
 
 void *allocate_aligned(size_t size)
 {
-    size_t unit = size < 2 * (size_t)HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, whole = (size / unit + 1) * unit;
+    size_t unit = size < 2 * (size_t)HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
+    size_t whole = (size / unit + 1) * unit;
     void *block = or_abort(aligned_alloc(unit, whole));
     if (unit == HUGE_PAGE)
         madvise(block, whole, MADV_HUGEPAGE);
