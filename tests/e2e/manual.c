@@ -7,10 +7,9 @@
  *   whole printed line, in order. Spacing does not count, and "..." stands for any words.
  *
  * Other blocks, and indented ones, are only shown. */
-#include "tests/support/pages.h"
-
 #include "base/build.h"
 #include "sim/batch/build_identity.h"
+#include "tests/support/pages.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
