@@ -10,13 +10,13 @@
     {"revision", 0, "N", "which revision of it; by default the one last run"}
 
 #define SCORE_OPTIONS \
-    {"metric", 'm', "METRIC", "a column, regret or score; by default reward, or with a budget cost"}, \
+    {"metric", 'm', "METRIC", "a result column, regret or score; by default reward, or cost under a budget"}, \
     {"where", 'w', "KEY=VALUE", "keep only these points, or with policy=NAME these policies"}, \
     {"over", 0, "KEY", "pool the values of a swept key, each weighing the same"}
 
 #define COMPARE_OPTIONS \
     SCORE_OPTIONS, \
-    {"baseline", 'b', "POLICY", "what differences count from; by default the first policy"}, \
+    {"baseline", 'b', "POLICY", "what differences count from; by default the first policy with results"}, \
     {"between", 0, "KEY", "compare the values of a swept key as if they were policies"}, \
     {"best", 0, NULL, "pick the best setting on some runs, and report it on the rest"}, \
     {"pick-on", 0, "KEY=VALUE", "for --best: pick on these points, not on half the replications"}

@@ -11,7 +11,7 @@
 
 #define RUNNER_OPTIONS \
     {"output", 'o', "DB", "the database; by default STUDY.db in this folder"}, \
-    {"jobs", 'j', "N", "threads; by default one for each processor"}, \
+    {"jobs", 'j', "N", "threads; by default one for each processor, or under MPI one a rank"}, \
     {"set", 0, "KEY=VALUE", "change a setting, by its dotted path; may be repeated"}, \
     ALLOW_CODE_OPTION, \
     FORMAT_OPTION

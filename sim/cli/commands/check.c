@@ -137,9 +137,11 @@ static const Option check_options[] = {
     {"against", 0, "DB", "hold the results to this database's, in place of `expect`"},
     {"against-revision", 0, "N", "to this revision of it, or without --against, of DB itself"},
     {"metric", 'm', "METRIC", "hold only this metric to the baseline; may be repeated"},
-    {"tolerance", 0, "SHARE", "a loss that passes, as 0.02 or 2% of the baseline's mean"},
-    {"margin", 0, "AMOUNT", "a loss that passes, in the unit of --metric, or of the reward"},
-    {"alpha", 0, "SHARE", "the chance of any false alarm; by default 0.5%"},
+    {"tolerance", 0, "SHARE",
+     "the loss that passes in every metric, as 0.02 or 2% of the baseline's mean"},
+    {"margin", 0, "AMOUNT",
+     "the same for a baseline near zero, in the unit of --metric or else the reward"},
+    {"alpha", 0, "SHARE", "the chance of any false alarm in the whole check; by default 0.5%"},
     {"partial", 0, NULL, "accept runs that are missing, here or in the baseline"},
     {"junit", 0, "FILE", "also write the findings as JUnit XML"},
     {"study", 0, "NAME", "check one study; by default, all in the database"},
@@ -156,6 +158,7 @@ const Command check_command = {
     "Hold results to the study's `expect`, or to a baseline database.",
     "Against a baseline it holds reward, slo_violation, unserved and cost. A loss of 1% passes;\n"
     "of slo_violation 10% or 0.001, and of unserved 10% or 0.0001, whichever is more.\n"
+    "A --metric that has no better direction may change neither way.\n"
     "\n"
     "It exits with 0 if everything was checked and passed. It exits with 1 on a broken\n"
     "expectation, a loss significantly beyond the tolerance, or runs that failed or are missing.\n"

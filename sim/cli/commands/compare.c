@@ -25,7 +25,9 @@ const Command compare_command = {
     "Rank the policies: means with 95% intervals, and paired differences from a baseline.",
     "p is adjusted by Holm's method over the whole table. The effect is the mean difference in\n"
     "standard deviations of the differences. --where, --over and --pick-on may be repeated.\n"
-    "--best picks the values of each KEY: by default the swept keys of policies, or else all.",
+    "--best picks the values of each KEY: by default the swept keys of policies, or else all.\n"
+    "--where policy=NAME keeps the --baseline too. In a study of YARN jobs alone, the default\n"
+    "metric is job_wait_s, and the default for --between is the first swept key.",
     options,
     compare,
 };

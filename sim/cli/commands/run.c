@@ -61,7 +61,8 @@ const Command run_command = {
     "have changed.",
     (const Option[]){
         RUNNER_OPTIONS,
-        {"shard", 0, "I/N", "run only part I of N, counting from 0"},
+        {"shard", 0, "I/N",
+         "run only part I of N, counting from 0; by default into STUDY-I-of-N.db"},
         {"dry-run", 0, NULL, "check every point, count the runs and show the fidelity"},
         {0},
     },
