@@ -7,8 +7,6 @@
 #include <pthread.h>
 #include <stdio.h>
 
-enum { MOST_FORMULA_BYTES = 4096, MOST_VARIABLES = 64 };
-
 /* An expression over the variables v0, v1, ... A parser costs more to make than a short run does,
  * so idle evaluators wait here for the next run. */
 typedef struct {
@@ -20,7 +18,7 @@ typedef struct {
 
 struct Formula {
     Program *program;
-    int metrics[MOST_VARIABLES]; /* the metric behind each variable */
+    int metrics[FORMULA_MOST_METRICS]; /* the metric behind each variable */
     int count;
 };
 
@@ -28,7 +26,7 @@ struct Evaluator {
     muParserHandle_t parser;
     const Formula *formula;
     Evaluator *next_idle;
-    double variables[MOST_VARIABLES];
+    double variables[FORMULA_MOST_METRICS];
 };
 
 static Evaluator *compile(const Program *program)
@@ -142,8 +140,8 @@ static bool add_variable(Reader *reader, const Node *node, const char *name, For
     int variable = 0;
     while (variable < formula->count && formula->metrics[variable] != metric)
         variable++;
-    if (variable == MOST_VARIABLES)
-        return reader_fail(reader, node, "more than the limit of %d metrics", MOST_VARIABLES);
+    if (variable == FORMULA_MOST_METRICS)
+        return reader_fail(reader, node, "more than the limit of %d metrics", FORMULA_MOST_METRICS);
     formula->count += variable == formula->count;
     formula->metrics[variable] = metric;
     text_printf(expression, "v%d", variable);
@@ -196,9 +194,9 @@ static bool find_program(Reader *reader, const Node *node, Formula *formula, con
 
 static bool read_formula(Reader *reader, const Setting *setting, const Node *node, void *field)
 {
-    if (node->kind != NODE_SCALAR || strlen(node->text) > MOST_FORMULA_BYTES)
+    if (node->kind != NODE_SCALAR || strlen(node->text) > FORMULA_MOST_BYTES)
         return reader_fail(reader, node, "must be a formula of at most %d characters",
-                           MOST_FORMULA_BYTES);
+                           FORMULA_MOST_BYTES);
     Formula *formula = ARENA_NEW(reader->arena, Formula);
     *(const Formula **)field = formula;
     Text expression = {0};

@@ -3,6 +3,8 @@
 
 #include "base/settings.h"
 
+enum { FORMULA_MOST_BYTES = 4096, FORMULA_MOST_METRICS = 64 };
+
 typedef struct Formula Formula;
 
 /* A `const Formula *`. Reading it marks its metrics as used in the reader's list. */

@@ -1,7 +1,7 @@
 /* Using every processor. */
 #pragma once
 
-enum { MOST_THREADS = 4096 };
+enum { PARALLEL_MOST_THREADS = 4096 };
 
 /* The processors that this process may use. */
 int processor_count(void);

@@ -2,8 +2,6 @@
  * The weights and the start are those of ConPaaS. */
 #include "models/baselines/common/demand.h"
 
-enum { MOST_SEASON_STEPS = 1000000 };
-
 typedef enum { FORM_AUTO, FORM_MULTIPLICATIVE, FORM_ADDITIVE } Form;
 static const char *const form_names[] = {"auto", "multiplicative", "additive", NULL};
 

@@ -11,7 +11,6 @@
 const int stage_starts[] = {0,  1,  2,  3,  4,   6,   8,   12,  16, 24,
                             32, 48, 64, 96, 128, 192, 256, 384, 512};
 
-enum { MOST_REMEMBERED = 1 << 17, SHORT_SEASONS_USED = 7, LONG_SEASONS_USED = 3 };
 enum { STEPS_BETWEEN_SOLUTIONS = 16, RECENT_CASES = 50, REMEMBERED_CASES = 2000 };
 
 static const double headroom_per_step = 0.02;
@@ -52,7 +51,7 @@ struct Forecast {
 
 static int64_t season_steps(double steps, int used)
 {
-    return steps >= 2 && steps * used < MOST_REMEMBERED - 2048 ? llrint(steps) : 0;
+    return steps >= 2 && steps * used < SEASONS_MOST_STEPS ? llrint(steps) : 0;
 }
 
 Forecast *forecast_create(double short_season, double long_season)

@@ -19,8 +19,8 @@ typedef struct {
 
 int search_changes(int vms, int min_vms, int max_vms, int most, int changes[SEARCH_MOST_CHANGES])
 {
-    static const int amounts[SEARCH_MOST_CHANGES / 2] = {1,  2,  3,  4,   6,   9,  13,
-                                                         20, 32, 64, 128, 256, 512};
+    static const int amounts[SEARCH_MOST_CHANGES / 2] = {
+        1, 2, 3, 4, 6, 9, 13, 20, 32, 64, 128, 256, SEARCH_LARGEST_CHANGE};
     int count = 0;
     for (int i = SEARCH_MOST_CHANGES / 2 - 1; i >= 0; i--)
         if (amounts[i] <= most && amounts[i] <= vms - min_vms)

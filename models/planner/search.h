@@ -4,7 +4,7 @@
 #include "models/planner/forecast.h"
 #include "models/planner/reward_model.h"
 
-enum { SEARCH_MOST_CHANGES = 27 };
+enum { SEARCH_MOST_CHANGES = 27, SEARCH_LARGEST_CHANGE = 512 };
 
 /* The steps that a change of size takes, beyond the window that follows it. */
 typedef struct {

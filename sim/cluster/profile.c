@@ -4,8 +4,6 @@
 #include "base/embedded.h"
 #include "base/yaml.h"
 
-enum { MOST_PROFILE_DEPTH = 8 };
-
 extern const EmbeddedFile cluster_profiles[];
 
 static const Node *without(Arena *arena, const Node *map, const char *key)

@@ -305,8 +305,9 @@ static bool check_model(Reader *reader, const Node *block, const ClusterModel *m
     const Node *service = node_blame(block, "service");
     if (model->service.mean_s <= 0)
         return reader_fail(reader, service, "service must take longer than 0s");
-    if (model->service.sd_s > 30 * model->service.mean_s)
-        return reader_fail(reader, service, "service's sd must be at most 30 times its mean");
+    if (model->service.sd_s > MOST_SERVICE_SD_PER_MEAN * model->service.mean_s)
+        return reader_fail(reader, service, "service's sd must be at most %d times its mean",
+                           MOST_SERVICE_SD_PER_MEAN);
     if (model->cpu_use.idle > model->cpu_use.busy)
         return reader_fail(reader, node_blame(block, "cpu_use"),
                            "cpu_use.idle (%g) is above cpu_use.busy (%g)", model->cpu_use.idle,

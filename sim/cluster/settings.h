@@ -3,6 +3,7 @@
 
 #include "sim/cluster/model/model.h"
 
+enum { MOST_PROFILE_DEPTH = 8, MOST_SERVICE_SD_PER_MEAN = 30 };
 enum { MOST_VMS = 10000, MOST_CPUS = 1024, MOST_THREADS = 1000000 };
 
 #define LEAST_CPUS 0.001

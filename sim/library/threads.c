@@ -150,7 +150,7 @@ void threads_visit(tirasim_threads *threads, size_t count, Visit *visit, void *c
 tirasim_threads *tirasim_threads_open(int most)
 {
     tirasim_threads *threads = NEW(tirasim_threads);
-    threads->most = (int)fmin(most > 0 ? most : processor_count(), MOST_THREADS);
+    threads->most = (int)fmin(most > 0 ? most : processor_count(), PARALLEL_MOST_THREADS);
     threads->shares = allocate_aligned(threads->most * sizeof(Share));
     threads->visit_s = least_share_s; /* until it is known */
     return threads;

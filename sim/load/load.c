@@ -5,8 +5,6 @@
 #include "sim/load/trace.h"
 #include "sim/load/variation.h"
 
-enum { MOST_STRETCHES = 1000000 };
-
 /* A window on a series or a sine, so that cutting, rescaling and repeating copy nothing. */
 struct Load {
     Series series; /* empty for a sine */

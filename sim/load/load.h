@@ -5,6 +5,8 @@
 #include "sim/core/random.h"
 #include "sim/core/traffic.h"
 
+enum { MOST_STRETCHES = 1000000 };
+
 /* Immutable once read, so runs on all threads share it. */
 typedef struct Load Load;
 

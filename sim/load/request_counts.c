@@ -5,7 +5,7 @@
 
 #include "base/digest.h"
 
-enum { HELD_REQUESTS = 1 << 16, MOST_WINDOWS = 50000000, MOST_PASSES = 3, FIRST_SLOT_BITS = 10 };
+enum { MOST_PASSES = 3, FIRST_SLOT_BITS = 10 };
 
 typedef struct {
     Time time;

@@ -4,6 +4,8 @@
 #include "sim/load/requests.h"
 #include "sim/load/trace_file.h"
 
+enum { HELD_REQUESTS = 1 << 16, MOST_WINDOWS = 50000000 };
+
 typedef struct RequestCounts RequestCounts;
 
 /* Goes through the file, and adds each request. It may be called again on the file from its top.

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { MOST_FILES = 1000, BLOCK_INTERVALS = 1024 };
+enum { BLOCK_INTERVALS = 1024 };
 
 /* Clients of one experiment start within moments of one another. */
 static const Time USUAL_STAGGER = HOUR / 4;
@@ -65,7 +65,7 @@ static bool add_up(const TraceFiles *files, TraceFile *parts, Error *error)
     facts->read_fraction = overall_read_fraction(parts, files->count);
     if (files->count > 1)
         snprintf(facts->source, sizeof facts->source, "the sum of %zu files", files->count);
-    Addend addends[MOST_FILES];
+    Addend addends[TRACE_MOST_FILES];
     for (size_t i = 0; i < files->count; i++) {
         addends[i] = (Addend){parts[i].builder, offset_of(files, parts, i)};
         parts[i].builder = (SeriesBuilder){0};
@@ -178,8 +178,8 @@ static bool find_paths(Reader *reader, TraceFiles *files)
 {
     const Node *node = files->request->files;
     files->count = node->kind == NODE_LIST ? node->count : 1;
-    if (files->count == 0 || files->count > MOST_FILES)
-        return reader_fail(reader, node, "must name from 1 to %d files", MOST_FILES);
+    if (files->count == 0 || files->count > TRACE_MOST_FILES)
+        return reader_fail(reader, node, "must name from 1 to %d files", TRACE_MOST_FILES);
     size_t offsets = files->request->offsets.count;
     if (offsets && offsets != files->count)
         return reader_fail(reader, node, "names %zu files, but there are %zu 'offsets'",

@@ -3,6 +3,8 @@
 
 #include "sim/load/trace_file.h"
 
+enum { TRACE_MOST_FILES = 1000 };
+
 typedef struct {
     const Node *files; /* a path or a list of them */
     List offsets;      /* a Time for each file, or none */

@@ -2,9 +2,6 @@
 
 #include <gsl/gsl_randist.h>
 
-enum { MOST_NOISE_STEPS = 10000000, MOST_BURSTS = 1000000 }; /* in a run */
-enum { MOST_OVERLAP = 100 }; /* the bursts that last at one time, on average */
-
 static const Setting noise_members[] = {
     {"sd", &setting_number, offsetof(Noise, sd), BETWEEN(0, 10), .required = true,
      .meaning = "The standard deviation of the factor, whose mean is 1."},

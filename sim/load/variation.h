@@ -5,6 +5,9 @@
 #include "sim/load/load.h"
 #include "sim/load/series.h"
 
+enum { MOST_NOISE_STEPS = 10000000, MOST_BURSTS = 1000000 }; /* in a run */
+enum { MOST_OVERLAP = 100 }; /* the bursts that last at one time, on average */
+
 typedef struct {
     double sd; /* 0 without noise */
     Time correlation;

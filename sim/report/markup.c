@@ -1,6 +1,6 @@
 #include "sim/report/markup.h"
 
-enum { MOST_UNWRAPPED_BYTES = 24, MOST_ROWS = 200 };
+enum { MOST_UNWRAPPED_BYTES = 24 };
 
 void markup_add(Text *out, const char *text)
 {
@@ -57,7 +57,7 @@ static void add_heading(Text *out, const Column *column)
 void markup_table(Text *out, RowSource rows)
 {
     size_t width = columns_count(rows.columns),
-           count = rows.count < MOST_ROWS ? rows.count : MOST_ROWS;
+           count = rows.count < MARKUP_MOST_ROWS ? rows.count : MARKUP_MOST_ROWS;
     bool *shown = NEW_ARRAY(bool, width);
     for (size_t row = 0; row < count; row++) {
         const Cell *cells = rows.cells(rows.context, row);

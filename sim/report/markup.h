@@ -3,6 +3,8 @@
 
 #include "sim/report/format.h"
 
+enum { MARKUP_MOST_ROWS = 200 };
+
 /* Safe as the content of an element or of a quoted attribute. */
 void markup_add(Text *out, const char *text);
 

@@ -6,9 +6,6 @@
 /* Requests a second, up to which simulating them is cheap enough to be the default. */
 enum { MOST_RATE_SIMULATED_UNASKED = 300 };
 
-/* In a run. They take about an hour. */
-#define MOST_REQUESTS 1e12
-
 /* Bursts count by their mean, since it is the number of requests that costs time. */
 static double usual_peak(const Load *load)
 {

@@ -3,8 +3,6 @@
 #include "sim/run/clairvoyant/clairvoyant.h"
 #include "sim/run/world.h"
 
-enum { MOST_DECISIONS = 1000000000 };
-
 const EngineType *const simulator_engine_types[] = {&clairvoyant_engine, NULL};
 
 static bool check_fit(Reader *reader, const Node *map, const World *world, const Policy *policy)

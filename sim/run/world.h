@@ -8,6 +8,7 @@
 #include "sim/run/scoring/slo.h"
 #include "sim/yarn/yarn.h"
 
+enum { MOST_DECISIONS = 1000000000 }; /* of a policy in a run */
 enum { WORLD_MOST_STEPS = 10000000 }; /* in a phase */
 
 typedef enum { WORLD_CLUSTER, WORLD_SCENARIO, WORLD_JOBS } WorldKind;

@@ -6,8 +6,6 @@
 #include "sim/study/assignment.h"
 #include "sim/study/result_columns.h"
 
-enum { MOST_SEARCHES = 2000, MOST_RUNS = 10000000 };
-
 bool tunes_only_on(const Study *study, const char *case_name)
 {
     const char *const *names = study->tune.on.items;
@@ -187,11 +185,11 @@ Tuning *tuning_create(Reader *reader, const NewRevision *revision)
     const Column *metric = NULL;
     bool ok = choose_cases(tuning) && read_metric(reader, revision, &metric) &&
               space_check_keys(reader, study) && check_share(reader, study);
-    if (ok && (count > MOST_SEARCHES || count * (size_t)study->tune.runs > MOST_RUNS))
+    if (ok && (count > TUNING_MOST_SEARCHES || count * (size_t)study->tune.runs > TUNING_MOST_RUNS))
         ok = reader_fail(
             reader, blame(study, "runs"),
             "%zu searches of %d runs are more than the limits of %d searches and %d runs", count,
-            study->tune.runs, MOST_SEARCHES, MOST_RUNS);
+            study->tune.runs, TUNING_MOST_SEARCHES, TUNING_MOST_RUNS);
     tuning->searches = ARENA_ARRAY(reader->arena, PolicySearch, ok ? count : 0);
     for (size_t i = 0; ok && study->policies && i < count; i++) {
         PolicySearch *search = &tuning->searches[tuning->count++];

@@ -6,6 +6,8 @@
 #include "sim/tune/search.h"
 #include "sim/tune/space.h"
 
+enum { TUNING_MOST_SEARCHES = 2000, TUNING_MOST_RUNS = 10000000 };
+
 typedef struct Tuning Tuning;
 
 /* Of a load's stretches in their shuffled order, the first half is reported on, and the search

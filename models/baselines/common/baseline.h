@@ -7,6 +7,8 @@
 #include "models/engine.h"
 #include "models/metrics.h"
 
+enum { MOST_SEASON_STEPS = 1000000 }; /* of holt_winters */
+
 /* How a baseline counts VMs. */
 typedef struct {
     int masters;

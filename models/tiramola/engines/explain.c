@@ -3,11 +3,7 @@
 
 #include <inttypes.h>
 
-enum {
-    MOST_INDENT = 32,         /* levels; deeper lines give their depth as a number */
-    MOST_TEXT_LINES = 100000, /* of a tree or table */
-    MOST_DRAWN = 400,         /* boxes, beyond which a drawing is neither quick nor readable */
-};
+enum { MOST_INDENT = 32 }; /* levels; deeper lines give their depth as a number */
 
 static const char *action_text(Arena *arena, Action action)
 {

@@ -3,6 +3,9 @@
 
 #include "models/tiramola/engines/learner.h"
 
+enum { MOST_TEXT_LINES = 100000 }; /* of a tree or table */
+enum { MOST_DRAWN = 400 };         /* boxes, beyond which a drawing is neither quick nor readable */
+
 /* A line of an outline: the observations that meet its condition and those of its ancestors. */
 typedef struct {
     int parent; /* -1 for the first */

@@ -1,8 +1,5 @@
 #include "models/tiramola/values/mdp_model.h"
 
-/* With a discount next to 1, value iteration would not end in a lifetime. */
-enum { MOST_PASSES = 1000000 };
-
 /* A change below this share of the largest value is rounding, which may never settle. */
 #define ROUNDING 1e-14
 

@@ -5,6 +5,9 @@
 #include "models/tiramola/values/priorities.h"
 #include "models/tiramola/values/qtable.h"
 
+/* With a discount next to 1, value iteration would not end in a lifetime. */
+enum { MOST_PASSES = 1000000 };
+
 typedef struct {
     int target;
     uint32_t count;

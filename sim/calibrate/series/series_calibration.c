@@ -4,9 +4,6 @@
 #include "sim/calibrate/calibration.h"
 #include "sim/calibrate/series/delays.h"
 
-/* In one replay that simulates each of them. A fit takes some hundreds of replays. */
-static const double MOST_REQUESTS = 5e7;
-
 /* Of the windows that are fitted, and have a latency. */
 static SizeRange fitted_sizes(const Recording *recording)
 {
@@ -30,10 +27,10 @@ static bool check_clients(const Recording *recording, const Node *block, Reader 
     if (recording->users && requests == 0 && !block_get(reader->arena, block, "clients.think"))
         return fail(reader->error, "without a throughput, the runs do not show how long users "
                                    "think; give it, as in --set clients.think=1s");
-    return !recording->users || requests <= MOST_REQUESTS ||
+    return !recording->users || requests <= MOST_REPLAYED_REQUESTS ||
            fail(reader->error,
                 "the users sent %.3g requests, and the limit is %g; pick fewer rows with --where",
-                requests, MOST_REQUESTS);
+                requests, MOST_REPLAYED_REQUESTS);
 }
 
 static bool check_sizes(const Recording *recording, int masters, Error *error)

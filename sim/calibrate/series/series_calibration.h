@@ -4,6 +4,9 @@
 #include "base/table.h"
 #include "sim/calibrate/series/series_fit.h"
 
+/* In one replay that simulates each of them. A fit takes some hundreds of replays. */
+#define MOST_REPLAYED_REQUESTS 5e7
+
 /* Everything in it lives in the reader's arena. */
 typedef struct {
     const Recording *recording;

@@ -50,12 +50,14 @@ static bool read_size(const char *text, FigureStyle *style, Error *error)
         lengths[i] /= scales[i] > 0 ? scales[i] : fmax(scales[1 - i], 1);
     style->width = lengths[0];
     style->height = lengths[1];
-    bool height_fits = !strpbrk(text, "xX,") || (style->height >= 1.2 && style->height <= 40);
-    return (!*at && style->width >= 2.5 && style->width <= 40 && height_fits) ||
+    bool height_fits = !strpbrk(text, "xX,") || (style->height >= FIGURE_LEAST_HEIGHT &&
+                                                 style->height <= FIGURE_LONGEST_SIDE);
+    return (!*at && style->width >= FIGURE_LEAST_WIDTH && style->width <= FIGURE_LONGEST_SIDE &&
+            height_fits) ||
            fail(error,
                 "--size: expected WIDTH or WIDTHxHEIGHT, as in 3.3, 3.3x2.4 or 84x60mm, from "
-                "2.5x1.2 up to 40 inches, and not '%s'",
-                text);
+                "%gx%g up to %g inches, and not '%s'",
+                FIGURE_LEAST_WIDTH, FIGURE_LEAST_HEIGHT, FIGURE_LONGEST_SIDE, text);
 }
 
 static bool read_style(Call *call, FigureStyle *style)

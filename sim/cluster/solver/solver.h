@@ -5,6 +5,9 @@
 #include "sim/cluster/model/model.h"
 #include "sim/cluster/model/queueing.h"
 
+/* Requests or users at once in the event solver. Each takes 16 bytes, in rings that double. */
+enum { MOST_HELD = 20000000 };
+
 typedef struct {
     /* The first setting that it cannot solve, or NULL. A solver of every model needs none. */
     const char *(*unsupported)(const ClusterModel *model);

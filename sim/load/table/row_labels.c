@@ -1,7 +1,5 @@
 #include "sim/load/table/row_labels.h"
 
-enum { MOST_SERIES = 1000000 };
-
 void row_labels_add(RowLabels *columns, const Rows *rows)
 {
     for (LabelColumn *column = columns->items; column < columns->items + columns->count; column++)

@@ -4,6 +4,8 @@
 #include "base/names.h"
 #include "sim/load/table/series_set.h"
 
+enum { MOST_SERIES = 1000000 };
+
 typedef struct {
     int index; /* in the layout */
     Names labels;

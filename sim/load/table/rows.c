@@ -3,8 +3,6 @@
 #include "base/settings.h"
 #include "sim/load/scan.h"
 
-enum { MOST_ROW_BYTES = LINES_HEAD_BYTES / 2 };
-
 struct Rows {
     Lines *lines;
     Arena arena;

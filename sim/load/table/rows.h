@@ -14,6 +14,8 @@
 
 #include "sim/load/table/layout.h"
 
+enum { MOST_ROW_BYTES = LINES_HEAD_BYTES / 2 };
+
 typedef struct Rows Rows;
 
 /* Over lines that nothing has read yet, and that stay the caller's. NULL if they hold no table.

@@ -1,8 +1,6 @@
 #include "sim/load/scan.h"
 #include "sim/load/ycsb/readers.h"
 
-enum { MOST_DAYS = 100 };
-
 static const int64_t US_PER_S = 1000000;
 
 /* YCSB counts milliseconds from 1970, and go-ycsb microseconds. */
@@ -29,9 +27,9 @@ bool raw_take(RawReader *reader, RawRow row, Error *error)
         reader->earliest_us = row.time_us;
     if (row.time_us > reader->latest_us)
         reader->latest_us = row.time_us;
-    return reader->latest_us - reader->earliest_us <= MOST_DAYS * DAY / MICROSECOND ||
+    return reader->latest_us - reader->earliest_us <= RAW_MOST_DAYS * DAY / MICROSECOND ||
            fail(error, "with this row, raw measurements span more than the limit of %d days",
-                MOST_DAYS);
+                RAW_MOST_DAYS);
 }
 
 static void count_rows(const RawReader *reader, Lines *lines, Requests *seconds)

@@ -5,6 +5,8 @@
 #include "sim/load/lines.h"
 #include "sim/load/ycsb/runs.h"
 
+enum { RAW_MOST_DAYS = 100 };
+
 /* Status lines: "20 sec: 9100 operations; 480.5 current ops/sec; [READ: Count=4805, ...]" */
 
 typedef struct {

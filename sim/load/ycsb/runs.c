@@ -1,7 +1,5 @@
 #include "sim/load/ycsb/runs.h"
 
-enum { MOST_RUNS = 1000000, MOST_OPEN = 256 }; /* only the newest runs can still get a line */
-
 static const double START_SLACK_S = 2;
 
 /* Seconds are rounded down, so the rate of a run that is shorter than this is unreliable. */

@@ -4,6 +4,8 @@
 
 #include "sim/load/ycsb/progress.h"
 
+enum { MOST_RUNS = 1000000, MOST_OPEN = 256 }; /* only the newest runs can still get a line */
+
 /* What a status line says that bears on which run printed it. */
 typedef struct {
     Time elapsed;

@@ -110,10 +110,9 @@ void figure_set_rows(Figure *figure, const FigureRows *rows)
 
 bool figure_fits_policies(size_t count, Error *error)
 {
-    enum { MOST_POLICIES = 30 };
-    return count <= MOST_POLICIES ||
+    return count <= FIGURE_MOST_POLICIES ||
            fail(error, "%zu policies are more than the %d that fit; use --where policy=NAME", count,
-                MOST_POLICIES);
+                FIGURE_MOST_POLICIES);
 }
 
 void figure_set_policies(Figure *figure, const Revision *revision, const char *const *names,

@@ -79,7 +79,21 @@ double figure_layout_width(const Figure *figure);
 /* Whether an axis is to be logarithmic. `of_values` is the one that a bare --log means. */
 bool figure_is_logarithmic(const Figure *figure, LogAxes axis, bool of_values, bool usually);
 
-enum { FIGURE_MOST_ROWS = 150 };
+enum {
+    FIGURE_MOST_ROWS = 150,
+    FIGURE_MOST_POLICIES = 30,
+    FIGURE_MOST_QUEUES = 12,
+    LINE_MOST_PLACES = 60, /* more values along an axis share places, and are averaged */
+    MAP_MOST_PLACES = 30,
+    TRADEOFF_MOST_MARKS = 2000,
+    TRADEOFF_MOST_NAMES = 12,
+    TRADEOFF_MOST_BUDGETS = 6,
+};
+
+/* In inches. */
+#define FIGURE_LEAST_WIDTH 2.5
+#define FIGURE_LEAST_HEIGHT 1.2
+#define FIGURE_LONGEST_SIDE 40.0
 
 /* The labels down the side of a figure of rows. Set the arena, and leave the rest zero. */
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include "sim/analysis/key_axis.h"
 
-enum { MOST_OVERLAID = 4, MOST_QUEUES = 12, LEAST_WIDTH_OF_ROWS = 6 /* inches */ };
+enum { MOST_OVERLAID = 4, LEAST_WIDTH_OF_ROWS = 6 /* inches */ };
 
 typedef struct {
     const FigureRequest *request;
@@ -267,7 +267,7 @@ static bool draw_queues(Drawing *drawing)
         "SELECT title FROM %s GROUP BY title ORDER BY max(used_mb + pending_mb) DESC, title", rows);
     while (database_next(database, row))
         arena_push(drawing->arena, &queues, column_copy(row, 0, drawing->arena));
-    size_t shown = queues.count < MOST_QUEUES ? queues.count : MOST_QUEUES;
+    size_t shown = queues.count < FIGURE_MOST_QUEUES ? queues.count : FIGURE_MOST_QUEUES;
     Figure *figure = drawing->figure;
     figure->script = "queues.gp";
     gnuplot_set_texts(&figure->data, "queue", queues.items, shown);

@@ -5,9 +5,6 @@
 #include "sim/analysis/key_axis.h"
 #include "sim/analysis/reshape.h"
 
-/* More values than these along an axis share places, and are averaged. */
-enum { LINE_MOST_PLACES = 60, MAP_MOST_PLACES = 30 };
-
 typedef struct {
     KeyAxis axis;
     size_t key, places;

@@ -6,13 +6,7 @@
 #include "sim/analysis/reshape.h"
 
 /* Beyond FEW_MARKS, marks are small and without intervals, and only the front is named. */
-enum {
-    MOST_MARKS = 2000,
-    FEW_MARKS = 60,
-    MOST_NAMES = 12,
-    MOST_NAME_CHARACTERS = 16,
-    MOST_BUDGETS = 6
-};
+enum { FEW_MARKS = 60, MOST_NAME_CHARACTERS = 16 };
 
 /* In inches: a character, and the room that a mark takes. */
 static const double character_width = 0.072, line_height = 0.14, mark_width = 0.11;
@@ -71,7 +65,7 @@ static void add_budget(Chart *chart, double budget)
     for (size_t i = 0; i < chart->budgets.count; i++)
         if (fabs(chart->budgets.items[i] - budget) < 1e-9)
             return;
-    if (!isnan(budget) && chart->budgets.count <= MOST_BUDGETS)
+    if (!isnan(budget) && chart->budgets.count <= TRADEOFF_MOST_BUDGETS)
         arena_push(&chart->scores->arena, &chart->budgets, budget);
 }
 
@@ -211,7 +205,7 @@ static int naming_key(ScoreTable *scores, KeySet keys)
         return -1;
     const SweptKey *key = &scores->keys[__builtin_ctzll(keys)];
     for (int value = 0; value < (int)key->values.list.count; value++)
-        if (value >= MOST_MARKS ||
+        if (value >= TRADEOFF_MOST_MARKS ||
             utf8_characters(key_axis_value_name(key, value, &scores->arena)) > MOST_NAME_CHARACTERS)
             return -1;
     return __builtin_ctzll(keys);
@@ -229,7 +223,7 @@ static KeySet name_mark(Chart *chart, const Mark *mark, KeySet relevant, bool ma
                           key_axis_value_name(&scores->keys[key], values[key], &scores->arena))
                    ? relevant
                    : 0;
-    if (relevant && may_list && chart->names.count < MOST_NAMES &&
+    if (relevant && may_list && chart->names.count < TRADEOFF_MOST_NAMES &&
         place_name(chart, mark, arena_printf(&scores->arena, "%zu", chart->names.count + 1)))
         arena_push(&scores->arena, &chart->names, key_axis_point_name(scores, values, relevant));
     return 0;
@@ -255,9 +249,10 @@ static void write_names(Chart *chart, Figure *figure)
         relevant[i] = policy_keys_relevant(scores, (int)i);
     if (chart->budgets.count)
         arena_push(&scores->arena, &chart->taken, budget_label_box(chart));
-    for (size_t i = 0; i < count && count <= MOST_MARKS; i++)
+    for (size_t i = 0; i < count && count <= TRADEOFF_MOST_MARKS; i++)
         arena_push(&scores->arena, &chart->taken, box_of(chart, &chart->marks.items[i]));
-    for (size_t i = 0; i < (count <= FEW_MARKS ? 2 : 1) * count && tried < MOST_MARKS; i++) {
+    for (size_t i = 0; i < (count <= FEW_MARKS ? 2 : 1) * count && tried < TRADEOFF_MOST_MARKS;
+         i++) {
         const Mark *mark = &chart->marks.items[i % count];
         if (mark->on_front != (i < count))
             continue;
@@ -296,7 +291,7 @@ static void write_blocks(const Chart *chart, size_t stride, Text *data)
 
 static void write_marks(const Chart *chart, Figure *figure)
 {
-    size_t count = chart->marks.count, stride = count / MOST_MARKS + 1;
+    size_t count = chart->marks.count, stride = count / TRADEOFF_MOST_MARKS + 1;
     Text *data = &figure->data;
     gnuplot_set_number(data, "few", count <= FEW_MARKS);
     text_add(data, "# For each policy: cost, margin, violations in %, margin\n$marks << END\n");
@@ -326,7 +321,7 @@ static void write_axes(const Chart *chart, Text *data)
 {
     write_scale(data, 'x', chart->x);
     write_scale(data, 'y', chart->y);
-    size_t budgets = chart->budgets.count <= MOST_BUDGETS ? chart->budgets.count : 0;
+    size_t budgets = chart->budgets.count <= TRADEOFF_MOST_BUDGETS ? chart->budgets.count : 0;
     text_printf(data, "zero = %e\nbudgets = %zu\narray budget[budgets + 1]\n", chart->zero,
                 budgets);
     for (size_t i = 0; i < budgets; i++)

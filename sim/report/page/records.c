@@ -1,8 +1,7 @@
 /* The end of a page: what single runs recorded, and what it takes to repeat the study. */
 
+#include "sim/report/page/page.h"
 #include "sim/report/page/parts.h"
-
-enum { MOST_LISTED_BYTES = 40000 };
 
 static void add_value(Table *table, Column *column, sqlite3_stmt *row, int index)
 {
@@ -43,7 +42,7 @@ static void add_query(Page *page, const char *heading, const char *words, sqlite
 static void add_listing(Page *page, const char *title, const char *text, bool open)
 {
     Text *html = page->html;
-    size_t length = utf8_prefix(text, MOST_LISTED_BYTES);
+    size_t length = utf8_prefix(text, PAGE_MOST_LISTED_BYTES);
     const char *line_end = text[length] ? memrchr(text, '\n', length) : NULL;
     text_add(html, open ? "<details open>" : "<details>");
     markup_element(html, "summary", title);

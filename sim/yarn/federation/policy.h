@@ -6,7 +6,7 @@
 #include "sim/yarn/queues/scope.h"
 
 /* Sub-clusters are numbered in ascending order of their ids. */
-enum { MOST_SUBCLUSTERS = 64 };
+enum { MOST_SUBCLUSTERS = 64, MOST_STORED_POLICIES = 100000 };
 
 #define MOST_WEIGHT 1e9
 

@@ -5,8 +5,6 @@
 
 #include <jansson.h>
 
-enum { MOST_POLICIES = 100000 };
-
 static bool json_is_given(const json_t *value)
 {
     return value && !json_is_null(value);
@@ -137,8 +135,8 @@ static bool enter(const PolicySource *source, const char *queue, const Federatio
     Error why, *error = source->reader->error;
     if (!federation_policy_check(policy, &why))
         return fail_at(error, origin, "the policy of '%s': %s", queue, why.message);
-    if (source->store->list.count >= MOST_POLICIES)
-        return fail_at(error, origin, "more than the limit of %d policies", MOST_POLICIES);
+    if (source->store->list.count >= MOST_STORED_POLICIES)
+        return fail_at(error, origin, "more than the limit of %d policies", MOST_STORED_POLICIES);
     *policy_store_entry(source->store, queue) = *policy;
     return true;
 }

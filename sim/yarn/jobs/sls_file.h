@@ -4,6 +4,8 @@
 #include "base/scanner.h"
 #include "sim/yarn/words.h"
 
+enum { SLS_MOST_SHAPES = 1000 }; /* pairs of a size and a priority in a job */
+
 /* A trace may hold millions of values, so they are not built into trees: each is noted where it
  * lies in the text, and is followed by those that it holds. */
 typedef struct {

@@ -2,7 +2,7 @@
 #include "sim/yarn/jobs/sls_file.h"
 #include "sim/yarn/jobs/spec.h"
 
-enum { MAP_PRIORITY = 20, REDUCE_PRIORITY = 10, MOST_PRIORITY = 30000, MOST_SHAPES = 1000 };
+enum { MAP_PRIORITY = 20, REDUCE_PRIORITY = 10, MOST_PRIORITY = 30000 };
 
 #define MOST_MILLISECONDS (to_seconds(TIME_LIMIT) * 1000)
 #define MOST_STAMP 1e15
@@ -51,8 +51,9 @@ static int shape_number(SlsFile *file, Reading *reading, TaskShape shape)
         if (same_resource(reading->shapes.items[i].size, shape.size) &&
             reading->shapes.items[i].priority == shape.priority)
             return (int)i;
-    if (reading->shapes.count == MOST_SHAPES)
-        sls_refuse(file, "the job has more than the limit of %d sizes and priorities", MOST_SHAPES);
+    if (reading->shapes.count == SLS_MOST_SHAPES)
+        sls_refuse(file, "the job has more than the limit of %d sizes and priorities",
+                   SLS_MOST_SHAPES);
     array_push(&reading->shapes, shape);
     return (int)reading->shapes.count - 1;
 }

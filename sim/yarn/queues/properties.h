@@ -3,6 +3,8 @@
 
 #include "sim/yarn/words.h"
 
+enum { XML_MOST_BYTES = 64 << 20 };
+
 #define CAPACITY_PREFIX "yarn.scheduler.capacity."
 
 /* How a warning ends if what it names would matter in Hadoop. */

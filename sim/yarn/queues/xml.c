@@ -3,8 +3,6 @@
 
 #include <expat.h>
 
-enum { XML_MOST_BYTES = 64 << 20 };
-
 typedef enum { FIELD_NAME, FIELD_VALUE, FIELD_FINAL, FIELD_COUNT } Field;
 
 static const char *const field_names[] = {"name", "value", "final", NULL};

@@ -8,8 +8,6 @@
 #include "sim/cluster/solver/event/tournament.h"
 #include "sim/cluster/solver/handover.h"
 
-/* Each request takes 16 bytes, in rings that grow by doubling. */
-enum { MOST_HELD = 20000000 };
 static const char too_many[] =
     "more than 20 million requests or users would be held at once, which is the limit of "
     "'fidelity: request' for this cluster; unless the load is of users, use 'fidelity: fluid'";
