@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares `tirasim tune` with Optuna's TPE and with irace, for docs/tuning.md.
+"""Compares `tirasim tune` with Optuna's TPE and with irace, for README.md in this folder.
 
 Needs both installed (Debian: python3-optuna, r-cran-irace). Each choice is appended to a CSV file,
 and those that it has already are not made again.

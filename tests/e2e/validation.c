@@ -1,5 +1,5 @@
 /* The built-in profiles against the measurements of real clusters. It prints the figures of
- * docs/validation.md. */
+ * experiments/profiles/README.md. */
 #include "sim/calibrate/points.h"
 #include "sim/load/table/rows.h"
 #include "tests/support/support.h"
@@ -20,20 +20,17 @@ static void assert_same_profile(const char *got, const char *committed)
     assert_string_equal(got, committed);
 }
 
-static void the_documented_commands_give_the_built_in_profiles(void **state)
+static void fitting_gives_the_built_in_profiles(void **state)
 {
-    const char *measured = shared_path("measured");
-    const char *page = read_file(source_path("docs/validation.md"));
-    const char *start = strstr(strstr(page, "## The built-in profiles"), "```sh\n") + 6;
-    const char *script = formatted("set -e; MEASURED=$1; tirasim() { \"$0\" \"$@\"; }\n"
-                                   "mkdir -p sim/cluster/profiles\n%.*s",
-                                   (int)(strstr(start, "```") - start), start);
-    output_of(
-        run_program((const char *const[]){"/bin/sh", "-c", script, PROGRAM, measured, NULL}, NULL));
-    static const char *const paths[] = {"sim/cluster/profiles/cassandra.yaml",
-                                        "sim/cluster/profiles/hbase.yaml"};
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        assert_same_profile(read_file(paths[i]), read_file(source_path(paths[i])));
+    const char *const words[] = {"/usr/bin/env", formatted("TIRASIM=%s", PROGRAM),
+                                 source_path("experiments/profiles/fit.sh"),
+                                 shared_path("measured"), NULL};
+    output_of(run_program(words, NULL));
+    static const char *const names[] = {"cassandra.yaml", "hbase.yaml"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *built_in = source_path(formatted("sim/cluster/profiles/%s", names[i]));
+        assert_same_profile(read_file(names[i]), read_file(built_in));
+    }
 }
 
 static void the_real_runs_say_where_their_data_are(void **state)
@@ -231,6 +228,6 @@ static void the_monitor_reports_the_measured_levels(void **state)
         assert_true(level_error(metric, 1) < (metric == THROUGHPUT || metric == CPU ? 0.04 : 0.35));
 }
 
-RUN_TESTS(TEST(the_documented_commands_give_the_built_in_profiles),
-          TEST(the_real_runs_say_where_their_data_are), TEST(an_addition_brings_the_measured_dip),
-          TEST(writes_cost_what_was_measured), TEST(the_monitor_reports_the_measured_levels))
+RUN_TESTS(TEST(fitting_gives_the_built_in_profiles), TEST(the_real_runs_say_where_their_data_are),
+          TEST(an_addition_brings_the_measured_dip), TEST(writes_cost_what_was_measured),
+          TEST(the_monitor_reports_the_measured_levels))

@@ -1,5 +1,5 @@
 /* The constants are fits to Tiramola's logs of HBase 1.1.2 on VMs of 1 CPU, 1 GB of RAM and 10 GB
- * of disk; docs/monitor.md lists them. */
+ * of disk (bopopescu/MyTiramola), and every profile uses them. */
 #include "sim/monitor/ganglia/true_values.h"
 
 #include <math.h>
