@@ -23,7 +23,13 @@ void table_add_integer(Table *table, int64_t integer)
 
 void table_add_number(Table *table, double number)
 {
-    array_push(&table->cells, (Cell){isnan(number) ? CELL_EMPTY : CELL_NUMBER, .number = number});
+    table_add_rounded(table, number, (Rounding){0});
+}
+
+void table_add_rounded(Table *table, double number, Rounding rounding)
+{
+    array_push(&table->cells,
+               (Cell){isnan(number) ? CELL_EMPTY : CELL_NUMBER, rounding, .number = number});
 }
 
 void table_add_text(Table *table, const char *text)

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/memory.h"
+#include "base/rounding.h"
 
 #include <stdint.h>
 
@@ -12,13 +13,14 @@ typedef enum { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER } Better;
 typedef struct {
     const char *name; /* NULL ends a list of columns */
     CellKind kind;
-    const char *unit;
+    const char *unit; /* people see a "share" as a percentage */
     const char *meaning;
     Better better;
 } Column;
 
 typedef struct {
     CellKind kind;
+    Rounding rounding; /* for people; if none is chosen, the usual one for the column's unit */
     union {
         int64_t integer;
         double number;
@@ -39,6 +41,8 @@ void table_add_empty(Table *table);
 void table_add_integer(Table *table, int64_t integer);
 void table_add_number(Table *table, double number);  /* NAN is empty */
 void table_add_text(Table *table, const char *text); /* copied; NULL is empty */
+
+void table_add_rounded(Table *table, double number, Rounding rounding);
 
 static inline void table_add_integer_if(Table *table, bool present, int64_t integer)
 {

@@ -40,7 +40,8 @@ if (paired) {
     set yrange [*:*]
     eval span(5, 6, 5)
     set yrange [rows + 0.7:0.3]
-    set xlabel narrow ? 'difference' : 'difference from ' . baseline . (strlen(metric_unit) < 8 ? metric_unit : '')
+    set xlabel (narrow ? 'difference' : 'difference from ' . baseline) . \
+        (strlen(difference_unit) < 8 ? difference_unit : '')
     set arrow from 0, graph 0 to 0, graph 1 nohead lc rgb grey
     eval panel(left + wide + 0.35, 0.08, wide, tall)
     plot $rows using (low):1:ytic('') with dots lc rgb clear, \

@@ -17,13 +17,13 @@ unset grid
 set grid xtics lt 1 lc rgb 0xE4E4E4 lw 0.6
 set border 1
 set ytics scale 0
-origin = log_any ? 1e-4 : 0
-set xrange [0:1]
-set xtics 0, wide < 2 ? 0.5 : 0.2
-if (log_any) { eval log_axis('x', origin, 1, wide / 0.7) }
+origin = log_any ? 0.01 : 0
+set xrange [0:100]
+set xtics 0, wide < 2 ? 50 : 20
+if (log_any) { eval log_axis('x', origin, 100, wide / 0.7) }
 set yrange [rows + 0.7:0.3]
-caption = 'share of the variance of ' . metric
-set xlabel x_label_or(strlen(caption) * character < wide + 0.5 ? caption : 'share of the variance')
+caption = 'share of the variance of ' . metric . ' (%)'
+set xlabel x_label_or(strlen(caption) * character < wide + 0.5 ? caption : 'share of the variance (%)')
 at(c) = valid(c) ? larger(column(c), origin) : NaN
 plot $rows using (origin):1:ytic(shortened(label[int($1)], label_room)) with dots lc rgb clear, \
      for [c = 4:3:-1] $rows using (origin):1:(origin):(at(c)):($1 - 0.33):($1 + 0.33):(colour($2)) \

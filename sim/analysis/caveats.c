@@ -34,14 +34,14 @@ static Extent extent_of(const ScoreTable *scores, const char *column)
     return extent;
 }
 
-/* To so many digits, unless more stand before the point. */
-static const char *extent_text(ScoreTable *scores, Extent extent, double scale, int digits)
+/* Of a setting in `unit`. */
+static const char *extent_text(ScoreTable *scores, Extent extent, const char *unit)
 {
-    digits = (int)fmax(digits, log10(scale * extent.most) + 1.001);
-    const char *least = arena_printf(&scores->arena, "%.*g", digits, scale * extent.least);
-    return extent.most > extent.least
-               ? arena_printf(&scores->arena, "%s to %.*g", least, digits, scale * extent.most)
-               : least;
+    NumberText least = rounded(extent.least, rounding_of_setting(unit, extent.least)),
+               most = rounded(extent.most, rounding_of_setting(unit, extent.most));
+    return same_text(least.text, most.text)
+               ? arena_text(&scores->arena, least.text)
+               : arena_printf(&scores->arena, "%s to %s", least.text, most.text);
 }
 
 /* What the bound on latency applies to, at so many points. */
@@ -52,7 +52,7 @@ static const char *latency_measure(ScoreTable *scores, size_t points)
         return "a mean latency";
     return arena_printf(&scores->arena, "a latency %sat percentile %s",
                         percentile.points < points ? "in the mean or " : "",
-                        extent_text(scores, percentile, 1, 6));
+                        extent_text(scores, percentile, NULL));
 }
 
 const char *caveats_objective(ScoreTable *scores)
@@ -64,11 +64,11 @@ const char *caveats_objective(ScoreTable *scores)
                    : "The objective is the study's control.slo; these runs, of an earlier release, "
                      "had no bound on latency unless it gives one.";
     Text *sentence = text_in_arena(&scores->arena);
-    text_printf(sentence, "The objective: each window serves at least %s%% of its load, ",
-                extent_text(scores, served, 100, 6));
+    text_printf(sentence, "The objective: each window serves at least %s of its load, ",
+                extent_text(scores, served, "share"));
     if (latency.points)
         text_printf(sentence, "with %s of at most %s ms", latency_measure(scores, latency.points),
-                    extent_text(scores, latency, 1, 4));
+                    extent_text(scores, latency, NULL));
     if (latency.points < served.points)
         text_add(sentence, latency.points ? " or at any latency" : "at any latency");
     Extent percentile = extent_of(scores, "slo_percentile"),
@@ -78,8 +78,8 @@ const char *caveats_objective(ScoreTable *scores)
                   (latency.points && latency.points < served.points);
     text_add(sentence, varies ? ", depending on the point." : ".");
     if (budget.points)
-        text_printf(sentence, " The error budget lets it be missed %s%% of the time.",
-                    extent_text(scores, budget, 100, 6));
+        text_printf(sentence, " The error budget lets it be missed %s of the time.",
+                    extent_text(scores, budget, "share"));
     return text_string(sentence);
 }
 
@@ -143,9 +143,9 @@ void caveats_load(ScoreTable *scores)
                          at_points(scores, steady));
     if (excessive)
         score_table_note(scores,
-                         "For %s%.3g%% of the time%s, the load can never be served within the "
+                         "For %s%s of the time%s, the load can never be served within the "
                          "objective, even by the largest cluster.",
-                         scores->point_count > 1 ? "up to " : "", 100 * worst,
+                         scores->point_count > 1 ? "up to " : "", share_text(worst).text,
                          at_points(scores, excessive));
 }
 
@@ -159,9 +159,9 @@ void caveats_unattended(ScoreTable *scores)
             worst = fmax(worst, estimate_mean(score_table_series(scores, runs, "unattended")).mean);
         }
         if (worst > 0.1)
-            text_printf(names, "%s%s (%s%.3g%%)", names->length ? ", " : "",
+            text_printf(names, "%s%s (%s%s)", names->length ? ", " : "",
                         scores->policies[policy].name, scores->point_count > 1 ? "up to " : "",
-                        100 * worst);
+                        share_text(worst).text);
     }
     if (names->length)
         score_table_note(scores,

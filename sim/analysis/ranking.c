@@ -1,19 +1,6 @@
 /* The statistics of a comparison. */
 #include "sim/analysis/comparison.h"
 
-/* A quantile of t is costly, and nearly every row needs the same one. */
-typedef struct {
-    double freedom, quantile;
-} Margins;
-
-static double margin_of(Estimate estimate, Margins *last)
-{
-    if (estimate.error > 0 && estimate.freedom != last->freedom)
-        *last = (Margins){estimate.freedom,
-                          estimate_margin((Estimate){.error = 1, .freedom = estimate.freedom})};
-    return estimate.error * last->quantile;
-}
-
 static Standing standing_of(const Comparison *comparison, const Point *point, size_t policy,
                             Margins *margins)
 {
@@ -26,9 +13,9 @@ static Standing standing_of(const Comparison *comparison, const Point *point, si
     return (Standing){.policy = (int)policy,
                       .n = own.n,
                       .mean = own.mean,
-                      .margin = margin_of(own, margins),
+                      .margin = estimate_margin_reusing(own, margins),
                       .difference = gap.mean,
-                      .difference_margin = margin_of(gap, margins),
+                      .difference_margin = estimate_margin_reusing(gap, margins),
                       .p = estimate_p(gap),
                       .effect = estimate_effect(gap),
                       .merit = merit_of(scores, &point->runs[policy], 0, comparison->by_budget),

@@ -87,6 +87,14 @@ double estimate_margin(Estimate estimate)
     return estimate.error * gsl_cdf_tdist_Qinv(0.025, estimate.freedom);
 }
 
+double estimate_margin_reusing(Estimate estimate, Margins *last)
+{
+    if (estimate.error > 0 && estimate.freedom != last->freedom)
+        *last = (Margins){estimate.freedom,
+                          estimate_margin((Estimate){.error = 1, .freedom = estimate.freedom})};
+    return estimate.error * last->quantile;
+}
+
 double estimate_p(Estimate estimate)
 {
     if (isnan(estimate.error))

@@ -48,6 +48,14 @@ Estimate estimate_difference(MetricSeries a, MetricSeries b);
 /* Half the width of the 95% confidence interval. */
 double estimate_margin(Estimate estimate);
 
+/* A quantile of t is costly, and nearly every row of a table needs the same one. Zero it at first.
+ */
+typedef struct {
+    double freedom, quantile;
+} Margins;
+
+double estimate_margin_reusing(Estimate estimate, Margins *last);
+
 /* The two-sided p-value for a true mean of zero. Without any spread, it is 0 or 1. */
 double estimate_p(Estimate estimate);
 

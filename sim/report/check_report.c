@@ -23,10 +23,58 @@ static const Column columns[] = {
     {0},
 };
 
-static double percent_change(const Finding *finding)
+static double percent_from_expected(const Finding *finding, double value)
 {
-    double change = finding->mean - finding->expected;
+    double change = value - finding->expected;
     return finding->expected != 0 ? 100 * change / fabs(finding->expected) : NAN;
+}
+
+/* How people see the numbers of a finding. Each is seen on its true side of what it is held to. */
+typedef struct {
+    Rounding mean, expected, at_least, at_most, change, p;
+} Roundings;
+
+/* A number that the study gives keeps its digits, and has no fewer decimals than the mean. */
+static Rounding rounding_of_given(const char *unit, double value, Rounding mean)
+{
+    Rounding own = rounding_of_setting(unit, value);
+    own.decimals = own.decimals > mean.decimals ? own.decimals : mean.decimals;
+    return own;
+}
+
+static Rounding rounding_of_change(const Finding *finding, double margin)
+{
+    double change = percent_from_expected(finding, finding->mean);
+    double bounds[] = {percent_from_expected(finding, finding->at_least),
+                       percent_from_expected(finding, finding->at_most)};
+    Rounding rounding = rounding_by_margin("%", change, 100 * margin / fabs(finding->expected));
+    rounding.never_zero = false;
+    return rounding_apart(rounding, change, bounds, COUNT_OF(bounds));
+}
+
+/* Paired runs know their difference better than their means, and the verdict rests on that. */
+static Roundings roundings_of(const Findings *findings, const Finding *finding)
+{
+    if (!finding->metric)
+        return (Roundings){0};
+    const char *unit = finding->metric->unit;
+    double tested = finding->loss.excess.error > 0 ? estimate_margin(finding->loss.excess) : NAN;
+    double bounds[] = {finding->at_least, finding->at_most};
+    Rounding mean = rounding_alone(unit, finding->mean, fmin(finding->margin, tested));
+    mean = rounding_apart(mean, finding->mean, bounds, COUNT_OF(bounds));
+    Roundings roundings = {mean,
+                           mean,
+                           mean,
+                           mean,
+                           rounding_of_change(finding, tested),
+                           rounding_of_p(finding->p, findings->options.alpha)};
+    if (finding->held_to == HELD_TO_PUBLISHED)
+        roundings.expected = rounding_of_given(unit, finding->expected, mean);
+    if (finding->held_to == HELD_TO_BOUNDS) {
+        roundings.at_least = rounding_of_given(unit, finding->at_least, mean);
+        roundings.at_most = rounding_of_given(unit, finding->at_most, mean);
+    }
+    return roundings;
 }
 
 Table check_report_table(const Findings *findings, bool for_the_eye)
@@ -43,13 +91,13 @@ Table check_report_table(const Findings *findings, bool for_the_eye)
         table_add_text(table, finding->point);
         table_add_text(table, finding->metric ? finding->metric->name : NULL);
         table_add_integer_if(table, finding->metric, finding->n);
-        table_add_number(table, finding->mean);
-        table_add_number(table, finding->expected);
-        double change = percent_change(finding);
-        table_add_number(table, for_the_eye ? round(100 * change) / 100 : change);
-        table_add_number(table, finding->at_least);
-        table_add_number(table, finding->at_most);
-        table_add_number(table, finding->p);
+        Roundings roundings = roundings_of(findings, finding);
+        table_add_rounded(table, finding->mean, roundings.mean);
+        table_add_rounded(table, finding->expected, roundings.expected);
+        table_add_rounded(table, percent_from_expected(finding, finding->mean), roundings.change);
+        table_add_rounded(table, finding->at_least, roundings.at_least);
+        table_add_rounded(table, finding->at_most, roundings.at_most);
+        table_add_rounded(table, finding->p, roundings.p);
         table_add_integer_if(table, finding->compared, finding->changed);
         table_add_text(table, verdict_names[finding->verdict]);
         table_add_integer_if(table, finding->replications, finding->replications);
@@ -77,37 +125,51 @@ static const char *advice_of(int replications, Arena *arena)
                : "more replications are unlikely to settle it, as a mean is so near its limit";
 }
 
-static const char *reason_of(const Finding *finding, Arena *arena)
+static void add_numbers(Text *reason, const Finding *finding, Roundings roundings)
+{
+    NumberText expected = rounded(finding->expected, roundings.expected),
+               change = rounded(percent_from_expected(finding, finding->mean), roundings.change),
+               p = rounded(finding->p, roundings.p);
+    text_printf(reason, "the mean is %s", rounded(finding->mean, roundings.mean).text);
+    if (finding->source)
+        text_printf(reason, " against %s for %s", expected.text, finding->source);
+    else if (*expected.text)
+        text_printf(reason, " against an expected %s", expected.text);
+    if (*change.text)
+        text_printf(reason, " (%s%s)", *change.text == '-' ? "" : "+", change.text);
+    if (finding->verdict == VERDICT_UNDECIDED && finding->loss.excess.error > 0) {
+        double margin = estimate_margin(finding->loss.excess);
+        Rounding rounding = rounding_of_difference(finding->metric->unit, 0, margin);
+        text_printf(reason, ", give or take %s",
+                    rounded(margin, rounding_of_margin(rounding)).text);
+    }
+    if (finding->mean < finding->at_least)
+        text_printf(reason, ", below the least allowed, %s",
+                    rounded(finding->at_least, roundings.at_least).text);
+    if (finding->mean > finding->at_most)
+        text_printf(reason, ", above the most allowed, %s",
+                    rounded(finding->at_most, roundings.at_most).text);
+    if (*p.text)
+        text_printf(reason, "; p %s%s", *p.text == '<' ? "" : "= ", p.text);
+}
+
+static const char *reason_of(const Findings *findings, const Finding *finding, Arena *arena)
 {
     if (finding->cause)
         return finding->cause;
     Text *reason = text_in_arena(arena);
     if (finding->verdict == VERDICT_UNDECIDED)
         text_printf(reason, "too few replications (%d) to tell; ", finding->n);
-    text_printf(reason, "the mean is %.6g", finding->mean);
-    if (finding->source)
-        text_printf(reason, " against %.6g for %s", finding->expected, finding->source);
-    else if (!isnan(finding->expected))
-        text_printf(reason, " against an expected %.6g", finding->expected);
-    if (!isnan(percent_change(finding)))
-        text_printf(reason, " (%+.2f%%)", percent_change(finding));
-    if (finding->verdict == VERDICT_UNDECIDED && finding->loss.excess.error > 0)
-        text_printf(reason, ", give or take %.3g", estimate_margin(finding->loss.excess));
-    if (finding->mean < finding->at_least)
-        text_printf(reason, ", below the least allowed, %.6g", finding->at_least);
-    if (finding->mean > finding->at_most)
-        text_printf(reason, ", above the most allowed, %.6g", finding->at_most);
-    if (!isnan(finding->p))
-        text_printf(reason, "; p = %.2g", finding->p);
+    add_numbers(reason, finding, roundings_of(findings, finding));
     if (finding->verdict == VERDICT_UNDECIDED)
         text_printf(reason, "; %s", advice_of(finding->replications, arena));
     return text_string(reason);
 }
 
-const char *check_report_sentence(const Finding *finding, Arena *arena)
+const char *check_report_sentence(const Findings *findings, const Finding *finding, Arena *arena)
 {
     return arena_printf(arena, "%s %s: %s: %s", verdict_names[finding->verdict], finding->study,
-                        name_of(finding, arena), reason_of(finding, arena));
+                        name_of(finding, arena), reason_of(findings, finding, arena));
 }
 
 /* That any undecided finding needs, or 0 if one would stay so. */
@@ -167,7 +229,8 @@ void check_report_print(Findings *findings, Format format, FILE *out)
     for (Verdict verdict = VERDICT_UNDECIDED; verdict < VERDICT_COUNT; verdict++)
         for (size_t i = 0; i < findings->list.count; i++)
             if (list[i].verdict == verdict)
-                format_remark("warning", check_report_sentence(&list[i], &findings->arena), format,
+                format_remark("warning",
+                              check_report_sentence(findings, &list[i], &findings->arena), format,
                               out);
     if (format_has_prose(format))
         format_sentence(check_report_count(findings, &findings->arena), format, out);
@@ -180,9 +243,10 @@ static void add_attribute(Text *xml, const char *name, const char *value)
     text_add(xml, "\"");
 }
 
-static void add_case(const Finding *finding, Arena *arena, Text *xml)
+static void add_case(Findings *findings, const Finding *finding, Text *xml)
 {
-    const char *reason = reason_of(finding, arena);
+    Arena *arena = &findings->arena;
+    const char *reason = reason_of(findings, finding, arena);
     text_add(xml, "  <testcase");
     add_attribute(xml, "classname", finding->study);
     add_attribute(xml, "name", name_of(finding, arena));
@@ -218,7 +282,7 @@ void check_report_junit(Findings *findings, Text *xml)
         add_attribute(xml, "name", list[first].study);
         add_counts(counts, end - first, xml);
         for (size_t i = first; i < end; i++)
-            add_case(&list[i], &findings->arena, xml);
+            add_case(findings, &list[i], xml);
         text_add(xml, " </testsuite>\n");
     }
     text_add(xml, "</testsuites>\n");

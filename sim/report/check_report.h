@@ -8,7 +8,7 @@
 Table check_report_table(const Findings *findings, bool for_the_eye);
 
 /* One line that names a finding and gives its verdict with the reason. */
-const char *check_report_sentence(const Finding *finding, Arena *arena);
+const char *check_report_sentence(const Findings *findings, const Finding *finding, Arena *arena);
 
 /* One line with the counts, and what would settle a check that is only undecided. */
 const char *check_report_count(const Findings *findings, Arena *arena);

@@ -11,7 +11,8 @@ const char *const format_names[] = {"text", "csv", "json", "markdown", "latex", 
 typedef struct {
     const char *row_start, *separator, *row_end;
     void (*add_text)(Text *out, const char *text);
-    bool exact, aligned;
+    void (*add_number)(Text *out, const char *number, const char *padding); /* NULL if exact */
+    bool aligned;
     bool keyed; /* each cell follows its column's name, and there is no heading */
 } Style;
 
@@ -73,45 +74,97 @@ static void add_latex(Text *out, const char *text)
     }
 }
 
-static const Style styles[] = {
-    [FORMAT_TEXT] = {"", "  ", "", add_plain, .aligned = true},
-    [FORMAT_CSV] = {"", ",", "", add_csv, .exact = true},
-    [FORMAT_JSON] = {" {", ", ", "}", text_add_json_string, .exact = true, .keyed = true},
-    [FORMAT_MARKDOWN] = {"| ", " | ", " |", add_markdown},
-    [FORMAT_LATEX] = {"", " & ", " \\\\", add_latex},
-};
-
-/* printf() takes most of the time of a long table, so it gets only the rare magnitudes. */
-void format_rounded(Text *out, double number)
+static void add_spaces(Text *line, size_t count)
 {
-    double size = fabs(number), scale = 1;
-    if (size != 0 && !(size >= 1e-4 && size < 1e15)) {
-        text_printf(out, "%.4g", number);
-        return;
-    }
-    while (size > 0 && size * scale < 1000)
-        scale *= 10;
-    text_add_number(out, rint(number * scale) / scale + 0.0);
+    static const char spaces[] = "                ";
+    for (; count > strlen(spaces); count -= strlen(spaces))
+        text_add(line, spaces);
+    text_append(line, spaces, count);
 }
 
-static void add_cell(Text *out, const Cell *cell, const Style *style)
+static void add_plain_number(Text *out, const char *number, const char *padding)
 {
-    if (style->keyed &&
-        (cell->kind == CELL_EMPTY || (cell->kind == CELL_NUMBER && isinf(cell->number))))
-        text_add(out, "null");
-    else if (cell->kind == CELL_TEXT)
-        style->add_text(out, cell->text);
-    else if (cell->kind == CELL_INTEGER && cell->integer == (int32_t)cell->integer)
-        text_add_number(out, (double)cell->integer);
-    else if (cell->kind == CELL_INTEGER)
-        text_printf(out, "%lld", (long long)cell->integer);
-    else if (cell->kind == CELL_NUMBER && style->exact)
+    text_add(out, number);
+    add_spaces(out, strlen(padding));
+}
+
+/* Markdown has no way to pad. */
+static void add_markdown_number(Text *out, const char *number, const char *padding)
+{
+    add_markdown(out, number);
+}
+
+static void add_latex_number(Text *out, const char *number, const char *padding)
+{
+    text_add(out, number[0] == '-' ? "$-$" : "");
+    add_latex(out, number + (number[0] == '-'));
+    if (!*padding)
+        return;
+    text_add(out, "\\phantom{");
+    add_latex(out, padding);
+    text_add(out, "}");
+}
+
+static const Style styles[] = {
+    [FORMAT_TEXT] = {"", "  ", "", add_plain, add_plain_number, .aligned = true},
+    [FORMAT_CSV] = {"", ",", "", add_csv},
+    [FORMAT_JSON] = {" {", ", ", "}", text_add_json_string, .keyed = true},
+    [FORMAT_MARKDOWN] = {"| ", " | ", " |", add_markdown, add_markdown_number},
+    [FORMAT_LATEX] = {"", " & ", " \\\\", add_latex, add_latex_number},
+};
+
+NumberText format_number(const Cell *cell, const Column *column)
+{
+    if (cell->kind == CELL_INTEGER)
+        return rounded((double)cell->integer, (Rounding){0});
+    return rounded(cell->number, cell->rounding.chosen
+                                     ? cell->rounding
+                                     : rounding_by_margin(column->unit, cell->number, NAN));
+}
+
+static Tail tail_of(const char *number)
+{
+    number += strcspn(number, ".e% ");
+    Tail tail = {strcspn(number, "% ")};
+    number += tail.fraction;
+    for (size_t i = 0; number[i] && i + 1 < sizeof tail.unit; i++)
+        tail.unit[i] = number[i];
+    return tail;
+}
+
+void tail_measure(Tail *tail, const char *number)
+{
+    Tail own = tail_of(number);
+    tail->fraction = own.fraction > tail->fraction ? own.fraction : tail->fraction;
+    if (own.unit[0])
+        memcpy(tail->unit, own.unit, sizeof own.unit);
+}
+
+NumberText tail_padding(const Tail *tail, const char *number)
+{
+    Tail own = tail_of(number);
+    NumberText padding = {{0}};
+    char *out = padding.text;
+    for (size_t i = own.fraction; i < tail->fraction; i++)
+        *out++ = i ? '0' : '.';
+    if (!own.unit[0])
+        memcpy(out, tail->unit, sizeof tail->unit);
+    return padding;
+}
+
+static void add_exact_number(Text *out, const Cell *cell)
+{
+    if (cell->kind == CELL_NUMBER)
         text_add_number(out, cell->number + 0.0);
-    else if (cell->kind == CELL_NUMBER)
-        format_rounded(out, cell->number);
+    else if (cell->integer == (int32_t)cell->integer)
+        text_add_number(out, (double)cell->integer);
+    else
+        text_printf(out, "%lld", (long long)cell->integer);
 }
 
 typedef struct {
+    size_t whole; /* the most characters of a number before its tail */
+    Tail tail;
     size_t characters; /* of its widest cell, if the style aligns them */
     bool shown;
     Text key; /* what stands before each cell */
@@ -126,31 +179,51 @@ typedef struct {
 } Printer;
 
 /* Renders a cell into `cell`, and returns its characters if the style needs them. */
-static size_t render(Printer *printer, const Cell *cell)
+static size_t render(Printer *printer, const Cell *cell, size_t column)
 {
-    text_clear(&printer->cell);
-    add_cell(&printer->cell, cell, printer->style);
-    return printer->style->aligned ? utf8_characters(text_string(&printer->cell)) : 0;
+    const Style *style = printer->style;
+    Text *out = &printer->cell;
+    text_clear(out);
+    if (cell->kind == CELL_TEXT) {
+        style->add_text(out, cell->text);
+    } else if (cell->kind == CELL_EMPTY ||
+               (style->keyed && cell->kind == CELL_NUMBER && isinf(cell->number))) {
+        text_add(out, style->keyed ? "null" : "");
+    } else if (style->add_number) {
+        NumberText number = format_number(cell, &printer->source->columns[column]);
+        style->add_number(out, number.text,
+                          tail_padding(&printer->layouts[column].tail, number.text).text);
+    } else {
+        add_exact_number(out, cell);
+    }
+    return style->aligned ? utf8_characters(text_string(out)) : 0;
+}
+
+/* Returns the characters that the column's numbers take so far, with their points in line. */
+static size_t measure_number(ColumnLayout *layout, const char *number)
+{
+    size_t whole = strcspn(number, ".e% ");
+    layout->whole = whole > layout->whole ? whole : layout->whole;
+    tail_measure(&layout->tail, number);
+    return layout->whole + layout->tail.fraction + strlen(layout->tail.unit);
 }
 
 static void measure_row(Printer *printer, const Cell *cells, bool shows)
 {
     for (size_t column = 0; column < printer->width; column++) {
-        if (cells[column].kind == CELL_EMPTY)
+        const Cell *cell = &cells[column];
+        if (cell->kind == CELL_EMPTY)
             continue;
         ColumnLayout *layout = &printer->layouts[column];
-        size_t characters = printer->style->aligned ? render(printer, &cells[column]) : 0;
-        layout->characters = characters > layout->characters ? characters : layout->characters;
+        size_t characters =
+            cell->kind == CELL_TEXT
+                ? render(printer, cell, column)
+                : measure_number(layout,
+                                 format_number(cell, &printer->source->columns[column]).text);
+        if (printer->style->aligned && characters > layout->characters)
+            layout->characters = characters;
         layout->shown |= shows;
     }
-}
-
-static void add_spaces(Text *line, size_t count)
-{
-    static const char spaces[] = "                ";
-    for (; count > strlen(spaces); count -= strlen(spaces))
-        text_add(line, spaces);
-    text_append(line, spaces, count);
 }
 
 static void print_row(Printer *printer, const Cell *cells, bool last, FILE *out)
@@ -162,7 +235,8 @@ static void print_row(Printer *printer, const Cell *cells, bool last, FILE *out)
     for (size_t column = 0; column < printer->width; column++) {
         if (!printer->layouts[column].shown)
             continue;
-        size_t padding = printer->layouts[column].characters - render(printer, &cells[column]);
+        size_t padding =
+            printer->layouts[column].characters - render(printer, &cells[column], column);
         size_t before = printer->source->columns[column].kind == CELL_TEXT ? 0 : padding;
         text_add(line, opening);
         text_add(line, text_string(&printer->layouts[column].key));

@@ -28,8 +28,20 @@ RowSource format_table_rows(const Table *table);
 /* Like format_table(), but the formats that round leave out the columns that are empty. */
 void format_rows(const RowSource *source, Format format, FILE *out);
 
-/* A number for the eye: whole from 10,000 up, and otherwise to four digits. */
-void format_rounded(Text *out, double number);
+/* A cell of CELL_NUMBER or CELL_INTEGER, as people read it. */
+NumberText format_number(const Cell *cell, const Column *column);
+
+/* The most that the numbers of a column have after their whole parts. Zero it, and measure each. */
+typedef struct {
+    size_t fraction; /* characters, with the point and any exponent */
+    char unit[4];
+} Tail;
+
+void tail_measure(Tail *tail, const char *number);
+
+/* What, written invisibly after a number that is flush right, lines up its decimal point with those
+ * of the others: ".00" for 5% below 0.25%. */
+NumberText tail_padding(const Tail *tail, const char *number);
 
 /* Whether sentences can stand around a table. Other output is a table alone, for a program. */
 static inline bool format_has_prose(Format format)

@@ -27,18 +27,29 @@ void markup_element(Text *out, const char *tag, const char *text)
     text_printf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
-static void add_cell(Text *out, const Cell *cell, const Column *column)
+static void add_number(Text *out, const char *number, const Tail *tail)
 {
-    if (cell->kind == CELL_TEXT && strlen(cell->text) > MOST_UNWRAPPED_BYTES)
+    NumberText padding = tail_padding(tail, number);
+    text_printf(out, *padding.text ? "<td data-pad=\"%s\">" : "<td>%s", padding.text);
+    text_add(out, number[0] == '-' ? "−" : "");
+    markup_add(out, number + (number[0] == '-'));
+}
+
+static bool is_number(const Cell *cell)
+{
+    return cell->kind == CELL_INTEGER || cell->kind == CELL_NUMBER;
+}
+
+static void add_cell(Text *out, const Cell *cell, const Column *column, const Tail *tail)
+{
+    if (is_number(cell))
+        add_number(out, format_number(cell, column).text, tail);
+    else if (cell->kind == CELL_TEXT && strlen(cell->text) > MOST_UNWRAPPED_BYTES)
         text_add(out, "<td class=\"text long\">");
     else
         text_add(out, column->kind == CELL_TEXT ? "<td class=\"text\">" : "<td>");
     if (cell->kind == CELL_TEXT)
         markup_add(out, cell->text);
-    else if (cell->kind == CELL_INTEGER)
-        text_printf(out, "%lld", (long long)cell->integer);
-    else if (cell->kind == CELL_NUMBER)
-        format_rounded(out, cell->number);
     text_add(out, "</td>");
 }
 
@@ -59,10 +70,15 @@ void markup_table(Text *out, RowSource rows)
     size_t width = columns_count(rows.columns),
            count = rows.count < MARKUP_MOST_ROWS ? rows.count : MARKUP_MOST_ROWS;
     bool *shown = NEW_ARRAY(bool, width);
+    Tail *tails = NEW_ARRAY(Tail, width);
     for (size_t row = 0; row < count; row++) {
         const Cell *cells = rows.cells(rows.context, row);
-        for (size_t column = 0; column < width; column++)
+        for (size_t column = 0; column < width; column++) {
             shown[column] |= cells[column].kind != CELL_EMPTY;
+            if (is_number(&cells[column]))
+                tail_measure(&tails[column],
+                             format_number(&cells[column], &rows.columns[column]).text);
+        }
     }
     text_add(out, "<table>\n<thead><tr>\n");
     for (size_t column = 0; column < width; column++)
@@ -74,11 +90,12 @@ void markup_table(Text *out, RowSource rows)
         text_add(out, "<tr>");
         for (size_t column = 0; column < width; column++)
             if (shown[column])
-                add_cell(out, &cells[column], &rows.columns[column]);
+                add_cell(out, &cells[column], &rows.columns[column], &tails[column]);
         text_add(out, "</tr>\n");
     }
     text_add(out, "</tbody>\n</table>\n");
     if (rows.count > count)
         text_printf(out, "<p class=\"aside\">The first %zu of %zu rows.</p>\n", count, rows.count);
+    free(tails);
     free(shown);
 }

@@ -24,14 +24,38 @@ static const Column exact_columns[] = {
 };
 
 static const Column eye_columns[] = {
-    {"n", CELL_INTEGER},         {"mean", CELL_NUMBER},    {"±95%", CELL_NUMBER},
-    {"difference", CELL_NUMBER}, {"±95%", CELL_NUMBER},    {"p", CELL_NUMBER},
-    {"effect", CELL_NUMBER},     {"tied_with", CELL_TEXT}, {0},
+    {"n", CELL_INTEGER, .meaning = "The replications, each with other random numbers."},
+    {"mean", CELL_NUMBER,
+     .meaning = "Over the replications, to the digits that its interval supports."},
+    {"±95%", CELL_NUMBER,
+     .meaning = "Half the width of the 95% confidence interval of the number to its left."},
+    {"difference", CELL_NUMBER,
+     .meaning = "This mean less that of the baseline, whose row has none."},
+    {"±95%", CELL_NUMBER},
+    {"p", CELL_NUMBER,
+     .meaning = "The chance of so large a difference if there were really none, raised by Holm's "
+                "method to allow for all the tests in the table. Below 0.05 is significant."},
+    {"effect", CELL_NUMBER,
+     .meaning = "The difference over its standard deviation between replications."},
+    {"tied_with", CELL_TEXT,
+     .meaning = "The ranks that do not differ significantly from this one."},
+    {0},
 };
 
 static bool has_budget(const Comparison *comparison)
 {
     return same_text(comparison->scores.metrics[comparison->shown - 1]->name, "slo_budget");
+}
+
+/* A mean of whole numbers is none, and every row has its budget, whether or not its policy read it.
+ */
+static Column companion_column(const Column *metric)
+{
+    bool is_budget = same_text(metric->name, "slo_budget");
+    return (Column){
+        metric->name, CELL_NUMBER, metric->unit,
+        is_budget ? "The error budget: the part of the time in which the objective may be missed."
+                  : metric->meaning};
 }
 
 static const Column *columns_of(const Comparison *comparison, bool for_the_eye, Arena *arena)
@@ -49,9 +73,11 @@ static const Column *columns_of(const Comparison *comparison, bool for_the_eye, 
     for (const Column *column = for_the_eye ? eye_columns : exact_columns; column->name; column++)
         arena_push(arena, &columns, *column);
     for (size_t metric = 1; metric < comparison->shown; metric++)
-        arena_push(arena, &columns, (Column){scores->metrics[metric]->name, CELL_NUMBER});
+        arena_push(arena, &columns, companion_column(scores->metrics[metric]));
     if (has_budget(comparison))
-        arena_push(arena, &columns, (Column){"budget", CELL_TEXT});
+        arena_push(arena, &columns,
+                   (Column){"budget", CELL_TEXT,
+                            .meaning = "Whether slo_violation is within slo_budget."});
     arena_push(arena, &columns, (Column){0});
     return columns.items;
 }
@@ -79,16 +105,104 @@ static void add_values(Table *table, const ScoreTable *scores, const int *values
     }
 }
 
-static void add_interval(Table *table, double centre, double margin, bool for_the_eye)
+static Rounding apart_from_budget(const Comparison *comparison, const Runs *runs, size_t metric,
+                                  double mean, Rounding rounding)
 {
-    table_add_number(table, centre);
-    table_add_number(table, for_the_eye ? margin : centre - margin);
-    if (!for_the_eye)
-        table_add_number(table, centre + margin);
+    if (!has_budget(comparison) ||
+        !same_text(comparison->scores.metrics[metric]->name, "slo_violation"))
+        return rounding;
+    double budget = runs_estimate(runs, comparison->shown - 1).mean;
+    return rounding_apart(rounding, mean, &budget, 1);
 }
 
-static void add_row(Table *table, const Comparison *comparison, size_t row, bool for_the_eye)
+Rounding summary_mean_rounding(const Comparison *comparison, const Standing *standing)
 {
+    const ScoreTable *scores = &comparison->scores;
+    const char *unit = scores->metrics[0]->unit;
+    size_t count = scores->policy_count, point = (standing - comparison->standings) / count;
+    Rounding rounding = rounding_by_margin(unit, standing->mean, standing->margin);
+    for (size_t i = 0; i < count && count <= COMPARISON_MOST_TIED; i++) {
+        const Standing *other = &standings_at(comparison, point)[i];
+        if (other != standing && fabs(other->mean - standing->mean) < standing->margin)
+            rounding = rounding_in_order(rounding, standing->mean,
+                                         rounding_by_margin(unit, other->mean, other->margin),
+                                         other->mean);
+    }
+    return apart_from_budget(comparison, &scores->points[point].runs[standing->policy], 0,
+                             standing->mean, rounding);
+}
+
+Rounding summary_companion_rounding(const Comparison *comparison, const Runs *runs, size_t metric,
+                                    double mean, double margin)
+{
+    const Column *column = comparison->scores.metrics[metric];
+    if (same_text(column->name, "slo_budget"))
+        return rounding_of_setting(column->unit, mean);
+    return apart_from_budget(comparison, runs, metric, mean,
+                             rounding_alone(column->unit, mean, margin));
+}
+
+/* About half the width of the 95% interval of Cohen's d_z, by its variance in large samples. */
+static double effect_margin(const Standing *standing)
+{
+    return 2 * sqrt((1 + pow(standing->effect, 2) / 2) / standing->n);
+}
+
+typedef struct {
+    const Comparison *comparison;
+    bool for_the_eye;
+    Margins margins;
+    Table row;
+} RowMaker;
+
+static void add_exact_statistics(Table *table, const Standing *standing)
+{
+    const double numbers[] = {standing->mean,
+                              standing->mean - standing->margin,
+                              standing->mean + standing->margin,
+                              standing->difference,
+                              standing->difference - standing->difference_margin,
+                              standing->difference + standing->difference_margin,
+                              standing->p,
+                              standing->effect};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        table_add_number(table, numbers[i]);
+}
+
+static void add_interval(Table *table, double centre, double margin, Rounding rounding)
+{
+    table_add_rounded(table, centre, rounding);
+    table_add_rounded(table, margin, rounding_of_margin(rounding));
+}
+
+static void add_rounded_statistics(Table *table, const Comparison *comparison,
+                                   const Standing *standing)
+{
+    const char *unit = comparison->scores.metrics[0]->unit;
+    add_interval(table, standing->mean, standing->margin,
+                 summary_mean_rounding(comparison, standing));
+    add_interval(table, standing->difference, standing->difference_margin,
+                 rounding_of_difference(unit, standing->difference, standing->difference_margin));
+    table_add_rounded(table, standing->p, rounding_of_p(standing->p, SIGNIFICANCE));
+    table_add_rounded(table, standing->effect,
+                      rounding_by_margin(NULL, standing->effect, effect_margin(standing)));
+}
+
+static void add_companion(RowMaker *maker, const Runs *runs, size_t metric)
+{
+    Estimate own = runs_estimate(runs, metric);
+    Rounding rounding = {0};
+    if (maker->for_the_eye)
+        rounding = summary_companion_rounding(maker->comparison, runs, metric, own.mean,
+                                              estimate_margin_reusing(own, &maker->margins));
+    table_add_rounded(&maker->row, own.mean, rounding);
+}
+
+static void add_row(RowMaker *maker, size_t row)
+{
+    Table *table = &maker->row;
+    const Comparison *comparison = maker->comparison;
+    bool for_the_eye = maker->for_the_eye;
     const ScoreTable *scores = &comparison->scores;
     const Point *point = &scores->points[row / scores->policy_count];
     const Standing *standing = &comparison->standings[row];
@@ -98,28 +212,22 @@ static void add_row(Table *table, const Comparison *comparison, size_t row, bool
     add_lasting_text(table, scores->policies[standing->policy].name);
     add_values(table, scores, runs->picked, scores->picked, runs->picked_keys, for_the_eye);
     table_add_integer(table, standing->n);
-    add_interval(table, standing->mean, standing->margin, for_the_eye);
-    add_interval(table, standing->difference, standing->difference_margin, for_the_eye);
-    table_add_number(table, standing->p);
-    table_add_number(table, standing->effect);
+    if (for_the_eye)
+        add_rounded_statistics(table, comparison, standing);
+    else
+        add_exact_statistics(table, standing);
     add_lasting_text(table, for_the_eye && standing->n < 2 ? NULL : standing->tied_with);
     for (size_t metric = 1; metric < comparison->shown; metric++)
-        table_add_number(table, runs_estimate(runs, metric).mean);
+        add_companion(maker, runs, metric);
     if (has_budget(comparison))
         add_lasting_text(table, budget_words[standing->budget]);
 }
-
-typedef struct {
-    const Comparison *comparison;
-    bool for_the_eye;
-    Table row;
-} RowMaker;
 
 static const Cell *make_row(void *context, size_t row)
 {
     RowMaker *maker = context;
     maker->row.cells.count = 0;
-    add_row(&maker->row, maker->comparison, row, maker->for_the_eye);
+    add_row(maker, row);
     return maker->row.cells.items;
 }
 
@@ -148,7 +256,7 @@ const char *summary_title(Comparison *comparison)
     text_printf(title, "%s, revision %d: %s", scores->revision->study, scores->revision->number,
                 metric->name);
     if (metric->unit)
-        text_printf(title, " (%s)", metric->unit);
+        text_printf(title, " (%s)", unit_is_share(metric->unit) ? "%" : metric->unit);
     text_printf(title, "%s.%s",
                 comparison->by_budget ? ", the least within the error budget being best"
                                       : directions[metric->better],
@@ -166,10 +274,13 @@ const char *summary_legend(Comparison *comparison)
         unsure |=
             standing->budget == BUDGET_PERHAPS_KEPT || standing->budget == BUDGET_PERHAPS_MISSED;
     }
+    bool in_points = unit_is_percentage(scores->metrics[0]->unit);
     Text *legend = text_in_arena(&scores->arena);
     if (scores->policy_count > 1)
-        text_printf(legend, " Differences are from %s, paired by replication; p is Holm-adjusted.",
-                    scores->policies[comparison->baseline].name);
+        text_printf(legend,
+                    " Differences are from %s%s, paired by replication; p is Holm-adjusted.",
+                    scores->policies[comparison->baseline].name,
+                    in_points ? ", in percentage points (pp)" : "");
     if (tied)
         text_add(legend, " tied_with lists the ranks that do not differ significantly.");
     if (unsure)

@@ -10,6 +10,12 @@ RowSource summary_rows(Comparison *comparison, bool for_the_eye);
 const char *summary_title(Comparison *comparison);  /* what is compared */
 const char *summary_legend(Comparison *comparison); /* what the columns mean; may be empty */
 
+/* How people see the mean of a standing, and that of a metric beside it. Rounding never puts a mean
+ * out of order with the others at its point, or on the wrong side of the error budget. */
+Rounding summary_mean_rounding(const Comparison *comparison, const Standing *standing);
+Rounding summary_companion_rounding(const Comparison *comparison, const Runs *runs, size_t metric,
+                                    double mean, double margin);
+
 /* The table with its title, legend and notes. In a format for programs or LaTeX, only the table
  * goes to `out`, and the notes to standard error. */
 void summary_print_comparison(Comparison *comparison, Format format, FILE *out);

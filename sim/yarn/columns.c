@@ -20,7 +20,7 @@ const Column yarn_summary_columns[] = {
     {"preemptions", CELL_NUMBER, "containers", "Containers killed by preemption, VMs included.",
      BETTER_LOWER},
     {"vms_preempted", CELL_NUMBER, "VMs", "The cluster's VMs killed by preemption.", BETTER_LOWER},
-    {"yarn_utilization", CELL_NUMBER, NULL,
+    {"yarn_utilization", CELL_NUMBER, "share",
      "The share of the live nodes' memory that containers held.", BETTER_HIGHER},
     {0},
 };

@@ -36,10 +36,33 @@ static void text_is_aligned_by_characters(void **state)
     table_add_number(&table, 0.123456);
     table_add_text(&table, "none");
     table_add_empty(&table);
-    assert_string_equal(printed(&table, FORMAT_TEXT), "name     value\n"
-                                                      "αβγδεζ   52107\n"
-                                                      "a b     0.1235\n"
+    assert_string_equal(printed(&table, FORMAT_TEXT), "name         value\n"
+                                                      "αβγδεζ  52107\n"
+                                                      "a b         0.1235\n"
                                                       "none\n");
+}
+
+static const char *shares(Format format)
+{
+    static const Column own[] = {{"share", CELL_NUMBER, "share"}, {"p", CELL_NUMBER}, {0}};
+    Table table = {own};
+    table_add_number(&table, 0.25);
+    table_add_rounded(&table, 1e-9, rounding_of_p(1e-9, 0.05));
+    table_add_number(&table, 0.00125);
+    table_add_rounded(&table, -0.123456, rounding_by_margin("share", -0.123456, 0.004));
+    return printed(&table, format);
+}
+
+static void each_format_escapes_and_aligns_percentages(void **state)
+{
+    assert_string_equal(shares(FORMAT_TEXT), "  share         p\n"
+                                             "25%       <0.001\n"
+                                             " 0.125%  -12.3%\n");
+    assert_contains(shares(FORMAT_MARKDOWN), "| 25% | \\<0.001 |\n| 0.125% | -12.3% |\n");
+    assert_contains(shares(FORMAT_LATEX),
+                    "25\\%\\phantom{.000} & \\textless{}0.001\\phantom{\\%} \\\\\n"
+                    "0.125\\% & $-$12.3\\%\\phantom{00} \\\\\n");
+    assert_string_equal(shares(FORMAT_CSV), "share,p\n0.25,1e-09\n0.00125,-0.123456\n");
 }
 
 static void rounding_never_gives_a_needless_exponent_or_sign(void **state)
@@ -104,7 +127,7 @@ static void gnuplot_gets_one_closed_literal(void **state)
     text_free(&script);
 }
 
-RUN_TESTS(TEST(text_is_aligned_by_characters),
+RUN_TESTS(TEST(text_is_aligned_by_characters), TEST(each_format_escapes_and_aligns_percentages),
           TEST(rounding_never_gives_a_needless_exponent_or_sign),
           TEST(exact_formats_read_back_to_the_same_bits),
           TEST(json_has_null_for_what_is_missing_or_infinite), TEST(a_name_never_becomes_a_formula),

@@ -7,7 +7,7 @@
 const CheckOptions default_check_options = {.allowance = {NAN, NAN}, .alpha = 0.005};
 
 static const Finding blank = {
-    .mean = NAN, .expected = NAN, .at_least = NAN, .at_most = NAN, .p = NAN};
+    .mean = NAN, .margin = NAN, .expected = NAN, .at_least = NAN, .at_most = NAN, .p = NAN};
 
 bool findings_load(Findings *findings, OpenRevision results, const Column *const *metrics,
                    size_t count, ScoreTable *scores, Error *error)
@@ -40,6 +40,7 @@ Finding *findings_add(Findings *findings, ScoreTable *scores, const Point *point
         Estimate estimate = runs_estimate(&point->runs[policy], metric);
         finding.n = estimate.n;
         finding.mean = estimate.mean;
+        finding.margin = estimate_margin(estimate);
     }
     array_push(&findings->list, finding);
     return &findings->list.items[findings->list.count - 1];

@@ -23,7 +23,7 @@ typedef struct {
     const char *study, *label, *policy, *point;
     const Column *metric;
     int n;
-    double mean;
+    double mean, margin;      /* the 95% interval is the mean, give or take that */
     double expected;          /* a published mean, or that of another policy or the baseline */
     double at_least, at_most; /* the means that are within the tolerance */
     const char *source;       /* that policy or the baseline, in words */

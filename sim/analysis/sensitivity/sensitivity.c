@@ -137,10 +137,11 @@ static void warn_if_few(Response *response, double missed, const Warnings *warni
                          design->point_count < LEAST_POINTS_PER_KEY * design->factor_count;
     if (response->doubtful)
         warn_at(warnings, (Origin){0},
-                "%s: %zu points are too few to trust the shares of %zu key%s, and leave %.0f%% of "
+                "%s: %zu points are too few to trust the shares of %zu key%s, and leave %s of "
                 "the variance unexplained; sample more, or sweep a grid",
                 response->scores->policies[response->policy].name, design->point_count,
-                design->factor_count, design->factor_count == 1 ? "" : "s", 100 * missed);
+                design->factor_count, design->factor_count == 1 ? "" : "s",
+                share_text(missed).text);
 }
 
 /* `effects` are by key. What the fit misses, beyond chance, may be the work of any key. */

@@ -124,7 +124,7 @@ const Command queues_command = {
     INT_MAX,
     "Show every YARN queue's capacities and limits.",
     "FILE is capacity-scheduler.xml, after yarn-site.xml if there is one. Capacities are "
-    "fractions.\n"
+    "percentages,\nor in CSV and JSON fractions.\n"
     "min_ and max_ are the guarantee and the maximum. On an idle cluster a leaf's masters may "
     "hold\n"
     "am_limit_mb together, and one user is refused beyond user_limit_mb.\n\n"

@@ -14,9 +14,20 @@ static const Column columns[] = {
     {0},
 };
 
-static void add_share(Table *table, double share, Format format)
+/* Even on a grid without noise, a tenth of a percentage point is all that matters. */
+static Rounding rounding_of_share(double share, double margin)
 {
-    table_add_number(table, format_is_exact(format) ? share : round(1000 * share) / 1000);
+    Rounding rounding = rounding_by_margin("share", share, margin);
+    rounding.decimals = rounding.decimals > 0;
+    return rounding;
+}
+
+static void add_share(Table *table, Share share)
+{
+    Rounding rounding = rounding_of_share(share.value, (share.high - share.low) / 2);
+    table_add_rounded(table, share.value, rounding);
+    table_add_rounded(table, share.low, rounding);
+    table_add_rounded(table, share.high, rounding);
 }
 
 static void print_table(const ScoreTable *scores, const Sensitivity *sensitivity, Format format)
@@ -26,12 +37,9 @@ static void print_table(const ScoreTable *scores, const Sensitivity *sensitivity
         const KeyEffect *effect = &sensitivity->effects.items[i];
         table_add_text(&table, scores->policies[effect->policy].name);
         table_add_text(&table, scores->keys[effect->key].name);
-        for (Order order = 0; order < ORDER_COUNT; order++) {
-            add_share(&table, effect->shares[order].value, format);
-            add_share(&table, effect->shares[order].low, format);
-            add_share(&table, effect->shares[order].high, format);
-        }
-        add_share(&table, effect->chance, format);
+        for (Order order = 0; order < ORDER_COUNT; order++)
+            add_share(&table, effect->shares[order]);
+        table_add_rounded(&table, effect->chance, rounding_of_share(effect->chance, NAN));
     }
     format_table(&table, format, stdout);
     table_free(&table);

@@ -7,7 +7,7 @@ static const Column columns[] = {
     {"intervals", CELL_INTEGER, .meaning = "The stretches of constant rate."},
     {"duration_s", CELL_NUMBER, "s", "How long the load lasts."},
     {"total_ops", CELL_NUMBER, "ops", "The integral of the rate."},
-    {"read_fraction", CELL_NUMBER, .meaning = "The share of reads among the requests."},
+    {"read_fraction", CELL_NUMBER, "share", "The share of reads among the requests."},
     {"peak_ops_per_s", CELL_NUMBER, "ops/s", "The highest rate."},
     {0},
 };

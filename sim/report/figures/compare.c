@@ -27,6 +27,7 @@ static bool write_rows(Figure *figure, const double *expected)
     ScoreTable *scores = &figure->comparison.scores;
     KeySet keys = score_table_changing_keys(scores);
     FigureRows rows = {&scores->arena};
+    double scale = figure_scale(scores->metrics[0]);
     bool starred = false;
     text_add(&figure->data,
              "# row, policy, mean, margin, difference, margin, expected\n$rows << END\n");
@@ -41,10 +42,11 @@ static bool write_rows(Figure *figure, const double *expected)
             const char *label =
                 arena_printf(&scores->arena, "%s%s",
                              row_label(scores, point, standing->policy, keys), missed ? " *" : "");
-            GNUPLOT_ROW(&figure->data, figure_rows_add(&rows, label, false), standing->policy + 1,
-                        standing->mean, standing->margin, base ? 0 : standing->difference,
-                        standing->difference_margin,
-                        expected ? expected[i * scores->policy_count + standing->policy] : NAN);
+            GNUPLOT_ROW(
+                &figure->data, figure_rows_add(&rows, label, false), standing->policy + 1,
+                scale * standing->mean, scale * standing->margin,
+                base ? 0 : scale * standing->difference, scale * standing->difference_margin,
+                expected ? scale * expected[i * scores->policy_count + standing->policy] : NAN);
             starred |= missed;
         }
     }
@@ -83,7 +85,8 @@ bool figure_compare(const FigureRequest *request, Figure *figure, Error *error)
     bool starred = write_rows(figure, expected);
     text_printf(&figure->caption, "Mean %s with 95%% intervals", scores->metrics[0]->name);
     if (paired)
-        text_printf(&figure->caption, ", and paired differences from %s", baseline);
+        text_printf(&figure->caption, ", and paired differences from %s%s", baseline,
+                    unit_is_percentage(scores->metrics[0]->unit) ? ", in percentage points" : "");
     text_add(&figure->caption, expected ? ". Rings mark the expected means." : ".");
     text_add(&figure->caption, starred ? " Those with a star miss the error budget." : "");
     return true;

@@ -132,8 +132,10 @@ void figure_set_policies(Figure *figure, const Revision *revision, const char *c
 void figure_set_metric(Figure *figure, const Column *metric)
 {
     Arena *arena = &figure->comparison.scores.arena;
-    const char *unit = metric->unit ? arena_printf(arena, " (%s)", metric->unit) : "";
-    gnuplot_set_text(&figure->data, "metric_unit", unit);
+    bool percent = unit_is_percentage(metric->unit);
+    const char *unit =
+        metric->unit ? arena_printf(arena, " (%s)", percent ? "%" : metric->unit) : "";
+    gnuplot_set_text(&figure->data, "difference_unit", percent ? " (pp)" : unit);
     gnuplot_set_text(&figure->data, "metric_label",
                      arena_printf(arena, "%s%s", metric->name, unit));
 }

@@ -114,7 +114,13 @@ bool figure_fits_policies(size_t count, Error *error);
 void figure_set_policies(Figure *figure, const Revision *revision, const char *const *names,
                          size_t count);
 
-/* Sets `metric_unit`, and `metric_label`: the title of an axis, as "p99_latency_ms (ms)". */
+/* What a metric's values are multiplied by to be drawn, since the axis of a share is in percent. */
+static inline double figure_scale(const Column *metric)
+{
+    return unit_is_share(metric->unit) ? 100 : 1;
+}
+
+/* Sets `difference_unit`, and `metric_label`: the title of an axis, as "p99_latency_ms (ms)". */
 void figure_set_metric(Figure *figure, const Column *metric);
 
 /* Makes the figure's comparison, with its notes given as warnings and its contenders set as the

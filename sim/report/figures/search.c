@@ -8,7 +8,7 @@
 
 /* Adds the candidates of one search, and the best so far among those within the budget. Poor ones
  * would squeeze the rest, so the axis spans no more than from the choice to the median. */
-static void write_search(Database *database, int64_t revision_id, int search, double sign,
+static void write_search(Database *database, int64_t revision_id, int search, const Column *metric,
                          Figure *figure, double ends[2])
 {
     sqlite3_stmt *row = database_prepare(
@@ -17,9 +17,9 @@ static void write_search(Database *database, int64_t revision_id, int search, do
         "revision_id = %lld AND search = %d AND estimate NOT NULL ORDER BY after_runs",
         revision_id, search);
     ARRAY(double) shown = {0};
-    double best = NAN, cells[4];
+    double sign = metric->better == BETTER_HIGHER ? -1 : 1, best = NAN, cells[4];
     while (database_next(database, row)) {
-        double estimate = column_numbers(row, 0, cells)[1];
+        double estimate = figure_scale(metric) * column_numbers(row, 0, cells)[1];
         bool over = cells[2] != 0, chosen = cells[3] != 0;
         best = over ? best : sign * fmin(sign * best, sign * estimate);
         GNUPLOT_ROW(&figure->data, cells[0], estimate, over, chosen, best);
@@ -58,8 +58,7 @@ bool figure_search(const FigureRequest *request, Figure *figure, Error *error)
             continue;
         arena_push(arena, &names, revision->policies[search].name);
         runs = fmax(runs, sqlite3_column_int(row, 2));
-        write_search(database, revision->id, search, metric->better == BETTER_HIGHER ? -1 : 1,
-                     figure, ends);
+        write_search(database, revision->id, search, metric, figure, ends);
     }
     text_add(&figure->data, "END\n");
     if (!metric)

@@ -7,7 +7,9 @@
 static void write_rows(ScoreTable *scores, const Sensitivity *sensitivity, FigureRows *rows,
                        Text *data)
 {
-    text_add(data, "# row, policy, first order, total, its low, its high, chance\n$rows << END\n");
+    text_add(
+        data,
+        "# row, policy, and in %: first order, total, its low, its high, chance\n$rows << END\n");
     size_t headed = SIZE_MAX;
     for (size_t i = 0; i < sensitivity->effects.count; i++) {
         const KeyEffect *effect = &sensitivity->effects.items[i];
@@ -19,8 +21,8 @@ static void write_rows(ScoreTable *scores, const Sensitivity *sensitivity, Figur
             figure_rows_add(rows, scores->policies[effect->policy].name, true);
         headed = effect->policy;
         GNUPLOT_ROW(data, figure_rows_add(rows, scores->keys[effect->key].name, false),
-                    (double)effect->policy + 1, effect->shares[ORDER_FIRST].value, total.value,
-                    total.low, total.high, effect->chance);
+                    (double)effect->policy + 1, 100 * effect->shares[ORDER_FIRST].value,
+                    100 * total.value, 100 * total.low, 100 * total.high, 100 * effect->chance);
     }
     text_add(data, "END\n");
 }

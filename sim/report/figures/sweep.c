@@ -65,6 +65,7 @@ static Place *fill_places(Comparison *comparison, const Scale *x, const Scale *y
 {
     ScoreTable *scores = &comparison->scores;
     size_t rows = y ? y->places : 1, width = scores->policy_count;
+    double scale = figure_scale(scores->metrics[0]);
     Place *places = ARENA_ARRAY(&scores->arena, Place, width * rows * x->places);
     for (size_t i = 0; i < comparison_rows(comparison); i++) {
         const Standing *standing = &comparison->standings[i];
@@ -76,9 +77,9 @@ static Place *fill_places(Comparison *comparison, const Scale *x, const Scale *y
         place->count++;
         place->amount += x->axis.amounts ? x->axis.amounts[point->values[x->key]]
                                          : (double)place_of(x, point) + 1;
-        place->mean += standing->mean;
-        place->margin += standing->margin;
-        place->expected += expected ? expected[i / width * width + standing->policy] : NAN;
+        place->mean += scale * standing->mean;
+        place->margin += scale * standing->margin;
+        place->expected += expected ? scale * expected[i / width * width + standing->policy] : NAN;
     }
     return places;
 }

@@ -72,6 +72,7 @@ static void add_budget(Chart *chart, double budget)
 static void find_marks(const Comparison *comparison, Chart *chart)
 {
     const ScoreTable *scores = chart->scores;
+    double scale = figure_scale(scores->metrics[chart->metric]);
     for (size_t i = 0; i < comparison_rows(comparison); i++) {
         int policy = comparison->standings[i].policy;
         const Point *point = &scores->points[i / scores->policy_count];
@@ -81,8 +82,8 @@ static void find_marks(const Comparison *comparison, Chart *chart)
                    100 * score_table_estimate(scores, &point->runs[policy], "slo_budget").mean);
         if (cost.n && violation.n)
             arena_push(&chart->scores->arena, &chart->marks,
-                       (Mark){policy, point, cost.mean, estimate_margin(cost), 100 * violation.mean,
-                              100 * estimate_margin(violation)});
+                       (Mark){policy, point, scale * cost.mean, scale * estimate_margin(cost),
+                              100 * violation.mean, 100 * estimate_margin(violation)});
     }
 }
 

@@ -3,34 +3,31 @@
 
 #include "sim/report/check_report.h"
 #include "sim/report/page/parts.h"
+#include "sim/report/summary.h"
 
 #include <assert.h>
 
 enum { MOST_NAMED = 5 };
 
-static void add_mean(Text *words, const Standing *standing)
+static void add_mean(Text *words, const Comparison *comparison, const Standing *standing)
 {
-    format_rounded(words, standing->mean);
-    if (standing->margin > 0) {
-        text_add(words, " ± ");
-        bool whole = fabs(standing->mean) >= 1000 && standing->margin >= 1;
-        format_rounded(words, whole ? round(standing->margin) : standing->margin);
-    }
+    Rounding rounding = summary_mean_rounding(comparison, standing);
+    text_add(words, rounded(standing->mean, rounding).text);
+    if (!rounding.trimmed)
+        text_printf(words, " ± %s", rounded(standing->margin, rounding_of_margin(rounding)).text);
 }
 
-static void add_companions(Text *words, Comparison *comparison, size_t point, int policy)
+static void add_companions(Text *words, const Comparison *comparison, const Runs *runs)
 {
-    ScoreTable *scores = &comparison->scores;
     size_t added = 0;
     for (size_t metric = 1; metric < comparison->shown; metric++) {
-        const Column *column = scores->metrics[metric];
-        double mean = runs_estimate(&scores->points[point].runs[policy], metric).mean;
-        bool share = column->unit && same_text(column->unit, "share");
-        if (isnan(mean))
-            continue;
-        text_printf(words, "%s%s ", added++ ? ", " : " Beside that: ", column->name);
-        format_rounded(words, share ? round(1e4 * mean) / 100 : mean);
-        text_add(words, share ? "%" : "");
+        Estimate own = runs_estimate(runs, metric);
+        Rounding rounding =
+            summary_companion_rounding(comparison, runs, metric, own.mean, estimate_margin(own));
+        if (own.n)
+            text_printf(words, "%s%s %s",
+                        added++ ? ", " : " Beside that: ", comparison->scores.metrics[metric]->name,
+                        rounded(own.mean, rounding).text);
     }
     text_add(words, added ? "." : "");
 }
@@ -122,7 +119,7 @@ static void describe_ranking(Page *page, Comparison *comparison, Text *claim, Te
         text_printf(claim, "%s %s %s", name, leader->rank ? verb : "has a mean", metric);
     text_printf(claim, "%s%s: ", page_is_pooled(page) ? " overall" : "",
                 place ? " after the clairvoyant" : "");
-    add_mean(claim, leader);
+    add_mean(claim, comparison, leader);
     if (leader->n == 1)
         text_add(claim, ", in a single replication");
     else if (add_followers(detail, scores, leader + 1, followers) && !shared)
@@ -134,7 +131,7 @@ static void describe_ranking(Page *page, Comparison *comparison, Text *claim, Te
         text_add(claim, " It misses the error budget.");
     if (page_is_pooled(page) && !page_picks(page))
         add_leads(detail, &page->by_point, leader->policy);
-    add_companions(detail, comparison, 0, leader->policy);
+    add_companions(detail, comparison, &scores->points[0].runs[leader->policy]);
     add_picks(detail, comparison);
 }
 
@@ -170,7 +167,7 @@ static void describe_range(Comparison *comparison, Text *claim, Text *detail)
     text_printf(claim, "The %s of %s ranges", scores->metrics[0]->name, scores->policies[0].name);
     for (int end = 0; end < 2; end++) {
         text_add(claim, end ? " to " : " from ");
-        add_mean(claim, range.ends[end]);
+        add_mean(claim, comparison, range.ends[end]);
         text_printf(detail, end ? ", and highest at %s" : "It is lowest at %s",
                     score_table_describe(scores, range.points[end]->values, scores->varying));
     }
@@ -199,7 +196,7 @@ static void add_ranges(Page *page)
         text_printf(words, "%s ranges", scores->policies[range.ends[0]->policy].name);
         for (int end = 0; end < 2; end++) {
             text_add(words, end ? " to " : " from ");
-            add_mean(words, range.ends[end]);
+            add_mean(words, &page->by_point, range.ends[end]);
             text_printf(words, " at %s",
                         score_table_describe(scores, range.points[end]->values,
                                              keys ? keys : scores->varying));
@@ -209,6 +206,11 @@ static void add_ranges(Page *page)
     }
 }
 
+static NumberText estimated_share(Estimate share)
+{
+    return rounded(share.mean, rounding_alone("share", share.mean, estimate_margin(share)));
+}
+
 /* A reward need not charge for a poor service, so its winner may give one. */
 static void add_service_caution(Page *page, Comparison *comparison)
 {
@@ -216,23 +218,22 @@ static void add_service_caution(Page *page, Comparison *comparison)
     ScoreTable *scores = &comparison->scores;
     const Standing *leader =
         &comparison->standings[standings_leader(scores, comparison->standings)];
-    double own = score_table_estimate(scores, &scores->points[0].runs[leader->policy],
-                                      "slo_violation")
-                     .mean,
-           fewest = own;
+    const Runs *runs = scores->points[0].runs;
+    Estimate own = score_table_estimate(scores, &runs[leader->policy], "slo_violation"),
+             fewest = own;
     const char *other = NULL;
     for (size_t i = 0; i < scores->policy_count; i++) {
-        double share =
-            score_table_estimate(scores, &scores->points[0].runs[i], "slo_violation").mean;
-        other = share < fewest ? scores->policies[i].name : other;
-        fewest = fmin(fewest, share);
+        Estimate share = score_table_estimate(scores, &runs[i], "slo_violation");
+        other = share.mean < fewest.mean ? scores->policies[i].name : other;
+        fewest = share.mean < fewest.mean ? share : fewest;
     }
-    if (!leader->rank || !other || own < fmax(2 * fewest, fewest + least_gap))
+    if (!leader->rank || !other || own.mean < fmax(2 * fewest.mean, fewest.mean + least_gap))
         return;
     page_printf(page, "p class=\"note\"",
-                "%s misses the SLO %.0f%% of the time, and %s %.0f%%. If that matters, "
+                "%s misses the SLO %s of the time, and %s %s. If that matters, "
                 "charge for it in control.reward, or judge by --metric slo_violation.",
-                scores->policies[leader->policy].name, 100 * own, other, 100 * fewest);
+                scores->policies[leader->policy].name, estimated_share(own).text, other,
+                estimated_share(fewest).text);
 }
 
 static void add_findings(Page *page)
@@ -247,7 +248,7 @@ static void add_findings(Page *page)
         if (finding->verdict >= (broken ? VERDICT_FAILED : VERDICT_UNDECIDED) &&
             named++ < MOST_NAMED)
             markup_element(page->html, "p class=\"failure\"",
-                           check_report_sentence(finding, &page->arena));
+                           check_report_sentence(findings, finding, &page->arena));
     }
 }
 
