@@ -24,14 +24,16 @@ function(tirasim_part folder)
 endfunction()
 
 # Each *_loops.c is compiled once more for each wider set of instructions (sim/core/vectors.h).
-# The loops are written to be unrolled and vectorised. Neither flag changes a result.
+# The loops are written to be unrolled and vectorised. No flag changes a result. Clang would warn of
+# each loop that it leaves scalar in spite of a hint, as it must where the instructions are lacking.
 function(tirasim_vector_loops target)
   set(loops ${ARGN})
   list(FILTER loops INCLUDE REGEX "_loops\\.c$")
   if(NOT loops)
     return()
   endif()
-  set_property(SOURCE ${loops} APPEND PROPERTY COMPILE_OPTIONS -O3 -fno-trapping-math)
+  set_property(SOURCE ${loops} APPEND PROPERTY COMPILE_OPTIONS -O3 -fno-trapping-math
+               $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     set(AVX2_FLAGS -mavx2 -mtune=skylake)
     set(AVX512_FLAGS -mavx512f -mavx512vl -mavx512dq -mtune=icelake-server

@@ -102,7 +102,12 @@ VECTOR_INLINE Lanes lanes_greater(Lanes a, Lanes b)
 /* Drops the first lane, and takes the first of `next` as the last. */
 VECTOR_INLINE Lanes lanes_shifted(Lanes lanes, Lanes next)
 {
+#if defined(__clang__)
     return __builtin_shufflevector(lanes, next, LANES_SHIFTED);
+#else /* which has that only from GCC 12 */
+    typedef int64_t Indices VECTOR_OF(LANES);
+    return __builtin_shuffle(lanes, next, (Indices){LANES_SHIFTED});
+#endif
 }
 
 /* For a part of a rising sequence, in which the values `behind` follow those in `lanes`: what it

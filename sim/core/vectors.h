@@ -31,10 +31,9 @@ typedef enum { VECTORS_PORTABLE, VECTORS_AVX2, VECTORS_AVX512, VECTOR_PATH_COUNT
 #define FOR_UNROLLED _Pragma("GCC unroll 64") for
 #endif
 
-/* A loop in which no step touches what another writes, though the compiler cannot prove it. Clang's
- * hint would warn wherever the loop stays scalar. */
+/* A loop in which no step touches what another writes, though the compiler cannot prove it. */
 #if defined(__clang__)
-#define FOR_INDEPENDENT for
+#define FOR_INDEPENDENT _Pragma("clang loop vectorize(assume_safety) interleave_count(1)") for
 #else
 #define FOR_INDEPENDENT _Pragma("GCC ivdep") for
 #endif
