@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.21)
 project(tirasim VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Trace-driven simulator for cluster autoscaling policies")
 
