@@ -38,7 +38,13 @@ tirasim_build_identity(tirasim_base)
 tirasim_embed(tirasim_cluster cluster_profiles sim/cluster/profiles/*.yaml)
 tirasim_embed(tirasim_store schema_files sim/store/*.sql)
 tirasim_embed(tirasim_report report_files plots/*.gp sim/report/page.css)
-tirasim_embed(tirasim_cli starter_files sim/cli/starters/*.yaml)
+tirasim_embed(tirasim_cli starter_files sim/cli/starters/*.yaml sim/cli/starters/*.yaml.in)
+tirasim_embed(tirasim_cli example_traces traces/*.csv)
+tirasim_embed(tirasim_cli example_studies experiments/faults.yaml experiments/federation.yaml
+              experiments/flavors.yaml experiments/ml-jobs.yaml experiments/shared-queues.yaml)
+tirasim_embed(tirasim_cli paper_studies experiments/paper/*.yaml)
+tirasim_embed(tirasim_cli example_parts experiments/*.xml experiments/paper/models/*.yaml
+              experiments/paper/published/*.csv)
 
 add_executable(tirasim sim/cli/main.c)
 target_link_libraries(tirasim PRIVATE tirasim_cli)

@@ -19,7 +19,9 @@ static void print_overview(const Command *const *available, FILE *out)
           out);
     for (const Command *const *command = available; *command; command++)
         fprintf(out, "  %-11s %s\n", (*command)->name, (*command)->summary);
-    fputs("\n'tirasim COMMAND --help' explains a command, and 'tirasim --version' names this "
+    fputs("\nTo begin, use 'tirasim init' or 'tirasim init --trace FILE', and then 'tirasim run "
+          "study.yaml'.\n"
+          "'tirasim COMMAND --help' explains a command, and 'tirasim --version' names this "
           "build.\nExit status: 0, success; 1, a check or a run failed; 2, bad usage or input.\n",
           out);
 }
@@ -137,13 +139,24 @@ bool call_read_option(Call *call, const Setting *setting, void *field)
     return ok;
 }
 
-const Node *call_operand_list(Call *call)
+bool is_study_name(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && (same_text(dot, ".yaml") || same_text(dot, ".yml"));
+}
+
+const Node *call_word_list(Call *call, Words words)
 {
     Arena *arena = call->reader.arena;
-    Member *items = ARENA_ARRAY(arena, Member, call->operand_count);
-    for (int i = 0; i < call->operand_count; i++)
-        items[i].value = node_scalar(arena, call->operands[i], (Origin){0});
-    return node_collection(arena, NODE_LIST, items, call->operand_count, (Origin){0});
+    Member *items = ARENA_ARRAY(arena, Member, words.count);
+    for (size_t i = 0; i < words.count; i++)
+        items[i].value = node_scalar(arena, words.items[i], (Origin){0});
+    return node_collection(arena, NODE_LIST, items, words.count, (Origin){0});
+}
+
+const Node *call_operand_list(Call *call)
+{
+    return call_word_list(call, (Words){(const char **)call->operands, call->operand_count});
 }
 
 const Node *call_apply_sets(Call *call, const Node *document)
@@ -155,6 +168,25 @@ const Node *call_apply_sets(Call *call, const Node *document)
     for (size_t i = 0; document && i < sets.count; i++)
         document = yaml_apply_assignment(arena, document, sets.items[i], error);
     return document;
+}
+
+const Node *call_load_block(Call *call, const Node *trace)
+{
+    for (size_t i = 0; i < call->options.count; i++) {
+        GivenOption *option = &call->options.items[i];
+        if (same_text(option->name, "set") && starts_with(option->value, "load."))
+            option->value += strlen("load.");
+    }
+    return call_apply_sets(call, node_with(call->reader.arena, NULL, "trace", trace));
+}
+
+bool call_explain_set(Call *call)
+{
+    Error *error = call->reader.error;
+    if (!strstr(error->message, "set '"))
+        return false;
+    const char *cause = arena_text(call->reader.arena, error->message);
+    return fail(error, "%s. To set a key, add --set KEY=VALUE", cause);
 }
 
 static bool prints_tables(const Command *command)
@@ -212,7 +244,11 @@ Status command_main(const Command *const *available, int argc, char **argv)
         print_overview(available, stderr);
         return STATUS_BAD_INPUT;
     }
-    if (same_text(argv[1], "--help") || same_text(argv[1], "-h") || same_text(argv[1], "help")) {
+    bool help =
+        same_text(argv[1], "--help") || same_text(argv[1], "-h") || same_text(argv[1], "help");
+    if (help && argc > 2 && argv[2][0] != '-' && !same_text(argv[2], "help"))
+        return command_main(available, 3, (char *[]){argv[0], argv[2], (char[]){"--help"}, NULL});
+    if (help) {
         print_overview(available, stdout);
         return STATUS_OK;
     }
@@ -226,7 +262,8 @@ Status command_main(const Command *const *available, int argc, char **argv)
             return run_command(*command, argc - 1, argv + 1);
         suggestion_offer(&suggestion, (*command)->name);
     }
-    fprintf(stderr, "tirasim: unknown command '%s'; the nearest is '%s'\n", argv[1],
-            suggestion.nearest ? suggestion.nearest : "--help");
+    fprintf(stderr,
+            "tirasim: unknown command '%s'; the nearest is '%s', and 'tirasim --help' lists all\n",
+            argv[1], suggestion.nearest ? suggestion.nearest : "--help");
     return STATUS_BAD_INPUT;
 }

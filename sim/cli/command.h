@@ -72,8 +72,19 @@ Words call_words(Call *call, const char *name);
 /* Reads an option, if it was given, as the setting of the same name declares. */
 bool call_read_option(Call *call, const Setting *setting, void *field);
 
-/* The operands, as a study would list its files. */
+/* Whether a file is named as a study is, for a message that guesses what the user meant. */
+bool is_study_name(const char *path);
+
+/* Words, or the operands, as a study would list its files. */
+const Node *call_word_list(Call *call, Words words);
 const Node *call_operand_list(Call *call);
 
 /* The document, which may be NULL, with every `--set KEY=VALUE` applied. NULL on an error. */
 const Node *call_apply_sets(Call *call, const Node *document);
+
+/* A study's `load` block for a `trace`, with every `--set` applied. A key may be written as it is
+ * for `run`, after "load.". NULL on an error. */
+const Node *call_load_block(Call *call, const Node *trace);
+
+/* If the error asks for a key to be set, adds how to do that without a study. Returns false. */
+bool call_explain_set(Call *call);

@@ -4,6 +4,7 @@
 /* clang-format off */
 #define COMMANDS(X) \
     X(init) \
+    X(example) \
     X(run) \
     X(tune) \
     X(compare) \

@@ -1,5 +1,7 @@
 #include "sim/cli/compare_options.h"
 
+#include "sim/study/study.h"
+
 static void close_store(void *store)
 {
     store_close(store);
@@ -9,6 +11,11 @@ Store *call_open_store(Call *call, const char *path)
 {
     Store *store = store_open(path, call->reader.error);
     arena_defer(call->reader.arena, close_store, store);
+    if (!store && is_study_name(path))
+        error_set(call->reader.error, (Origin){path},
+                  "not a Tirasim database; give %s.db, in which 'tirasim run' stores this study's "
+                  "results",
+                  file_stem(call->reader.arena, path));
     return store;
 }
 

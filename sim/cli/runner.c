@@ -4,6 +4,8 @@
 #include "sim/cli/compare_options.h"
 #include "sim/cli/signals.h"
 
+#include <unistd.h>
+
 enum { MOST_FAILURES_PRINTED = 5, MOST_SHARDS = 1000000 };
 
 static bool read_shard(Reader *reader, const Setting *setting, const Node *node, void *field)
@@ -143,4 +145,12 @@ bool runner_open_results(Runner *runner, OpenRevision *results)
         store,
         store ? store_select(store, name, runner->revision, runner->call->reader.error) : NULL};
     return results->revision != NULL;
+}
+
+void runner_suggest_next(const Runner *runner, const char *figure)
+{
+    if (isatty(STDOUT_FILENO) && runner->call->format == FORMAT_TEXT &&
+        runner->options.shard.count == 1)
+        printf("\nNext: tirasim report %s -o report.html, or tirasim plot %s %s -o figure.pdf\n",
+               runner->database, runner->database, figure);
 }

@@ -47,6 +47,9 @@ void runner_end(Runner *runner);
 /* The revision that the runner entered last. The store is closed with the call. */
 bool runner_open_results(Runner *runner, OpenRevision *results);
 
+/* Tells a user at a terminal how to see the results as a page, and as this kind of figure. */
+void runner_suggest_next(const Runner *runner, const char *figure);
+
 /* The commands, for tirasim-mpi to give them its ranks. */
 extern const Command run_command, tune_command;
 Status run_with_remote_tasks(Call *call, RemoteTasks *remote);

@@ -63,6 +63,7 @@ static bool may_replace(const char *path, SaveKind kind, const Text *content, Er
         [SAVE_PROFILE] = "is not a profile from tirasim calibrate",
         [SAVE_TUNED] = "is not a study from tirasim tune",
         [SAVE_TRAINING] = "exists already with other contents",
+        [SAVE_EXAMPLE] = "exists already with other contents",
         [SAVE_STUDY] = "exists already",
     };
     FILE *file = fopen(path, "r+be"); /* so that a read-only file is refused */
@@ -70,9 +71,9 @@ static bool may_replace(const char *path, SaveKind kind, const Text *content, Er
         return fail_at(error, (Origin){path}, "%s", strerror(errno));
     char opening[1024] = {0};
     bool empty = fread(opening, 1, sizeof opening - 1, file) == 0 && !ferror(file);
-    bool may =
-        empty || is_of_kind(opening, kind) ||
-        (kind == SAVE_TRAINING && fseek(file, 0, SEEK_SET) == 0 && holds_exactly(file, content));
+    bool may = empty || is_of_kind(opening, kind) ||
+               ((kind == SAVE_TRAINING || kind == SAVE_EXAMPLE) && fseek(file, 0, SEEK_SET) == 0 &&
+                holds_exactly(file, content));
     fclose(file);
     return may || fail_at(error, (Origin){path},
                           "%s, and will not be written over; remove it, or choose another name",

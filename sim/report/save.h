@@ -11,6 +11,7 @@ typedef enum {
     SAVE_PROFILE,
     SAVE_TUNED,
     SAVE_TRAINING, /* may be a controller's only record, so only its very copy replaces it */
+    SAVE_EXAMPLE,  /* may have been edited, so the same holds */
     SAVE_STUDY,    /* replaces nothing */
 } SaveKind;
 

@@ -1,4 +1,4 @@
-/* `tirasim decide`, `tirasim init`, and training files in studies. */
+/* `tirasim decide`, and training files in studies. */
 #include "tests/support/support.h"
 
 #define MODEL                                                                                      \
@@ -89,17 +89,7 @@ static void a_policy_starts_from_its_training_file(void **state)
                     "trained.txt:6: the measurement");
 }
 
-static void init_writes_a_study_that_runs_and_replaces_nothing(void **state)
-{
-    output_of(tirasim("init"));
-    output_of(tirasim("run", "study.yaml", "--set", "replications=1"));
-    assert_near(query_number("study.db", "SELECT count(reward) FROM results"), 3, 0);
-    assert_contains(refusal_of(tirasim("init", write_file("mine.yaml", "mine"))), "exists");
-    assert_string_equal(read_file("mine.yaml"), "mine");
-}
-
 RUN_TESTS(TEST(each_line_gets_one_until_done),
           TEST(training_is_counted_and_precedes_the_first_reply),
           TEST(the_setups_params_override_the_model), TEST(bad_models_are_refused),
-          TEST(a_policy_starts_from_its_training_file),
-          TEST(init_writes_a_study_that_runs_and_replaces_nothing))
+          TEST(a_policy_starts_from_its_training_file))

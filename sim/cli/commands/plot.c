@@ -98,7 +98,7 @@ static Status plot(Call *call)
 {
     const char *output = call_option(call, "output");
     if (!figure_format(output))
-        return call_refuse(call, "-o must name a .svg, .png or .pdf file");
+        return call_refuse(call, "-o must name a .svg, .png or .pdf file, as in -o figure.pdf");
     FigureRequest request;
     Figure figure = {0};
     int kind = 0;

@@ -34,7 +34,10 @@ static Status run_and_compare(Runner *runner)
     OpenRevision results;
     ok = ok && runner_open_results(runner, &results) &&
          summary_print(results, NULL, call->format, stdout, call->reader.error);
-    return ok && !runner->progress.failed ? STATUS_OK : STATUS_FAILED;
+    if (!ok || runner->progress.failed)
+        return STATUS_FAILED;
+    runner_suggest_next(runner, results.revision->point_count > 1 ? "sweep" : "compare");
+    return STATUS_OK;
 }
 
 Status run_with_remote_tasks(Call *call, RemoteTasks *remote)

@@ -60,11 +60,12 @@ static Status perform(Call *call)
     for (int i = 0; output && i < call->operand_count; i++)
         if (same_file(output, call->operands[i]))
             return call_refuse(call, "-o names a file that is to be read");
-    const Node *block =
-        call_apply_sets(call, node_with(reader->arena, NULL, "trace", call_operand_list(call)));
+    const Node *block = call_load_block(call, call_operand_list(call));
     const Load *load = NULL;
-    if (!block || !setting_read(reader, &(Setting){.type = &setting_load}, block, &load))
+    if (!block || !setting_read(reader, &(Setting){.type = &setting_load}, block, &load)) {
+        call_explain_set(call);
         return STATUS_BAD_INPUT;
+    }
 
     Text files = {0};
     for (int i = 0; i < call->operand_count; i++)

@@ -57,6 +57,7 @@ static bool print_verdict(Runner *runner, const Tuning *tuning)
     if (!summary_print(results, metric, call->format, stdout, call->reader.error))
         return false;
     search_report_print(results, call->format, stdout);
+    runner_suggest_next(runner, "compare");
     return true;
 }
 

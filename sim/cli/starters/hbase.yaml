@@ -10,10 +10,7 @@
 seed: 1
 replications: 5 # runs of each policy, each with other random numbers
 
-# Operations a second. To replay a YCSB log or a CSV table of your own, put these in place of sine:
-#   trace: my-run.log
-#   peak: 32000   # rescales it
-#   repeat: true  # loops it, if it is shorter than the study
+# Operations a second. For a trace of your own, start from `tirasim init --trace FILE`.
 load:
   sine: {mean: 20000, amplitude: 12000, period: 1d}
 

@@ -2,6 +2,7 @@
 #
 #   tirasim run study.yaml                    runs it into study.db, and compares the policies
 #   tirasim report study.db -o report.html    gives the tables and figures as one page
+#   tirasim tune study.yaml                   searches for each policy's best settings first
 #   tirasim describe                          lists every engine, setting and metric
 #
 # Edit it and run it again: only what has changed is computed. Paths count from this file.
@@ -9,9 +10,7 @@
 seed: 1
 replications: 10 # runs of each policy, each with other random numbers
 
-# Requests a second. To replay an access log or a CSV table of your own, put these in place of sine:
-#   trace: access.log
-#   peak: 1800 # rescales it
+# Requests a second. For a trace of your own, start from `tirasim init --profile web --trace FILE`.
 load:
   sine: {mean: 1000, amplitude: 800, period: 1d}
   bursts: {every: 4h, factor: 1.5, duration: 10m}
