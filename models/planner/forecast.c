@@ -8,8 +8,8 @@
 #include <math.h>
 #include <stdint.h>
 
-const int stage_starts[] = {0,  1,  2,  3,  4,   6,   8,   12,  16, 24,
-                            32, 48, 64, 96, 128, 192, 256, 384, 512};
+const int stage_starts[] = {
+    0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, FORECAST_FURTHEST_STEP};
 
 enum { STEPS_BETWEEN_SOLUTIONS = 16, RECENT_CASES = 50, REMEMBERED_CASES = 2000 };
 

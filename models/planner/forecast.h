@@ -9,7 +9,7 @@
 
 /* A season is ignored unless those of its repeats that are used span fewer steps than this. */
 enum { SEASONS_MOST_STEPS = (1 << 17) - 2048, SHORT_SEASONS_USED = 7, LONG_SEASONS_USED = 3 };
-enum { FORECAST_MOST_STAGES = 18, FORECAST_OUTCOMES = 11 };
+enum { FORECAST_MOST_STAGES = 18, FORECAST_FURTHEST_STEP = 512, FORECAST_OUTCOMES = 11 };
 
 /* Six equally likely loads, and the highest seventh in ever rarer parts: a reward may punish one
  * overload as much as a thousand idle VMs. */

@@ -48,9 +48,37 @@ static int read_choice(Scanner *scanner, const char *const *choices, const char 
 
 typedef enum { MEASUREMENTS, ACTION, REWARD, TIME, PHASE, OP, TOLERANCE, SETUP, DONE } MessageKey;
 
-static const char *const message_keys[] = {
-    "measurements", "action", "reward", "time_s", "phase", "op", "error", "setup", "done", NULL,
+/* By MessageKey. */
+const Definition message_keys[] = {
+    {"measurements",
+     "The new observation, as an object of numbers. It needs every metric that the model names, "
+     "and others are ignored. `network_usage` defaults to `bytes_in` + `bytes_out`, and `paid_VMs` "
+     "to `number_of_VMs`. If VMs take time to boot, report `serving_VMs`, or every VM is taken to "
+     "serve. If some can boot while others leave, report `booting_VMs` too."},
+    {"action", "The action taken since the last observation, which need not be the one that was "
+               "suggested. With it the engine learns, and without it the engine only observes."},
+    {"reward", "What that action earned. By default it comes from the model's `reward` formula, or "
+               "else from `total_throughput - 800 * number_of_VMs`."},
+    {"time_s", "The seconds since the start. By default it is one interval after the last "
+               "observation. Rules such as `hpa` refuse a time that goes back. A negative time "
+               "marks an experience from a training file."},
+    {"phase", "`train` or `evaluate`. By default it is the last one given. If none has been, it is "
+              "`train` for the setup's `training_steps` experiences."},
+    {"op", "An operation, on a line without measurements: `value_iteration`, `chain_split`, "
+           "`reset` or `allow_splitting`."},
+    {"error", "The error to within which `value_iteration` works. By default it is 0.1."},
+    {"setup", "The setup, on the first line only."},
+    {"done", "`true` on the last line. The engine answers that line and exits."},
+    {0},
 };
+
+static int find_key(const char *name)
+{
+    for (int i = 0; message_keys[i].term; i++)
+        if (same_text(message_keys[i].term, name))
+            return i;
+    return -1;
+}
 
 static void read_message_member(Scanner *scanner, MessageKey which, Message *message)
 {
@@ -91,8 +119,8 @@ static void read_message_member(Scanner *scanner, MessageKey which, Message *mes
 static bool refuse_key(const char *name, Error *error)
 {
     Suggestion suggestion = {.word = name};
-    for (const char *const *known = message_keys; *known; known++)
-        suggestion_offer(&suggestion, *known);
+    for (const Definition *known = message_keys; known->term; known++)
+        suggestion_offer(&suggestion, known->term);
     return fail(error, "unknown key '%s'; the nearest is '%s'", name, suggestion.nearest);
 }
 
@@ -102,13 +130,13 @@ bool message_parse(Span line, Message *message, Error *error)
     Scanner scanner;
     scanner_start(&scanner, line);
     for (scanner_enter(&scanner, '{'); scanner_next_member(&scanner);) {
-        int which = word_index(message_keys, scanner.word);
+        int which = find_key(scanner.word);
         if (which < 0)
             return refuse_key(scanner.word, error);
         if (!scanner_null(&scanner))
             read_message_member(&scanner, (MessageKey)which, message);
         if (scanner.problem && !scanner_finish(&scanner, error))
-            return fail(error, "%s: %s", message_keys[which], error->message);
+            return fail(error, "%s: %s", message_keys[which].term, error->message);
     }
     return scanner_finish(&scanner, error);
 }
@@ -137,24 +165,41 @@ bool message_check(const Message *message, Error *error)
 void message_write(const Message *message, Text *json)
 {
     text_add(json, "{");
-    write_if_present(json, message_keys[SETUP], message->setup);
+    write_if_present(json, message_keys[SETUP].term, message->setup);
     if (message->has_action)
-        action_write(message->action, key(json, message_keys[ACTION]));
-    write_if_finite(json, message_keys[REWARD], message->reward);
-    write_if_finite(json, message_keys[TIME], message->time_s);
+        action_write(message->action, key(json, message_keys[ACTION].term));
+    write_if_finite(json, message_keys[REWARD].term, message->reward);
+    write_if_finite(json, message_keys[TIME].term, message->time_s);
     if (message->phase >= 0)
-        text_add_json_string(key(json, message_keys[PHASE]), phase_names[message->phase]);
+        text_add_json_string(key(json, message_keys[PHASE].term), phase_names[message->phase]);
     if (message->operation >= 0)
-        text_add_json_string(key(json, message_keys[OP]), operation_names[message->operation]);
+        text_add_json_string(key(json, message_keys[OP].term), operation_names[message->operation]);
     if (message->operation == OPERATION_VALUE_ITERATION)
-        write_if_finite(json, message_keys[TOLERANCE], message->tolerance);
-    write_if_present(json, message_keys[MEASUREMENTS], message->measurements);
+        write_if_finite(json, message_keys[TOLERANCE].term, message->tolerance);
+    write_if_present(json, message_keys[MEASUREMENTS].term, message->measurements);
     if (message->done)
-        text_add(key(json, message_keys[DONE]), "true");
+        text_add(key(json, message_keys[DONE].term), "true");
     text_add(json, "}");
 }
 
 /* Replies */
+
+const Definition reply_keys[] = {
+    {"action", "The action that the engine suggests. It is `null` before the first observation. It "
+               "is the only key that an `external` program must give."},
+    {"legal", "The list of actions among which the caller may explore. It is empty for a rule such "
+              "as `hpa`."},
+    {"states",
+     "The number of states in what the engine has learnt. In a study it becomes a result column."},
+    {"splits", "The number of splits in the engine's tree. In a study it becomes a result column."},
+    {"splits_by_metric", "The number of splits on each metric, in the last reply."},
+    {"next_decision_s", "The time at which the engine must next be asked, if that may be before "
+                        "its interval is over."},
+    {"error",
+     "Why the line was refused, in place of the other keys. `tirasim decide` then leaves the "
+     "engine and its training file as they were. From an `external` program, it fails the run."},
+    {0},
+};
 
 static int64_t read_count(Scanner *scanner)
 {
@@ -272,27 +317,53 @@ typedef struct {
 
 #define IN_SETUP(field) offsetof(SetupKeys, setup.field)
 
-static const Setting setup_settings[] = {
-    {"min_vms", &setting_integer, IN_SETUP(min_vms), "1", BETWEEN(0, 100000)},
-    {"max_vms", &setting_integer, IN_SETUP(max_vms), "100", BETWEEN(1, 100000)},
-    {"interval_s", &setting_number, IN_SETUP(interval_s), ABOVE(0)},
-    {"evaluation_start_s", &setting_number, IN_SETUP(evaluation_start_s), "0", AT_LEAST(0)},
-    {"training_steps", &setting_number, offsetof(SetupKeys, training_steps), "0", BETWEEN(0, 1e15)},
-    {"seed", &setting_seed, IN_SETUP(seed)},
-    {"replication", &setting_integer, IN_SETUP(replication), "0", AT_LEAST(0)},
-    {"masters", &setting_integer, IN_SETUP(hints.masters), "0", BETWEEN(0, 100000)},
-    {"idle_cpu", &setting_number, IN_SETUP(hints.idle_cpu), "0", BETWEEN(0, 100)},
-    {"busiest_cpu", &setting_number, IN_SETUP(hints.busiest_cpu), "100", BETWEEN(0, 100)},
+const Setting setup_settings[] = {
+    {"min_vms", &setting_integer, IN_SETUP(min_vms), "1", BETWEEN(0, 100000),
+     .meaning = "The smallest size of the cluster."},
+    {"max_vms", &setting_integer, IN_SETUP(max_vms), "100", BETWEEN(1, 100000),
+     .meaning = "The largest size of the cluster."},
+    {"interval_s", &setting_number, IN_SETUP(interval_s), ABOVE(0),
+     .meaning =
+         "The seconds between decisions. By default it is the model's `interval`, or else 60."},
+    {"evaluation_start_s", &setting_number, IN_SETUP(evaluation_start_s), "0", AT_LEAST(0),
+     .meaning = "The time from which `evaluate+10m` counts."},
+    {"training_steps", &setting_number, offsetof(SetupKeys, training_steps), "0", BETWEEN(0, 1e15),
+     .meaning =
+         "The length of training, by which a `strategy` such as `half` times its first split."},
+    {"seed", &setting_seed, IN_SETUP(seed),
+     .meaning = "The seed for an engine that draws random numbers. By default it is 0."},
+    {"replication", &setting_integer, IN_SETUP(replication), "0", AT_LEAST(0),
+     .meaning = "The number of the replication, from 0."},
+    {"masters", &setting_integer, IN_SETUP(hints.masters), "0", BETWEEN(0, 100000),
+     .meaning = "The VMs that count in `number_of_VMs` and serve nothing."},
+    {"idle_cpu", &setting_number, IN_SETUP(hints.idle_cpu), "0", BETWEEN(0, 100),
+     .meaning = "The CPU use without load, in percent."},
+    {"busiest_cpu", &setting_number, IN_SETUP(hints.busiest_cpu), "100", BETWEEN(0, 100),
+     .meaning = "The CPU use at saturation, in percent. The rules' default targets lie between "
+                "`idle_cpu` and this."},
     {"busiest_cpu_by_size", &setting_list, offsetof(SetupKeys, busiest_cpus),
-     .element = &setting_number},
-    {"warmup_s", &setting_number, IN_SETUP(hints.warmup_s), "0", BETWEEN(0, 1e9)},
-    {"lead_time_s", &setting_number, IN_SETUP(hints.lead_time_s), "0", AT_LEAST(0)},
-    {"vm_concurrency", &setting_number, IN_SETUP(hints.vm_concurrency), AT_LEAST(0)},
-    {"slo_latency_ms", &setting_number, IN_SETUP(slo.latency_ms), ABOVE(0)},
-    {"slo_percentile", &setting_number, IN_SETUP(slo.percentile), BETWEEN(1, 99.9999)},
-    {"slo_served", &setting_number, IN_SETUP(slo.served), BETWEEN(0, 1)},
-    {"slo_budget", &setting_number, IN_SETUP(slo.budget), BETWEEN(0, 1)},
-    {"params", &setting_node, offsetof(SetupKeys, params)},
+     .element = &setting_number,
+     .meaning = "Replaces `busiest_cpu`, with a value for each size from `min_vms` to `max_vms`."},
+    {"warmup_s", &setting_number, IN_SETUP(hints.warmup_s), "0", BETWEEN(0, 1e9),
+     .meaning = "The seconds for which a new VM stays slow."},
+    {"lead_time_s", &setting_number, IN_SETUP(hints.lead_time_s), "0", AT_LEAST(0),
+     .meaning = "The seconds from ordering a VM until it serves."},
+    {"vm_concurrency", &setting_number, IN_SETUP(hints.vm_concurrency), AT_LEAST(0),
+     .meaning = "The requests that one VM can hold. It becomes the default target of `kpa`, and "
+                "gives that of `keda`."},
+    {"slo_latency_ms", &setting_number, IN_SETUP(slo.latency_ms), ABOVE(0),
+     .meaning = "The most latency that the objective allows, as in `control.slo`."},
+    {"slo_percentile", &setting_number, IN_SETUP(slo.percentile), BETWEEN(1, 99.9999),
+     .meaning = "The percentile of latency that the objective is about, in place of the mean."},
+    {"slo_served", &setting_number, IN_SETUP(slo.served), BETWEEN(0, 1),
+     .meaning = "The least share of the load that the objective requires to be served."},
+    {"slo_budget", &setting_number, IN_SETUP(slo.budget), BETWEEN(0, 1),
+     .meaning = "The error budget, which `planner` then keeps. Report `slo_missed`, or else "
+                "`total_throughput` and `total_latency` (`tail_latency` for a percentile)."},
+    {"params", &setting_node, offsetof(SetupKeys, params),
+     .meaning = "Keys that override the model's. Rules that size a cluster from its load need "
+                "`vm_capacity`, here or in the model. An `external` program gets its policy's "
+                "`params` here."},
     {0},
 };
 

@@ -7,6 +7,10 @@
 /* By Operation, ending in NULL. */
 extern const char *const operation_names[];
 
+/* The keys of a line, of a reply and of the setup. */
+extern const Definition message_keys[], reply_keys[];
+extern const Setting setup_settings[];
+
 /* A line from the caller. With an action it is an experience; with measurements alone, an
  * observation. */
 typedef struct {

@@ -8,6 +8,18 @@ int word_index(const char *const *words, const char *word)
     return -1;
 }
 
+const Definition action_examples[] = {
+    {"[\"no_op\", 0]", "Changes nothing."},
+    {"[\"add_VMs\", 2]", "Adds that many VMs."},
+    {"[\"remove_VMs\", 1]", "Removes that many VMs."},
+    {"[\"set_VMs\", 12]", "Orders that size, as `number_of_VMs` counts it."},
+    {"[\"resize_VMs\", -1]", "Moves every worker that many steps along the list of flavours. It "
+                             "does nothing in a scenario."},
+    {"[\"set_cpus\", 1.5]", "Gives every worker that many CPUs, rounded to the nearest "
+                            "thousandth. It does nothing in a scenario."},
+    {0},
+};
+
 enum { MOST_AMOUNT = 1000000000 };
 
 bool action_is_valid(Action action)

@@ -1,12 +1,16 @@
 /* Actions and observations in JSON, as training files and the line protocol both have them. */
 #pragma once
 
+#include "base/definition.h"
 #include "base/names.h"
 #include "base/scanner.h"
 #include "models/engine.h"
 
 /* The place of a word in a list that ends in NULL, or -1. */
 int word_index(const char *const *words, const char *word);
+
+/* One of each kind, for the reference. */
+extern const Definition action_examples[];
 
 /* Whether the kind exists, and the amount is one that it can have. */
 bool action_is_valid(Action action);

@@ -12,6 +12,29 @@ const char *const field_metrics[] = {
     "number_of_CPUs", "%_CPU_usage",   "read_latency",     "update_latency", "time_s",
     "users",          "requests",      "backlog",          "ordered"};
 
+static const char *const meanings[FIELD_COUNT] = {
+    [FIELD_VMS] = "The VMs in service. It is required, but with `--replay` a column of `cpus` will "
+                  "do instead.",
+    [FIELD_OFFERED] = "The offered load, in operations per second. It is required, but with "
+                      "`--replay` a column of `users` or a file of the load will do instead.",
+    [FIELD_THROUGHPUT] =
+        "The operations served per second. It is required, except with `--replay`.",
+    [FIELD_LATENCY] = "The mean latency, in ms unless the heading or `--latency-unit` gives a "
+                      "unit. It is required, but with `--replay` some rows may lack it.",
+    [FIELD_READ_FRACTION] = "The share of reads, which gives the cost of writes. It is read as "
+                            "percent if any value is above 1.5.",
+    [FIELD_CPUS] = "The CPUs of one VM. With `--replay` they may be fractional.",
+    [FIELD_CPU_USE] = "The CPU use in percent, which gives the profile's `cpu_use`.",
+    [FIELD_READ_LATENCY] = "The mean latency of reads.",
+    [FIELD_UPDATE_LATENCY] =
+        "The mean latency of writes. With that of reads, it gives `writes.latency_ratio`.",
+    [FIELD_TIME] = "The row's time, in any form that a table of load may have.",
+    [FIELD_USERS] = "The number of users, in place of the offered load.",
+    [FIELD_REQUESTS] = "The requests that ended since the row before, in place of the throughput.",
+    [FIELD_BACKLOG] = "The requests that are waiting at the row's time.",
+    [FIELD_ORDERED] = "The size that the autoscaler had asked for.",
+};
+
 /* Phrases that show what a column holds, the most telling first. A bare "CPU" is not among them: it
  * is as often idle time, or the host's. */
 static const char *const *const keywords[FIELD_COUNT] = {
@@ -44,6 +67,31 @@ static const char *const *const keywords[FIELD_COUNT] = {
 static const char *const statistics[] = {"p",     "percentile", "th",  "median", "max",
                                          "min",   "sd",         "std", "stddev", "read",
                                          "write", "update",     "cpu", "next",   NULL};
+
+static void add_phrases(const char *const *phrases, Text *words)
+{
+    for (const char *const *phrase = phrases; *phrase; phrase++)
+        text_printf(words, "%s`%s`", phrase == phrases ? "" : phrase[1] ? ", " : " or ", *phrase);
+}
+
+void column_describe(Field field, Text *words)
+{
+    text_printf(words, "%s%s The heading is `%s`, or contains ", meanings[field],
+                field == FIELD_TIME     ? " Only `--replay` reads it, and requires it."
+                : field >= FIELD_STEADY ? " Only `--replay` reads it."
+                                        : "",
+                field_metrics[field]);
+    add_phrases(keywords[field], words);
+    text_add(words, ".");
+}
+
+void column_describe_statistics(Text *words)
+{
+    text_add(words, "`vms`, `offered`, `throughput` and `latency` are not looked for under a "
+                    "heading with the word ");
+    add_phrases(statistics, words);
+    text_add(words, ". Digits separate words, so this rules out `p99` and `95th`.");
+}
 
 typedef struct {
     char text[256];

@@ -15,3 +15,8 @@ bool columns_identify(const Rows *rows, const Selection *selection, int columns[
 
 /* The unit that a latency's heading names, and otherwise a millisecond. */
 Time column_time_unit(const char *heading);
+
+/* Sentences for the reference: what a column holds and how it is found, and which headings are
+ * passed over. */
+void column_describe(Field field, Text *words);
+void column_describe_statistics(Text *words);

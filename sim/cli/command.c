@@ -26,17 +26,28 @@ static void print_overview(const Command *const *available, FILE *out)
           out);
 }
 
-static void print_help(const Command *command)
+const char *command_usage(const Command *command, Arena *arena)
 {
-    printf("Usage: tirasim %s %s%s\n\n%s\n", command->name, command->operands,
-           command->options ? " [OPTIONS]" : "", command->summary);
+    return arena_printf(arena, "tirasim %s %s%s", command->name, command->operands,
+                        command->options ? " [OPTIONS]" : "");
+}
+
+const char *option_form(const Option *option, Arena *arena)
+{
+    return arena_printf(arena, "%s--%s%s%s",
+                        option->letter ? arena_printf(arena, "-%c, ", option->letter) : "",
+                        option->name, option->value ? " " : "", option->value ? option->value : "");
+}
+
+static void print_help(const Command *command, Arena *arena)
+{
+    printf("Usage: %s\n\n%s\n", command_usage(command, arena), command->summary);
     if (command->details)
         printf("\n%s\n", command->details);
     for (const Option *option = command->options; option && option->name; option++) {
-        char letter[] = {'-', option->letter, ',', '\0'}, form[64];
-        snprintf(form, sizeof form, "%3s --%s %s", option->letter ? letter : "", option->name,
-                 option->value ? option->value : "");
-        printf("%s  %-28s %s\n", option == command->options ? "\n" : "", form, option->meaning);
+        int indent = option->letter ? 0 : 4;
+        printf("%s  %*s%-*s %s\n", option == command->options ? "\n" : "", indent, "", 28 - indent,
+               option_form(option, arena), option->meaning);
     }
 }
 
@@ -203,7 +214,7 @@ static Status parse_and_perform(const Command *command, int argc, char **argv, C
     if (!parse_options(command, argc, argv, call))
         return STATUS_BAD_INPUT;
     if (call_option(call, "help")) {
-        print_help(command);
+        print_help(command, call->reader.arena);
         return STATUS_OK;
     }
     if (call->operand_count < command->least_operands ||

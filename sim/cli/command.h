@@ -56,6 +56,10 @@ typedef struct {
 /* Ending in NULL. */
 extern const Command *const commands[];
 
+/* As help shows them: "tirasim run STUDY [OPTIONS]" and "-o, --output DB". */
+const char *command_usage(const Command *command, Arena *arena);
+const char *option_form(const Option *option, Arena *arena);
+
 /* The whole program: picks the command from `available`, parses and performs it. */
 Status command_main(const Command *const *available, int argc, char **argv);
 

@@ -42,17 +42,13 @@ static void put_command(const Command *command, FILE *page)
         fputs(".PP\n", page);
         put_text(command->details, page);
     }
+    Arena arena = {0};
     for (const Option *option = command->options; option && option->name; option++) {
         fputs(".TP\n.B\n", page);
-        Text form = {0};
-        if (option->letter)
-            text_printf(&form, "-%c, ", option->letter);
-        text_printf(&form, "--%s%s%s", option->name, option->value ? " " : "",
-                    option->value ? option->value : "");
-        put_text(form.bytes, page);
+        put_text(option_form(option, &arena), page);
         put_text(option->meaning, page);
-        text_free(&form);
     }
+    arena_free(&arena);
 }
 
 static const char opening[] =

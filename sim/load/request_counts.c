@@ -4,6 +4,7 @@
 #include "sim/load/request_counts.h"
 
 #include "base/digest.h"
+#include "sim/load/rules.h"
 
 enum { MOST_PASSES = 3, FIRST_SLOT_BITS = 10 };
 
@@ -192,3 +193,19 @@ void requests_warn_cut(const TraceSource *source)
     warn_at(source->warnings, lines_origin(source->lines),
             "left out this last line, which is cut short");
 }
+
+const Definition request_rules[] = {
+    {"Windows", "Requests are counted in windows of `step`, by default 1 s, starting from the "
+                "earliest request. The last window counts as a whole one, and may be the peak."},
+    {"Rows",
+     "Rows may come in any order. Failed requests count as load. Labels and hosts do not split the "
+     "rows into series. A last line that is cut short is left out with a warning."},
+    {"Reads and writes",
+     "GET, HEAD and OPTIONS are reads, and POST, PUT, PATCH and DELETE are writes. Any other "
+     "request counts as load, but not towards the share of reads."},
+    {"Pipes",
+     "A file cannot come through a pipe if it must be read twice. That happens if its earliest "
+     "request comes very late in the file and shifts the edges of the windows, or if its dates "
+     "show only after the first day whether the day or the month comes first."},
+    {0},
+};

@@ -4,8 +4,8 @@ extern const TraceFormat ycsb_log_format, k6_json_format, json_series_format, ac
     sysbench_format, workload_format, one_row_format, k6_csv_format, jmeter_format, locust_format,
     request_table_format, wide_table_format, inference_trace_format, table_format;
 
-/* Tried in this order. Those that ask for the rows come after those that look at the head. */
-static const TraceFormat *const formats[] = {
+/* Those that ask for the rows come after those that look at the head. */
+const TraceFormat *const trace_formats[] = {
     &access_log_format,      /* formats/access_log.c */
     &ycsb_log_format,        /* ycsb/log.c */
     &k6_json_format,         /* formats/k6.c */
@@ -20,6 +20,7 @@ static const TraceFormat *const formats[] = {
     &request_table_format,   /* formats/request_table.c */
     &inference_trace_format, /* formats/request_table.c */
     &table_format,           /* formats/load_table.c */
+    NULL,
 };
 
 bool trace_source_is_table(TraceSource *source)
@@ -82,14 +83,14 @@ void trace_file_describe(TraceFile *file, const char *format, ...)
 static bool read_source(TraceSource *source, TraceFile *file)
 {
     size_t i = 0;
-    while (i < COUNT_OF(formats) && !formats[i]->recognises(source))
+    while (trace_formats[i] && !trace_formats[i]->recognises(source))
         i++;
-    if (i == COUNT_OF(formats) && source->head.is_binary)
+    if (!trace_formats[i] && source->head.is_binary)
         return fail_at(source->error, source->origin,
                        "no load found: this is not plain text. Save a spreadsheet or a UTF-16 "
                        "file as UTF-8 CSV, and unpack any archive but gzip");
     /* YCSB's lines may follow any amount of other text. */
-    const TraceFormat *format = i < COUNT_OF(formats) ? formats[i] : &ycsb_log_format;
+    const TraceFormat *format = trace_formats[i] ? trace_formats[i] : &ycsb_log_format;
     if (source->options->unit == UNIT_USERS && !format->has_values)
         return fail_at(source->error, source->origin,
                        "'unit' is users, but this file holds requests and no numbers of users");

@@ -1,6 +1,7 @@
 /* One file of a trace, and the readers of its possible formats. */
 #pragma once
 
+#include "base/definition.h"
 #include "sim/load/series.h"
 #include "sim/load/table/rows.h"
 #include "sim/load/ycsb/workload.h"
@@ -76,9 +77,13 @@ typedef struct {
     const char *name; /* with which the words on how a file was read begin */
     bool (*recognises)(TraceSource *source);
     bool (*read)(TraceSource *source, TraceFile *file);
-    bool has_series; /* so that `series` means something */
-    bool has_values; /* of which `unit` says what they are */
+    bool has_series;  /* so that `series` means something */
+    bool has_values;  /* of which `unit` says what they are */
+    Definition about; /* how it is recognised, and what is taken from it */
 } TraceFormat;
+
+/* In the order in which they are tried, ending in NULL. */
+extern const TraceFormat *const trace_formats[];
 
 /* Finds the file's format and reads it. Whether or not it succeeds, free the builder. */
 bool trace_file_read(const char *path, const TableOptions *options, const Warnings *warnings,

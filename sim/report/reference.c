@@ -1,17 +1,14 @@
 #include "sim/report/reference.h"
 
+#include "models/protocol/message.h"
 #include "sim/run/metrics/metrics.h"
 #include "sim/study/study.h"
 
-static const Column setting_columns[] = {
-    {"key", CELL_TEXT},
-    {"type", CELL_TEXT},
-    {"unit", CELL_TEXT},
-    {"default", CELL_TEXT},
-    {"allowed", CELL_TEXT},
-    {"meaning", CELL_TEXT},
-    {0},
+static const Column part_and_setting_columns[] = {
+    {"part", CELL_TEXT},    {"key", CELL_TEXT},     {"type", CELL_TEXT},    {"unit", CELL_TEXT},
+    {"default", CELL_TEXT}, {"allowed", CELL_TEXT}, {"meaning", CELL_TEXT}, {0},
 };
+static const Column *const setting_columns = part_and_setting_columns + 1;
 
 typedef struct {
     const Setting *members;
@@ -20,6 +17,7 @@ typedef struct {
 
 typedef struct {
     Table table;
+    const char *part;     /* for the first column, if the topic has parts */
     ARRAY(Listed) listed; /* keys that several settings share are listed under the first */
 } Listing;
 
@@ -52,6 +50,8 @@ static void list_setting(Listing *listing, const Setting *setting, const char *p
     Text *allowed = text_in_arena(arena);
     setting_describe_range(setting, allowed);
 
+    if (listing->part)
+        table_add_text(table, listing->part);
     table_add_text(table, path);
     table_add_text(table, setting->element
                               ? arena_printf(arena, "list of %s", setting->element->name)
@@ -93,8 +93,8 @@ static void list_metrics(Table *table, const MetricInfo *metrics, int count, con
     for (const MetricInfo *metric = metrics; metric < metrics + count; metric++) {
         table_add_text(table, metric->name);
         table_add_text(table, metric->unit);
-        table_add_text(table, metric->meaning);
         table_add_text(table, monitor);
+        table_add_text(table, metric->meaning);
     }
 }
 
@@ -102,8 +102,8 @@ static Table metrics_table(void)
 {
     static const Column columns[] = {{"metric", CELL_TEXT},
                                      {"unit", CELL_TEXT},
-                                     {"meaning", CELL_TEXT},
                                      {"monitor", CELL_TEXT},
+                                     {"meaning", CELL_TEXT},
                                      {0}};
     Table table = {columns};
     list_metrics(&table, common_metrics, METRIC_OF_MONITOR, "any");
@@ -145,10 +145,39 @@ static void free_table(void *table)
     table_free(table);
 }
 
-static Topic topic_of(const char *name, const char *introduction, Table table, Arena *arena)
+Topic topic_of(const char *name, const char *introduction, Table table, Arena *arena)
 {
     arena_defer(arena, free_table, arena_copy(arena, &table, sizeof table));
     return (Topic){name, introduction, table};
+}
+
+Topic topic_in_parts(const char *name, const char *introduction, Table table, Arena *arena)
+{
+    Topic topic = topic_of(name, introduction, table, arena);
+    topic.has_parts = true;
+    return topic;
+}
+
+void part_add_row(Table *table, const char *part, Definition row)
+{
+    table_add_text(table, part);
+    table_add_text(table, row.term);
+    for (size_t i = 3; i < columns_count(table->columns); i++)
+        table_add_empty(table);
+    table_add_text(table, row.meaning);
+}
+
+void part_add(Table *table, const char *part, const char *introduction, const Definition *rows)
+{
+    part_add_row(table, part, (Definition){NULL, introduction});
+    for (; rows && rows->term; rows++)
+        part_add_row(table, part, *rows);
+}
+
+static void mark_minor(Topics *topics, size_t first)
+{
+    for (size_t i = first; i < topics->count; i++)
+        topics->items[i].is_minor = true;
 }
 
 /* The list of engines, then the keys that all have, then the keys of each. */
@@ -173,6 +202,7 @@ static void add_engines(Topics *topics, Arena *arena)
                                 settings_table((*type)->settings, NULL), arena));
         }
     }
+    mark_minor(topics, first + 1);
     topics->items[first] = topic_of("engines", "The values of a policy's `model`.", engines, arena);
 }
 
@@ -192,6 +222,7 @@ Topics reference_topics(Arena *arena)
     for (const RecordType *view = record_types; view < record_types + RECORD_COUNT; view++)
         arena_push(arena, &topics,
                    topic_of(view->name, view->meaning, columns_table(view->columns), arena));
+    mark_minor(&topics, topics.count - RECORD_COUNT);
     return topics;
 }
 
@@ -214,4 +245,28 @@ const Topic *reference_key(const char *path, Arena *arena)
     list_setting(&listing, setting, path);
     Topic topic = topic_of(path, "A key of a study.", listing.table, arena);
     return arena_copy(arena, &topic, sizeof topic);
+}
+
+Topic reference_protocol(Arena *arena)
+{
+    Listing listing = {{part_and_setting_columns}, "The setup"};
+    part_add(&listing.table, "A line",
+             "What the caller sends. `tirasim decide` refuses an unknown key, since a mistyped "
+             "`reward` would otherwise go unnoticed.",
+             message_keys);
+    part_add(&listing.table, "A reply", "What the engine answers.", reply_keys);
+    part_add(&listing.table, "An action",
+             "An action is a name and an amount. The simulator keeps every size within the "
+             "cluster's bounds, and your own controller should too.",
+             action_examples);
+    part_add(&listing.table, listing.part,
+             "The setup tells the engine what a study would. Give it on the first line, or with "
+             "`--setup`.",
+             NULL);
+    list_members(&listing, setup_settings, "");
+    return topic_in_parts("protocol",
+                          "A caller sends an engine one JSON object on a line, and gets one line "
+                          "in reply. `tirasim decide` is such an engine. For a policy with `model: "
+                          "external`, the simulator is the caller and your program is the engine.",
+                          listing.table, arena);
 }

@@ -24,6 +24,133 @@ static void a_topic_may_be_a_key_or_an_engine(void **state)
     assert_contains(refusal_of(tirasim("describe", "metric")), "the nearest is 'metrics'");
 }
 
+/* The text in `column` of the first row whose `key` is `value`. */
+static const char *look_up(const json_t *rows, const char *key, const char *value,
+                           const char *column)
+{
+    for (size_t row = 0; row < json_array_size(rows); row++) {
+        const char *text = json_string_value(json_object_get(json_array_get(rows, row), key));
+        if (text && same_text(text, value))
+            return row_text(rows, row, column);
+    }
+    fail_msg("no row has the %s '%s'", key, value);
+    return "";
+}
+
+static void the_topics_are_listed_and_print_in_every_format(void **state)
+{
+    static const char *const topics[][2] = {{"commands", "shard"},
+                                            {"formats", "Locust"},
+                                            {"protocol", "masters"},
+                                            {"limits", "Swept keys"}};
+    static const char *const formats[] = {"text", "csv", "json", "markdown", "latex"};
+    for (size_t i = 0; i < COUNT_OF(topics); i++) {
+        assert_contains(output_of(tirasim("describe")), topics[i][0]);
+        assert_contains(output_of(tirasim("describe", "--help")), topics[i][0]);
+        for (size_t j = 0; j < COUNT_OF(formats); j++)
+            assert_contains(output_of(tirasim("describe", topics[i][0], "--format", formats[j])),
+                            topics[i][1]);
+    }
+}
+
+static void every_row_ends_in_its_meaning(void **state)
+{
+    static const char *const topics[] = {"commands", "formats", "protocol", "metrics"};
+    for (size_t i = 0; i < COUNT_OF(topics); i++) {
+        const json_t *rows = tirasim_table("describe", topics[i]);
+        assert_true(json_array_size(rows) > 30);
+        for (size_t row = 0; row < json_array_size(rows); row++)
+            assert_true(json_string_length(json_object_get(json_array_get(rows, row), "meaning")) >
+                        0);
+        assert_contains(output_of(tirasim("describe", topics[i], "--format", "csv")), ",meaning\n");
+    }
+}
+
+static void the_options_are_those_of_the_help(void **state)
+{
+    const json_t *rows = tirasim_table("describe", "commands");
+    assert_contains(look_up(rows, "command", "tirasim run", "meaning"),
+                    "tirasim run STUDY [OPTIONS]");
+    assert_contains(output_of(tirasim("plot", "--help")),
+                    look_up(rows, "option", "--along KEY", "meaning"));
+    assert_contains(output_of(tirasim("describe", "commands", "--format", "markdown")),
+                    "| --log \\[AXES\\] |");
+}
+
+/* Copies out the next piece of `code` in a text, and moves past it. NULL if there is none. */
+static const char *next_code(const char **text)
+{
+    const char *open = strchr(*text, '`'), *close = open ? strchr(open + 1, '`') : NULL;
+    if (!close)
+        return NULL;
+    *text = close + 1;
+    return formatted("%.*s", (int)(close - open - 1), open + 1);
+}
+
+static void the_listed_numbers_are_read(void **state)
+{
+    const char *text = look_up(tirasim_table("describe", "formats"), "what", "Numbers", "meaning");
+    for (int i = 0; i < 5; i++) {
+        const char *number = next_code(&text);
+        assert_non_null(number);
+        write_file("load.csv", formatted("time;qps\n0;%s\n60;%s\n", number, number));
+        assert_true(row_number(tirasim_table("trace", "load.csv"), 0, "peak_ops_per_s") == 1234.5);
+    }
+}
+
+static void the_headings_for_calibrate_are_listed(void **state)
+{
+    const char *vms = look_up(tirasim_table("describe", "formats"), "what", "vms", "meaning");
+    assert_contains(vms, "`number_of_VMs`");
+    assert_contains(vms, "`nodes`");
+}
+
+static void code_in_a_markdown_table_is_not_escaped(void **state)
+{
+    assert_contains(output_of(tirasim("describe", "formats", "--format", "markdown")),
+                    "as in `trace: [a.log, b.log]`.");
+}
+
+static void decide_takes_the_listed_actions_and_gives_the_listed_keys(void **state)
+{
+    const json_t *rows = tirasim_table("describe", "protocol");
+    write_file("model.yaml", "model: static\n");
+    const char *const words[] = {PROGRAM, "decide", "model.yaml", NULL};
+    const char *measurements = "\"measurements\": {\"number_of_VMs\": 4}";
+    int actions = 0;
+    for (size_t row = 1; row < json_array_size(rows); row++) {
+        if (!same_text(row_text(rows, row, "part"), "An action") ||
+            !same_text(row_text(rows, row - 1, "part"), "An action"))
+            continue;
+        const char *lines = formatted("{%s}\n{%s, \"action\": %s}\n", measurements, measurements,
+                                      row_text(rows, row, "key"));
+        json_t *reply = parse_json(strchr(output_of(run_program(words, lines)), '\n'));
+        assert_null(json_object_get(reply, "error"));
+        for (void *at = json_object_iter(reply); at; at = json_object_iter_next(reply, at))
+            look_up(rows, "key", json_object_iter_key(at), "meaning");
+        actions++;
+    }
+    assert_int_equal(actions, 6);
+    assert_string_equal(look_up(rows, "key", "max_vms", "default"), "100");
+}
+
+static void limits_are_written_for_people(void **state)
+{
+    static const char *const limits[][2] = {
+        {"Swept keys", "40"},
+        {"Length of a formula", "4,096 characters"},
+        {"Length of a row in a table", "512 KiB"},
+        {"Length of a line in a trace", "64 MiB"},
+        {"Points times policies times replications", "100 million"},
+        {"Decisions of a policy in a run", "1 billion"},
+        {"Rate in a trace", "10^15 a second"},
+        {"Passes of one value iteration", "1 million. It then stops."},
+    };
+    const json_t *rows = tirasim_table("describe", "limits");
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        assert_string_equal(look_up(rows, "what", limits[i][0], "limit"), limits[i][1]);
+}
+
 static void wrong_usage_points_to_help(void **state)
 {
     assert_contains(refusal_of(tirasim("rnu")), "the nearest is 'run'");
@@ -33,4 +160,10 @@ static void wrong_usage_points_to_help(void **state)
 }
 
 RUN_TESTS(TEST(the_reference_page_is_current), TEST(every_setting_has_a_meaning),
-          TEST(a_topic_may_be_a_key_or_an_engine), TEST(wrong_usage_points_to_help))
+          TEST(a_topic_may_be_a_key_or_an_engine),
+          TEST(the_topics_are_listed_and_print_in_every_format),
+          TEST(every_row_ends_in_its_meaning), TEST(the_options_are_those_of_the_help),
+          TEST(the_listed_numbers_are_read), TEST(the_headings_for_calibrate_are_listed),
+          TEST(decide_takes_the_listed_actions_and_gives_the_listed_keys),
+          TEST(code_in_a_markdown_table_is_not_escaped), TEST(limits_are_written_for_people),
+          TEST(wrong_usage_points_to_help))

@@ -113,4 +113,13 @@ static bool read_log(TraceSource *source, TraceFile *file)
            requests_check_found(source, file);
 }
 
-const TraceFormat access_log_format = {"an access log", recognises, read_log};
+const TraceFormat access_log_format = {
+    "an access log",
+    recognises,
+    read_log,
+    .about = {"Access log",
+              "A log of Apache or nginx is recognised by a stamp and a request, as in "
+              "`[02/Mar/2026:14:05:09 +0100] \"GET`, among any other fields. Each line is a "
+              "request, and its method gives the share of reads. Lines without a stamp are left "
+              "out with a warning. Access logs written as JSON are not read."},
+};

@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "base/scanner.h"
 #include "sim/load/date.h"
+#include "sim/load/rules.h"
 #include "sim/load/scan.h"
 #include "sim/load/table/series_set.h"
 
@@ -328,5 +329,31 @@ static bool read_json(TraceSource *source, TraceFile *file)
     return ok;
 }
 
-const TraceFormat json_series_format = {"JSON", recognises, read_json, .has_series = true,
-                                        .has_values = true};
+const TraceFormat json_series_format = {
+    "JSON",
+    recognises,
+    read_json,
+    .has_series = true,
+    .has_values = true,
+    .about = {"Prometheus or CloudWatch JSON",
+              "An answer from either is recognised by a key such as `resultType`, `Datapoints` or "
+              "`MetricDataResults`. It holds one or more series."},
+};
+
+const Definition json_series_rules[] = {
+    {"Prometheus' `query_range`",
+     "Each result is a series, named by the values of its labels. `__name__` serves as its "
+     "heading, and a name that ends in `_total` or `_count` is a running total. `rate()` drops the "
+     "name, so it needs `unit: per_second`. `increase()` needs `unit: per_step`, and a range that "
+     "equals the query's step."},
+    {"CloudWatch's `get-metric-statistics`",
+     "There is one series. Its values are `Sum`, which is a count for each period. The other "
+     "statistics are not read as load."},
+    {"CloudWatch's `get-metric-data`",
+     "Each `Id` is a series, whose pages are joined. Both the `Id` and the `Label` name it, and "
+     "the `Label` serves as its heading."},
+    {"CloudWatch's period",
+     "CloudWatch leaves out idle periods. So unless `step` is set, the period is taken to be the "
+     "longest time that divides all the spacings between values."},
+    {0},
+};

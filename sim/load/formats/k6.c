@@ -68,7 +68,14 @@ static bool read_csv(TraceSource *source, TraceFile *file)
     return metrics_finish(&metrics, request_table_read(source, &columns, file), source, file);
 }
 
-const TraceFormat k6_csv_format = {"k6's points", is_csv, read_csv, .has_series = true};
+const TraceFormat k6_csv_format = {
+    "k6's points",
+    is_csv,
+    read_csv,
+    .has_series = true,
+    .about = {"k6's CSV", "It is recognised by the headings `metric_name`, `timestamp` and "
+                          "`metric_value`, and is read as k6's JSON lines are."},
+};
 
 typedef struct {
     char type[16], metric[SCANNER_MOST_WORD_BYTES];
@@ -178,4 +185,12 @@ static bool read_json(TraceSource *source, TraceFile *file)
                           file);
 }
 
-const TraceFormat k6_json_format = {"k6's points", is_json, read_json, .has_series = true};
+const TraceFormat k6_json_format = {
+    "k6's points",
+    is_json,
+    read_json,
+    .has_series = true,
+    .about = {"k6's JSON lines",
+              "They are recognised by objects with `type`, `metric` and `data`. The load is the "
+              "sum of the values of `http_reqs`, or of the metric that `series` names."},
+};

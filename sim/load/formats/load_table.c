@@ -197,8 +197,15 @@ static bool read_table(TraceSource *source, TraceFile *file)
     return read_with(&(TableReader){source}, file);
 }
 
-const TraceFormat table_format = {"a table", trace_source_is_table, read_table, .has_series = true,
-                                  .has_values = true};
+const TraceFormat table_format = {
+    "a table",
+    trace_source_is_table,
+    read_table,
+    .has_series = true,
+    .has_values = true,
+    .about = {"Table", "Any other table holds rates, counts, a running total or numbers of users, "
+                       "usually beside a column of times. It gives no share of reads."},
+};
 
 /* Locust's history. Its Requests/s is a late mean over 10 s that freezes when requests stop. */
 
@@ -231,5 +238,16 @@ static bool read_locust(TraceSource *source, TraceFile *file)
     return read_with(&table, file);
 }
 
-const TraceFormat locust_format = {"Locust's history", is_locust, read_locust, .has_series = true,
-                                   .has_values = true};
+const TraceFormat locust_format = {
+    "Locust's history",
+    is_locust,
+    read_locust,
+    .has_series = true,
+    .has_values = true,
+    .about = {"Locust's history",
+              "It is recognised by the headings `Name` and `Total Request Count`. The load is that "
+              "running total, on the rows named `Aggregated` or on those that `series` names. "
+              "Workers report every 3 s, so intervals are joined until each lasts that long. "
+              "`Requests/s` is not used, because it is a late mean over 10 s that freezes when "
+              "requests stop. With `unit: users` the load is `User Count`."},
+};

@@ -128,4 +128,11 @@ static bool read_row(TraceSource *source, TraceFile *file)
     return ok;
 }
 
-const TraceFormat one_row_format = {"one row", recognises, read_row, .has_values = true};
+const TraceFormat one_row_format = {
+    "one row",
+    recognises,
+    read_row,
+    .has_values = true,
+    .about = {"One row of numbers", "A file that is a single row of ten or more numbers is read as "
+                                    "if it were a column. It needs `step` and `unit`."},
+};

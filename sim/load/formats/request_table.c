@@ -138,8 +138,15 @@ static bool read_jmeter(TraceSource *source, TraceFile *file)
         file);
 }
 
-const TraceFormat jmeter_format = {"JMeter's results without their transactions", is_jmeter,
-                                   read_jmeter};
+const TraceFormat jmeter_format = {
+    "JMeter's results without their transactions",
+    is_jmeter,
+    read_jmeter,
+    .about = {"JMeter's CSV",
+              "It is recognised by the headings `timeStamp`, `elapsed` and `label`. Each row is a "
+              "request. The rows of transactions repeat other rows, and are left out. It gives no "
+              "share of reads. JMeter's XML is not read."},
+};
 
 /* Traces of language models, whose tokens are the sizes of requests */
 
@@ -165,8 +172,15 @@ static bool read_inference_trace(TraceSource *source, TraceFile *file)
     return read_with(source, (RequestColumns){-1, -1, -1, -1}, file);
 }
 
-const TraceFormat inference_trace_format = {"a language model's requests, one a row",
-                                            is_inference_trace, read_inference_trace};
+const TraceFormat inference_trace_format = {
+    "a language model's requests, one a row",
+    is_inference_trace,
+    read_inference_trace,
+    .about = {"LLM trace",
+              "It is recognised by a column of times, a heading with the word `tokens`, and no "
+              "heading that names a load. Each row is a request. The tokens are the sizes of the "
+              "requests, and are not counted as load. It gives no share of reads."},
+};
 
 /* Any table that is said to be one */
 
@@ -180,5 +194,11 @@ static bool read_request_table(TraceSource *source, TraceFile *file)
     return read_with(source, (RequestColumns){-1, rows_find(source->rows, "method"), -1, -1}, file);
 }
 
-const TraceFormat request_table_format = {"a table of requests, one a row", is_request_table,
-                                          read_request_table};
+const TraceFormat request_table_format = {
+    "a table of requests, one a row",
+    is_request_table,
+    read_request_table,
+    .about = {"Table of requests",
+              "With `unit: per_request`, each row of any table is a request. The time may be the "
+              "only column. A column headed `method` gives the share of reads."},
+};

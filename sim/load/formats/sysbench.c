@@ -122,5 +122,14 @@ static bool read_reports(TraceSource *source, TraceFile *file)
                     "test with --report-interval"));
 }
 
-const TraceFormat sysbench_format = {"sysbench's reports of reads and writes", recognises,
-                                     read_reports};
+const TraceFormat sysbench_format = {
+    "sysbench's reports of reads and writes",
+    recognises,
+    read_reports,
+    .about =
+        {"sysbench output",
+         "It is recognised by the lines that `--report-interval` prints, in versions before and "
+         "since 1.0. The load is their reads and writes. The other queries are mostly BEGIN and "
+         "COMMIT, and are left out. A line's time is the end of its interval, and a run's first "
+         "interval is as long as its second. A time that does not rise starts a new run."},
+};

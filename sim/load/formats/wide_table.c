@@ -140,5 +140,16 @@ static bool read_table(TraceSource *source, TraceFile *file)
     return ok;
 }
 
-const TraceFormat wide_table_format = {"a table of a column for each step", recognises, read_table,
-                                       .has_series = true, .has_values = true};
+const TraceFormat wide_table_format = {
+    "a table of a column for each step",
+    recognises,
+    read_table,
+    .has_series = true,
+    .has_values = true,
+    .about = {"Wide table",
+              "It is recognised by headings of text followed by ten or more headings that count up "
+              "by 1. Each of those columns is a step. Each row is a series, and any of its cells "
+              "of text names it. By default all rows are added, except a row of totals. It needs "
+              "`step` and `unit`, unless the heading `HashFunction` shows that it is the Azure "
+              "Functions trace, which has a count for each minute."},
+};

@@ -164,4 +164,11 @@ static bool read_log(TraceSource *source, TraceFile *file)
 }
 
 /* Its name depends on what the log turns out to hold. */
-const TraceFormat ycsb_log_format = {"", recognises, read_log};
+const TraceFormat ycsb_log_format = {
+    "",
+    recognises,
+    read_log,
+    .about = {"YCSB output", "The output of YCSB, go-ycsb or YCSB-cpp is recognised by its status "
+                             "lines, reports, raw measurements or summary. All other text is "
+                             "ignored. It gives the load and the share of reads."},
+};

@@ -318,7 +318,15 @@ static bool read_target(TraceSource *source, TraceFile *file)
                     "'workload' beside a trace or a generator"));
 }
 
-const TraceFormat workload_format = {"a YCSB workload", recognises, read_target};
+const TraceFormat workload_format = {
+    "a YCSB workload",
+    recognises,
+    read_target,
+    .about = {"YCSB workload file",
+              "It is recognised by YCSB's properties, and is a load if it has a `target`. The load "
+              "lasts until `operationcount` or `maxexecutiontime` is reached. With "
+              "`sinusoidal=true` it is the sine of Tiramola's fork of YCSB."},
+};
 
 /* YCSB's core workloads, A to F. */
 static const char *const core_workloads[] = {
