@@ -140,7 +140,7 @@ static const Option check_options[] = {
     {"tolerance", 0, "SHARE",
      "the loss that passes in every metric, as 0.02 or 2% of the baseline's mean"},
     {"margin", 0, "AMOUNT",
-     "the same for a baseline near zero, in the unit of --metric or else the reward"},
+     "for a baseline near 0: a loss that passes, in the unit of --metric or reward"},
     {"alpha", 0, "SHARE", "the chance of any false alarm in the whole check; by default 0.5%"},
     {"partial", 0, NULL, "accept runs that are missing, here or in the baseline"},
     {"junit", 0, "FILE", "also write the findings as JUnit XML"},

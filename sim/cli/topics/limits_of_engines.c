@@ -31,10 +31,10 @@ const Limit engine_limits[] = {
     {"How far `planner` looks ahead", FORECAST_FURTHEST_STEP, "intervals"},
     {"Windows that `planner` remembers", MOST_EXPERIENCES,
      .remark = "It then thins the older ones, except those at rare utilisations."},
-    {"The `season` of `planner`", (double)SEASONS_MOST_STEPS / SHORT_SEASONS_USED - 1, "intervals",
+    {"The `season` of `planner`", (SEASONS_MOST_STEPS - 1.0) / SHORT_SEASONS_USED, "intervals",
      "A longer one is ignored."},
-    {"The `long_season` of `planner`", (double)SEASONS_MOST_STEPS / LONG_SEASONS_USED - 1,
-     "intervals", "A longer one is ignored."},
+    {"The `long_season` of `planner`", (SEASONS_MOST_STEPS - 1.0) / LONG_SEASONS_USED, "intervals",
+     "A longer one is ignored."},
     {"Size of a training file, once unpacked", INPUT_MOST_FILE_BYTES, "bytes",
      "That of `decide --train` may be larger, but cannot be compressed, and is held in memory "
      "while it is learnt."},

@@ -22,8 +22,8 @@ const Definition table_rules[] = {
     {"Times as numbers",
      "They are seconds, unless the heading (`time_ms`, `minute`) or the cell (`90s`, `5 min`) "
      "gives a unit. Unix times are read in any unit from seconds to nanoseconds. A spreadsheet's "
-     "days, such as 46082.25, need `step` unless the heading says `date`. Times that are just 1, "
-     "2, 3 need `step` too."},
+     "days, such as 46082.25, need `step` unless the heading says `date`. So do the numbers 1, 2, "
+     "3, unless the heading says that they are times."},
     {"Dates", "These forms are read: `2024-01-31T12:00:00+01:00`, `31/01/2024 12:00`, `1/31/24 "
               "1:00 PM`, `31.01.2024`, `31 Jan 2024`, `Wed Jan 31 12:00:00 CET 2024`, "
               "`20240131T120000Z`, and `20240131`, which the hour, minute and second may follow. "
