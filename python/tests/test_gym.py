@@ -101,6 +101,19 @@ class GymTest(unittest.TestCase):
                 held = ours.get(f"_{key}", slice(None))
                 self.assertEqual(value[held].tolist(), theirs[key][held].tolist(), key)
 
+    def test_the_vector_limits_episodes_as_the_synchronous_one_does(self) -> None:
+        for limit in (1, 5, 35, 1000):  # at rest, an episode has 35 steps
+            modes = ("vector_entry_point", "sync")
+            native, sync = (self.make_vec(mode, max_episode_steps=limit) for mode in modes)
+            for envs in (native, sync):
+                envs.reset(seed=1)
+                envs.step([0, 0, 0])
+                envs.reset(seed=4, options={"reset_mask": np.array([False, True, False])})
+            for _ in range(80):
+                ours, theirs = native.step([0, 0, 1]), sync.step([0, 0, 1])
+                np.testing.assert_equal(ours[:-1], theirs[:-1])
+                self.assert_same_info(ours[-1], theirs[-1])
+
     def test_every_vector_gives_the_same_steps_and_infos(self) -> None:
         vectors = [
             self.make_vec("vector_entry_point", threads=3),

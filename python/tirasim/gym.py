@@ -159,10 +159,14 @@ class TirasimVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         program: File | None = None,
         render_mode: str | None = None,
         threads: int = 0,  # one for each processor
+        max_episode_steps: int | None = None,
     ) -> None:
         self.num_envs = count = operator.index(num_envs)
         if count < 1:
             raise ValueError(f"num_envs must be at least 1, not {count}")
+        if max_episode_steps is not None and max_episode_steps < 1:
+            raise ValueError(f"max_episode_steps must be at least 1, not {max_episode_steps}")
+        self.max_episode_steps = max_episode_steps
         self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
         self._study = _Study(Source(study, settings, metrics, program), actions, count, threads)
         self.metrics, self.actions = self._study.names, self._study.choices.pairs
@@ -177,6 +181,7 @@ class TirasimVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         self._everyone, self._nobody = np.ones(count, bool), np.zeros(count, bool)
         self._taken = np.zeros((count, 2), np.intc)
         self._values = np.zeros((count, len(self.metrics)))
+        self._ages = np.zeros(count, np.int64)  # steps since each reset, if they are limited
         self._find_memory()
 
     def _find_memory(self) -> None:
@@ -206,9 +211,13 @@ class TirasimVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         if len(seeds) != self.num_envs or chosen.shape != (self.num_envs,):
             raise ValueError(f"the seeds and reset_mask must each be {self.num_envs} long")
         for index in np.flatnonzero(chosen).tolist():
-            self._study.reset(seeds[index], settings, index)
-            self._values[index] = self._study.simulator.metrics(index)
+            self._reset_one(index, seeds[index], settings)
+        self._ages[chosen] = 0
         return self._values.astype(np.float32), self._infos(chosen)
+
+    def _reset_one(self, index: int, seed: SupportsIndex | None, options: Settings | None) -> None:
+        self._study.reset(seed, options, index)
+        self._values[index] = self._study.simulator.metrics(index)
 
     def step(
         self, actions: ArrayLike
@@ -220,12 +229,23 @@ class TirasimVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         action_place(places[places.view(np.uintp).argmax()], len(self._table))  # or a negative one
         self._table.take(places, 0, self._taken, "clip")
         self._study.simulator.step_all(*self._addresses)
-        over = self._steps["over"].copy()
+        truncated = self._limit_episodes()
+        over = self._steps["over"]
         infos = self._infos(self._everyone)
         if np.count_nonzero(over):
             infos |= {"scores": self._scores(over), "_scores": over.copy()}
         rewards = self._steps["reward"].copy()
-        return self._values.astype(np.float32), rewards, self._nobody.copy(), over, infos
+        return self._values.astype(np.float32), rewards, self._nobody.copy(), truncated, infos
+
+    def _limit_episodes(self) -> Flags:
+        """Resets those that the last step cut short, and returns whose episodes end now."""
+        first, over, limit = self._steps["first"], self._steps["over"], self.max_episode_steps
+        if limit is not None:
+            for index in np.flatnonzero((self._ages >= limit) & ~first).tolist():
+                self._reset_one(index, None, None)
+            self._ages = np.where(first, 0, self._ages + 1)
+            over = over | (self._ages >= limit)
+        return np.array(over)
 
     def _infos(self, present: Flags) -> Info:
         """As Gymnasium has them: an array for each key, and under _key for whom it holds."""
