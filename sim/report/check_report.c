@@ -118,11 +118,21 @@ static const char *name_of(const Finding *finding, Arena *arena)
     return text_string(name);
 }
 
-static const char *advice_of(int replications, Arena *arena)
+static const char *samples_of(const Finding *finding)
 {
-    return replications
-               ? arena_printf(arena, "about %d replications would settle it", replications)
-               : "more replications are unlikely to settle it, as a mean is so near its limit";
+    return finding->counts_stretches ? "stretches" : "replications";
+}
+
+static const char *advice_of(const Finding *finding, Arena *arena)
+{
+    if (!finding->replications)
+        return arena_printf(arena,
+                            "more %s are unlikely to settle it, as a mean is so near its limit",
+                            samples_of(finding));
+    return arena_printf(arena, "about %d %s would settle it", finding->replications,
+                        finding->counts_stretches
+                            ? "stretches of the load, with a replication for each,"
+                            : "replications");
 }
 
 static void add_numbers(Text *reason, const Finding *finding, Roundings roundings)
@@ -159,10 +169,10 @@ static const char *reason_of(const Findings *findings, const Finding *finding, A
         return finding->cause;
     Text *reason = text_in_arena(arena);
     if (finding->verdict == VERDICT_UNDECIDED)
-        text_printf(reason, "too few replications (%d) to tell; ", finding->n);
+        text_printf(reason, "too few %s (%d) to tell; ", samples_of(finding), finding->n);
     add_numbers(reason, finding, roundings_of(findings, finding));
     if (finding->verdict == VERDICT_UNDECIDED)
-        text_printf(reason, "; %s", advice_of(finding->replications, arena));
+        text_printf(reason, "; %s", advice_of(finding, arena));
     return text_string(reason);
 }
 
@@ -172,17 +182,20 @@ const char *check_report_sentence(const Findings *findings, const Finding *findi
                         name_of(finding, arena), reason_of(findings, finding, arena));
 }
 
-/* That any undecided finding needs, or 0 if one would stay so. */
-static int most_replications(const Findings *findings)
+/* The undecided finding that would stay so, or else that needs the most replications. */
+static const Finding *hardest_to_settle(const Findings *findings)
 {
-    int most = 0;
+    const Finding *hardest = NULL;
     for (size_t i = 0; i < findings->list.count; i++) {
         const Finding *finding = &findings->list.items[i];
-        if (finding->verdict == VERDICT_UNDECIDED && !finding->replications)
-            return 0;
-        most = finding->replications > most ? finding->replications : most;
+        if (finding->verdict != VERDICT_UNDECIDED)
+            continue;
+        if (!finding->replications)
+            return finding;
+        if (!hardest || finding->replications > hardest->replications)
+            hardest = finding;
     }
-    return most;
+    return hardest;
 }
 
 const char *check_report_count(const Findings *findings, Arena *arena)
@@ -195,8 +208,9 @@ const char *check_report_count(const Findings *findings, Arena *arena)
         if (verdict == VERDICT_OK || findings->counts[verdict])
             text_printf(sentence, "%s %zu %s", verdict ? "," : ":", findings->counts[verdict],
                         words[verdict]);
-    if (findings->counts[VERDICT_UNDECIDED] && !findings_fail(findings))
-        text_printf(sentence, "; %s", advice_of(most_replications(findings), arena));
+    const Finding *hardest = hardest_to_settle(findings);
+    if (hardest && !findings_fail(findings))
+        text_printf(sentence, "; %s", advice_of(hardest, arena));
     return arena_printf(arena, "%s.", text_string(sentence));
 }
 

@@ -271,6 +271,8 @@ static void replications_of_one_stretch_count_as_one(void **state)
     const char *text = tirasim("check", "dear.db", "--against", "two.db", "-m", "cost").out;
     assert_null(strstr(text, "FAILED"));
     assert_contains(text, "40 of 40 fingerprints");
+    assert_contains(text, "too few stretches (2) to tell");
+    assert_contains(text, "stretches of the load, with a replication for each, would settle it.");
 }
 
 RUN_TESTS(TEST(replications_of_one_stretch_count_as_one),

@@ -19,7 +19,7 @@ bool findings_load(Findings *findings, OpenRevision results, const Column *const
     if (!score_table_load(results, columns, count + 1, scores, error))
         return false;
     reshape_join_stretches(scores);
-    scores->metric_count = count;
+    scores->metric_count = count; /* the runs keep their stretches, after the metrics */
     for (size_t i = 0; i < scores->notes.list.count; i++)
         findings_note(findings, results.revision->study, scores->notes.list.items[i]);
     return true;
@@ -41,6 +41,7 @@ Finding *findings_add(Findings *findings, ScoreTable *scores, const Point *point
         finding.n = estimate.n;
         finding.mean = estimate.mean;
         finding.margin = estimate_margin(estimate);
+        finding.counts_stretches = runs_estimate(&point->runs[policy], scores->metric_count).n > 0;
     }
     array_push(&findings->list, finding);
     return &findings->list.items[findings->list.count - 1];

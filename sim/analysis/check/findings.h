@@ -23,6 +23,7 @@ typedef struct {
     const char *study, *label, *policy, *point;
     const Column *metric;
     int n;
+    bool counts_stretches;    /* so that replications add to `n` only while there are new ones */
     double mean, margin;      /* the 95% interval is the mean, give or take that */
     double expected;          /* a published mean, or that of another policy or the baseline */
     double at_least, at_most; /* the means that are within the tolerance */
