@@ -245,7 +245,20 @@ static void go_ycsbs_banner_ends_a_run_and_old_blocks_have_no_order(void **state
         "10 until 5, 20 until 15, 30 until 25");
 }
 
-RUN_TESTS(TEST(clients_in_one_log_add_up_and_runs_lie_end_to_end),
+static void a_repeated_line_is_one_client_and_a_repeated_file_is_two(void **state)
+{
+    static const char start[] = "0 sec: 0 operations;\n",
+                      line[] = "10 sec: 100 operations; [READ: Count=100, Avg=812.4]\n";
+    assert_string_equal(pieces_of(log_of(formatted("%s%s%s%s", start, start, line, line))),
+                        "10 until 10");
+    write_file("one", formatted("%s%s", start, line));
+    write_file("twin", read_file("one"));
+    assert_string_equal(pieces_of(load_of("{trace: [one, twin]}")), "20 until 10");
+    assert_string_equal(pieces_of(load_of("{trace: [one, one]}")), "20 until 10");
+}
+
+RUN_TESTS(TEST(a_repeated_line_is_one_client_and_a_repeated_file_is_two),
+          TEST(clients_in_one_log_add_up_and_runs_lie_end_to_end),
           TEST(a_loggers_prefix_or_a_new_clock_starts_no_run),
           TEST(a_short_run_is_not_the_peak_beside_a_longer_one),
           TEST(ycsb_cpp_counts_from_the_start_of_each_run),
