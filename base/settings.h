@@ -61,6 +61,7 @@ struct Setting {
      * below. If they hold only while another key keeps its default, `search_assumes` names that
      * key. */
     const char *search, *search_assumes;
+    double search_load; /* if not 0, the default is near the CPU use at this share of capacity */
 };
 
 #define SEARCH_SIZES "the cluster's sizes"

@@ -5,6 +5,7 @@
 typedef struct {
     TrackingSettings tracking;
     double kp, ki, tolerance;
+    Time warmup;
 } PiSettings;
 
 typedef struct {
@@ -23,6 +24,7 @@ static const Setting pi_settings[] = {
     {"tolerance", &setting_number, offsetof(PiSettings, tolerance), "0.05", AT_LEAST(0),
      .search = "{from: 0, to: 0.3}",
      .meaning = "An error within this share of the size is ignored."},
+    {"warmup", &setting_duration, offsetof(PiSettings, warmup), .meaning = WARMUP_MEANING},
     {0},
 };
 
@@ -43,7 +45,8 @@ static double control(Pi *self, double mean)
     double present = base->ordered;
     double missing = base->serving * mean / tracking_target(&settings->tracking, base) - present;
     bool holds = base->serving == 0 || (missing > -1 && missing <= 0) ||
-                 fabs(missing) <= settings->tolerance * present;
+                 fabs(missing) <= settings->tolerance * present ||
+                 (missing < 0 && !baseline_is_warm(base, settings->warmup));
     if (holds || base->ordered != self->last_order)
         self->integral = present;
     if (holds)

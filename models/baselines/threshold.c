@@ -2,7 +2,8 @@
 #include "models/baselines/common/baseline.h"
 
 /* The default levels of CPU use, as shares of the cluster's capacity. */
-static const double busy_share = 0.85, quiet_share = 0.6;
+#define BUSY_SHARE 0.85
+#define QUIET_SHARE 0.6
 
 typedef struct {
     FleetSettings fleet;
@@ -16,20 +17,19 @@ typedef struct {
     Baseline base;
     const ThresholdSettings *settings;
     bool knows_range; /* of the metric, from idle to saturated */
-    Time warmup;
-    Time quiet_until, warm_from;
+    Time quiet_until;
 } Threshold;
 
 static const Setting threshold_settings[] = {
     {"metric", &setting_metric, offsetof(ThresholdSettings, metric), CPU_METRIC,
      .meaning = "The metric to watch."},
     {"above", &setting_number, offsetof(ThresholdSettings, above), .search = "{from: 15, to: 99}",
-     .search_assumes = "metric",
+     .search_load = BUSY_SHARE, .search_assumes = "metric",
      .meaning = "VMs are added when the metric is above this. For CPU use the default is the "
                 "profile's at 85% of capacity, or halfway from 'below' to saturation if that is "
                 "more. For another metric it is 85/60 of 'below'."},
     {"below", &setting_number, offsetof(ThresholdSettings, below), .search = "{from: 5, to: 90}",
-     .search_assumes = "metric",
+     .search_load = QUIET_SHARE, .search_assumes = "metric",
      .meaning = "VMs are removed when the metric is below this. The default is 60/85 of the way "
                 "from idle to 'above'."},
     {"add", &setting_integer, offsetof(ThresholdSettings, add), "1", BETWEEN(1, 1e6), .unit = "VMs",
@@ -40,10 +40,7 @@ static const Setting threshold_settings[] = {
     {"cooldown", &setting_duration, offsetof(ThresholdSettings, cooldown), "0",
      .search = "{from: 10s, to: 30m, scale: log, whole: true}",
      .meaning = "The least time from one action to the next."},
-    {"warmup", &setting_duration, offsetof(ThresholdSettings, warmup),
-     .meaning = "No VM is removed for this long after one has begun to serve, because a cold VM "
-                "holds the others back and they then look idle. By default the time that the "
-                "profile's VMs stay cold; outside the simulator, 0."},
+    {"warmup", &setting_duration, offsetof(ThresholdSettings, warmup), .meaning = WARMUP_MEANING},
     {"fleet", &setting_inline, offsetof(ThresholdSettings, fleet), .members = fleet_settings},
     {0},
 };
@@ -64,10 +61,9 @@ static void *threshold_create(const void *settings, const EngineSetup *setup, Er
     const ThresholdSettings *own = settings;
     if (!check_default_level(setup, "above", fmax(own->above, own->below), error))
         return NULL;
-    Threshold self = {
-        baseline_start(&own->fleet, setup), own,
-        .knows_range = is_cpu_use(setup->metrics, own->metric) && setup->hints.busiest_cpu > 0,
-        .warmup = own->warmup == TIME_UNSET ? from_seconds(setup->hints.warmup_s) : own->warmup};
+    Threshold self = {baseline_start(&own->fleet, setup), own,
+                      .knows_range =
+                          is_cpu_use(setup->metrics, own->metric) && setup->hints.busiest_cpu > 0};
     self.base.keeps_last_worker = is_cpu_use(setup->metrics, own->metric);
     return duplicate(&self, sizeof self);
 }
@@ -78,8 +74,8 @@ static double upper_level(const Threshold *self)
     if (!isnan(above))
         return above;
     if (!self->knows_range)
-        return fmax(below, below * busy_share / quiet_share);
-    return fmax(baseline_level(&self->base, NAN, busy_share),
+        return fmax(below, below * BUSY_SHARE / QUIET_SHARE);
+    return fmax(baseline_level(&self->base, NAN, BUSY_SHARE),
                 fmax(below, (below + self->base.busiest_cpu) / 2));
 }
 
@@ -88,7 +84,7 @@ static double lower_level(const Threshold *self, double above)
     if (!isnan(self->settings->below))
         return self->settings->below;
     double idle = self->knows_range ? self->base.setup->hints.idle_cpu : 0;
-    return fmin(above, idle + (above - idle) * quiet_share / busy_share);
+    return fmin(above, idle + (above - idle) * QUIET_SHARE / BUSY_SHARE);
 }
 
 static bool threshold_observe(void *engine, const Observation *observation, Error *error)
@@ -96,17 +92,14 @@ static bool threshold_observe(void *engine, const Observation *observation, Erro
     Threshold *self = engine;
     const ThresholdSettings *settings = self->settings;
     Baseline *base = &self->base;
-    int served_before = base->serving;
     baseline_observe(base, observation);
-    if (served_before > 0 && base->serving > served_before) /* since the window opened */
-        self->warm_from = base->now - from_seconds(base->setup->interval_s) + self->warmup;
     if (base->now < self->quiet_until)
         return true;
     double value = observation->metrics[settings->metric], above = upper_level(self);
     int change = 0;
     if (value > above)
         change = baseline_order(base, base->granted + settings->add);
-    else if (value < lower_level(self, above) && base->now >= self->warm_from)
+    else if (value < lower_level(self, above) && baseline_is_warm(base, settings->warmup))
         change = baseline_order(base, base->granted - settings->remove);
     if (change != 0)
         self->quiet_until = base->now + settings->cooldown;

@@ -154,6 +154,9 @@ Flavor cluster_listed_flavor(const Cluster *cluster);
 /* The most operations per second that the VMs now serving could serve. */
 double cluster_capacity(Cluster *cluster);
 
+/* The mean CPU use of that many VMs when they are saturated, with the keys where they now lie. */
+double cluster_busiest_cpu(const Cluster *cluster, int vms);
+
 /* Whether no VM is booting, joining, leaving, restarting or being resized. Queued orders do not
  * count. */
 bool cluster_settled(const Cluster *cluster);

@@ -163,6 +163,26 @@ void cluster_set_keys(Cluster *cluster, KeyPopularity keys)
     cluster->stale = true;
 }
 
+/* In a closed loop the worker with the most requests collects the threads, and the others are busy
+ * in proportion to their shares. Chance may give it far more of the keys than the model expects. */
+double cluster_busiest_cpu(const Cluster *cluster, int vms)
+{
+    const ClusterModel *model = &cluster->settings->model;
+    double expected =
+        cluster_steady_state(cluster->settings, vms, (Demand){INFINITY, 1}).cpu_percent;
+    int count = vms - cluster->settings->masters;
+    bool closed = model->clients.threads > 0 || model->clients.users;
+    if (!closed || model->routing != ROUTING_RANDOM || cluster->keys.count == 0 || count < 1)
+        return expected;
+    Worker *workers = NEW_ARRAY(Worker, count);
+    keys_share_out(&cluster->keys, workers, (size_t)count);
+    double largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = greater(largest, workers[i].share);
+    free(workers);
+    return lesser(expected, model_cpu_percent(model, 1 / (count * largest)));
+}
+
 double cluster_capacity(Cluster *cluster)
 {
     refresh(cluster);

@@ -220,7 +220,22 @@ static void set_actions_are_learnt_and_survive_a_restart(void **state)
     assert_contains(output_of(run_program(words, "{" SEEN)), "{\"action\": [\"set_cpus\", 1.1]");
 }
 
-RUN_TESTS(TEST(kpa_gives_the_sizes_in_the_tests_of_knative),
+static void no_rule_leaves_a_saturated_cluster_small(void **state)
+{
+    /* Cold VMs and hot keys each hold the other VMs back, which then look idle. */
+    write_file("saturated.yaml",
+               "replications: 12\nload: {constant: 60000}\nevaluate: {duration: 4h}\nrecord: all\n"
+               "cluster: {profile: hbase, vms: {initial: 4, max: 15}}\n"
+               "cases: {uniform: {}, skewed: {load.workload: C}}\n"
+               "policies: {a: {model: threshold}, b: {model: hpa}, c: {model: pi},\n"
+               "           d: {model: step_scaling}}\n");
+    output_of(tirasim("run", "saturated.yaml"));
+    assert_near(query_number("saturated.db", "SELECT min(vms) FROM steps WHERE time_s > 12600"), 15,
+                0);
+}
+
+RUN_TESTS(TEST(no_rule_leaves_a_saturated_cluster_small),
+          TEST(kpa_gives_the_sizes_in_the_tests_of_knative),
           TEST(kpa_holds_a_panic_for_a_stable_window), TEST(kpa_goes_to_zero_after_its_grace),
           TEST(keda_moves_to_and_from_zero_at_its_polls),
           TEST(keda_has_a_behavior_block_if_a_rule_needs_one),

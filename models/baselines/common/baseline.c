@@ -34,7 +34,8 @@ Baseline baseline_start(const FleetSettings *fleet, const EngineSetup *setup)
                       masters,
                       .least = count_of((double)setup->min_vms - masters),
                       .most = count_of((double)setup->max_vms - masters),
-                      .busiest_cpu = setup->hints.busiest_cpu};
+                      .busiest_cpu = setup->hints.busiest_cpu,
+                      .newest_since = TIME_UNSET};
 }
 
 void baseline_observe(Baseline *self, const Observation *observation)
@@ -50,10 +51,19 @@ void baseline_observe(Baseline *self, const Observation *observation)
     int serving = count_of(reported_or(metrics, self->serving_metric, vms) - self->masters);
     if (serving != self->serving)
         self->busiest_cpu = setup_busiest_cpu(self->setup, serving + self->masters);
+    if (self->serving > 0 && serving > self->serving)
+        self->newest_since = now - from_seconds(self->setup->interval_s);
     self->serving = serving;
     int booted = count_of(self->granted - reported_or(metrics, self->booting_metric, 0));
     self->staying = serving < booted ? serving : booted;
     self->action = (Action){ACTION_NO_OP};
+}
+
+bool baseline_is_warm(const Baseline *self, Time warmup)
+{
+    if (warmup == TIME_UNSET)
+        warmup = from_seconds(self->setup->hints.warmup_s);
+    return self->newest_since == TIME_UNSET || self->now - self->newest_since >= warmup;
 }
 
 int baseline_order(Baseline *self, double workers)

@@ -40,6 +40,7 @@ typedef struct {
     int serving;
     int staying;        /* serving, and not leaving */
     double busiest_cpu; /* at saturation, with that many serving */
+    Time newest_since;  /* when the window opened in which a VM last joined others; or TIME_UNSET */
 
     Action action;
 } Baseline;
@@ -48,6 +49,14 @@ Baseline baseline_start(const FleetSettings *fleet, const EngineSetup *setup);
 
 /* Reads the time and the size. The action is then no_op. */
 void baseline_observe(Baseline *self, const Observation *observation);
+
+#define WARMUP_MEANING                                                                             \
+    "No VM is removed for this long after one has begun to serve, because a cold VM holds the "    \
+    "others back and they then look idle. By default the time that the profile's VMs stay cold; "  \
+    "outside the simulator, 0."
+
+/* Whether the newest VM has served for `warmup`, which may be TIME_UNSET for the profile's. */
+bool baseline_is_warm(const Baseline *self, Time warmup);
 
 /* Asks for this many workers, rounded up and held within the bounds. An order that already stands
  * is left alone. Returns the change from `ordered`. */

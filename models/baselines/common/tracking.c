@@ -1,10 +1,13 @@
 #include "models/baselines/common/tracking.h"
 
+/* The default target of CPU use, as a share of the cluster's capacity. */
+#define TARGET_SHARE 0.8
+
 const Setting tracking_settings[] = {
     {"metric", &setting_metric, offsetof(TrackingSettings, metric), CPU_METRIC,
      .meaning = "A mean over the VMs, which falls as VMs are added."},
     {"target", &setting_number, offsetof(TrackingSettings, target), ABOVE(0),
-     .search = "{from: 10, to: 99}", .search_assumes = "metric",
+     .search = "{from: 10, to: 99}", .search_assumes = "metric", .search_load = TARGET_SHARE,
      .meaning = "The value to hold it at. For CPU use the default is the profile's at 80% of "
                 "capacity."},
     {"fleet", &setting_inline, offsetof(TrackingSettings, fleet), .members = fleet_settings},
@@ -28,5 +31,5 @@ bool tracking_start(const TrackingSettings *settings, const EngineSetup *setup, 
 
 double tracking_target(const TrackingSettings *settings, const Baseline *baseline)
 {
-    return baseline_level(baseline, settings->target, 0.8);
+    return baseline_level(baseline, settings->target, TARGET_SHARE);
 }

@@ -57,14 +57,16 @@ static void open_scorer_window(ClusterRun *run)
     scorer_open_window(&run->scorer, now, run->scorer_window_ends);
 }
 
-static double steady_capacity(const void *settings, int vms, double read_fraction)
+static double steady_capacity(const void *environment, int vms, double read_fraction)
 {
-    return cluster_steady_capacity(settings, vms, read_fraction);
+    const ClusterRun *run = environment;
+    return cluster_steady_capacity(run->world->cluster, vms, read_fraction);
 }
 
-static double busiest_cpu_of(const void *settings, int vms)
+static double busiest_cpu_of(const void *environment, int vms)
 {
-    return cluster_steady_state(settings, vms, (Demand){INFINITY, 1}).cpu_percent;
+    const ClusterRun *run = environment;
+    return cluster_busiest_cpu(run->cluster, vms);
 }
 
 static void set_policy_clock(ClusterRun *run, EngineSetup *for_engine)
@@ -97,7 +99,7 @@ static void *create(const EnvironmentSetup *setup, EngineSetup *for_engine)
         .busiest_cpu = facts.busiest_cpu,
         .lead_time_s = facts.lead_time_s,
         .capacity = steady_capacity,
-        .context = world->cluster,
+        .context = run,
         .busiest_cpu_of = busiest_cpu_of,
         .warmup_s = facts.warmup_depth > 0 ? 2 * facts.warmup_s : 0,
         .vm_concurrency = cluster_steady_concurrency(world->cluster, 0.7) / 0.7,
