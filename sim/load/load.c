@@ -334,12 +334,50 @@ double load_read_fraction(const Load *load)
                     totals->ops);
 }
 
+static bool have_same_source(const Load *first, const Load *second)
+{
+    const Sine *a = &first->sine, *b = &second->sine;
+    size_t count = first->series.count;
+    if (a->mean != b->mean || a->amplitude != b->amplitude || a->period != b->period ||
+        a->phase != b->phase || count != second->series.count)
+        return false;
+    const Interval *ours = first->series.intervals, *theirs = second->series.intervals;
+    for (size_t i = 0; ours != theirs && i < count; i++)
+        if (ours[i].end != theirs[i].end || ours[i].rate != theirs[i].rate)
+            return false;
+    return true;
+}
+
+/* In the time of the series or the sine. A span that comes round again is taken to cover all. */
+static LoadSpan within_source(LoadSpan span)
+{
+    const Load *load = span.load;
+    return span.to > load->to - load->from
+               ? (LoadSpan){load, load->from, load->to}
+               : (LoadSpan){load, load->from + span.from, load->from + span.to};
+}
+
+SpanOverlap load_spans_overlap(LoadSpan first, LoadSpan second)
+{
+    first = within_source(first);
+    second = within_source(second);
+    if (first.from >= second.to || second.from >= first.to ||
+        !have_same_source(first.load, second.load))
+        return SPANS_APART;
+    return first.from == second.from && first.to == second.to ? SPANS_COINCIDE : SPANS_OVERLAP;
+}
+
 Stretches load_stretches(const Load *load)
 {
     if (load->stretch == TIME_UNSET)
         return (Stretches){0};
     Time length = load->to - load->from;
     return (Stretches){load->stretch, (int)(length / load->stretch), load->repeats ? length : 0};
+}
+
+bool load_is_trace(const Load *load)
+{
+    return load->trace != NULL;
 }
 
 bool load_has_chance(const Load *load)

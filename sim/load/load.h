@@ -30,6 +30,8 @@ LoadPiece load_at(const Load *load, Time time, size_t *cursor);
 /* The highest rate, in operations per second, before noise and bursts. */
 double load_peak(const Load *load);
 
+bool load_is_trace(const Load *load);
+
 /* Whether its rates, and so its peak, are numbers of users in a closed loop. */
 bool load_is_users(const Load *load);
 
@@ -43,6 +45,17 @@ typedef struct {
 } LoadSummary;
 
 LoadSummary load_summarise(const Load *load);
+
+/* Some time of a load, counted from its start. */
+typedef struct {
+    const Load *load;
+    Time from, to;
+} LoadSpan;
+
+typedef enum { SPANS_APART, SPANS_OVERLAP, SPANS_COINCIDE } SpanOverlap;
+
+/* How far they replay the same part of one trace or generator, however it is scaled. */
+SpanOverlap load_spans_overlap(LoadSpan first, LoadSpan second);
 
 /* What differs between replications. */
 

@@ -39,6 +39,12 @@ SearchReport search_report(OpenRevision results)
     Database *database = store_database(results.store);
     if (!searches_exist(database, "main"))
         return report;
+    if (database_integer(database,
+                         "SELECT max(same_load) FROM stored_searches WHERE revision_id = %lld",
+                         results.revision->id))
+        arena_push(arena, &report.warnings,
+                   "The settings are scored on load that they were tuned on, which flatters them. "
+                   "With two or more stretches (load.stretch), half of the load is held back.");
     sqlite3_stmt *row = database_prepare(
         database,
         "SELECT policy, params, settings, (SELECT count(*) FROM stored_candidates WHERE "

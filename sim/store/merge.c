@@ -147,7 +147,7 @@ static void merge_revisions(Database *database)
 static void merge_searches(Database *database)
 {
     static const char *const parts[][2] = {
-        {"searches", "policy, params, metric, runs, settings, warning"},
+        {"searches", "policy, params, metric, runs, settings, warning, same_load"},
         {"candidates",
          "after_runs, settings, runs, estimate, slo_violation, over_budget, chosen, failure"}};
     database_run(

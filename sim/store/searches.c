@@ -21,9 +21,9 @@ void search_store(Database *database, int64_t revision_id, size_t number,
 {
     if (!database_integer(database,
                           "INSERT OR IGNORE INTO stored_searches VALUES (%lld, %d, %Q, %Q, %Q, %d, "
-                          "%Q, %Q) RETURNING 1",
+                          "%Q, %Q, %d) RETURNING 1",
                           revision_id, (int)number, search->policy, search->params, search->metric,
-                          search->runs, search->settings, search->warning))
+                          search->runs, search->settings, search->warning, search->same_load))
         return;
     sqlite3_stmt *insert = database_prepare(
         database, "INSERT INTO stored_candidates VALUES (%lld, %d, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -10,6 +10,7 @@ typedef struct {
     int runs;
     const char *settings; /* as JSON; NULL if none were chosen */
     const char *warning;  /* or NULL */
+    bool same_load;       /* it met load that the revision is scored on */
 } StoredSearch;
 
 typedef struct {

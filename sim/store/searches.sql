@@ -9,6 +9,7 @@ CREATE TABLE stored_searches (
     runs INTEGER NOT NULL,
     settings TEXT,
     warning TEXT,
+    same_load INTEGER NOT NULL,
     PRIMARY KEY (revision_id, search)
 ) WITHOUT ROWID;
 
@@ -27,7 +28,7 @@ CREATE TABLE stored_candidates (
 ) WITHOUT ROWID;
 
 CREATE VIEW searches AS
-SELECT study, policy, params, metric, runs, settings, warning
+SELECT study, policy, params, metric, runs, settings, warning, same_load
 FROM stored_revisions AS revision JOIN stored_searches ON revision_id = id
 WHERE turn = (SELECT max(turn) FROM stored_revisions WHERE study = revision.study);
 

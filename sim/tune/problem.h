@@ -7,6 +7,9 @@
 
 enum { MOST_DIMENSIONS = 32, MOST_TUNING_REPLICATIONS = 64 };
 
+/* The level of a setting that is left as it is written, or at its default. */
+enum { AS_WRITTEN = -1 };
+
 /* The values that one setting may take, which are known by their numbers. */
 typedef struct {
     int count;
@@ -17,6 +20,7 @@ typedef struct {
 typedef struct {
     const Dimension *dimensions;
     size_t dimension_count;
+    bool starts_as_written; /* the first candidate's levels are AS_WRITTEN, placed at `start` */
     int allowance; /* of trials, each being one candidate on one replication of every case */
     const double *budgets;
     size_t budget_count; /* 0, or one for each case */

@@ -86,7 +86,8 @@ static void store_search(const PolicySearch *search, size_t number, Writer *writ
                            search->metric->name,
                            own->spent * cases,
                            own->choice ? settings_of(search, own->choice, &arena) : NULL,
-                           warning_of(search, &arena)};
+                           warning_of(search, &arena),
+                           search->tuning->held_back.shares_load};
     search_store(writer_database(writer), writer_revision(writer), number, &stored, candidates,
                  own->candidates.count);
     arena_free(&arena);

@@ -6,9 +6,9 @@ typedef ARRAY(BatchItem) Items;
 
 /* No study has so many replications, so none that is reported on has these seeds. The remainder by
  * the count of stretches is the place in their order. */
-static int replication_for(int replication, int stretches)
+static int replication_for(const Tuning *tuning, int replication, int stretches)
 {
-    int own = stretches_tuned_on(stretches);
+    int own = stretches_tuned_on(tuning->held_back, stretches);
     if (own == 0)
         return STUDY_MOST_RUNS + replication;
     int cycle = STUDY_MOST_RUNS / stretches + 1 + replication / own;
@@ -28,7 +28,9 @@ static void add_items(const PolicySearch *search, Items *items, Arena *arena)
         for (size_t i = 0; i < search->tuning->case_count; i++)
             arena_push(arena, items,
                        (BatchItem){search_slot(search, i), settings,
-                                   replication_for(trial->replication, search->stretches[i]), 1});
+                                   replication_for(search->tuning, trial->replication,
+                                                   search->stretches[i]),
+                                   1});
     }
 }
 

@@ -89,7 +89,7 @@ static void spread_candidates(Search *search, int wanted)
     double shifts[MOST_DIMENSIONS] = {0}, shares[MOST_DIMENSIONS] = {0};
     for (size_t i = 0; i < problem->dimension_count; i++) {
         const Dimension *dimension = &problem->dimensions[i];
-        proposal.levels[i] = dimension->start;
+        proposal.levels[i] = problem->starts_as_written ? AS_WRITTEN : dimension->start;
         proposal.place[i] =
             dimension->places ? dimension->places[dimension->start] : dimension->start;
         shifts[i] = stream_uniform(&search->stream);

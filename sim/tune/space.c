@@ -137,15 +137,44 @@ static const char *whole_path(const Space *space, const char *path, Arena *arena
     return arena_printf(arena, "policies.%s.%s", space->policy, path);
 }
 
+static bool is_searched_over(const Setting *setting, const char *range)
+{
+    return setting->search && same_text(setting->search, range);
+}
+
 /* A size is bounded by the cluster too. */
 static Range allowed_range(const Setting *setting, const World *world)
 {
     if (!setting)
         return (Range){0};
-    if (!setting->search || !same_text(setting->search, SEARCH_SIZES))
+    if (!is_searched_over(setting, SEARCH_SIZES))
         return setting->range;
     SizeBounds bounds = world_bounds(world);
     return (Range){.bounded = true, .low = bounds.least, .high = bounds.most};
+}
+
+/* Of a worker at the initial size, or 0 without a cluster. */
+static double vm_capacity(const World *world)
+{
+    if (world->kind != WORLD_CLUSTER)
+        return 0;
+    ClusterFacts facts = cluster_facts(world->cluster);
+    int workers = (int)fmax(1, facts.initial_vms - facts.masters);
+    return cluster_steady_capacity(world->cluster, facts.masters + workers, 1) / workers;
+}
+
+/* Roughly, where it follows the cluster. NULL if it is not known. */
+static const char *default_value(const Setting *setting, const World *world, Arena *arena)
+{
+    if (is_searched_over(setting, SEARCH_SIZES))
+        return arena_printf(arena, "%d", world_bounds(world).initial);
+    if (is_searched_over(setting, SEARCH_CAPACITIES))
+        return arena_printf(arena, "%g", vm_capacity(world));
+    if (setting->search_load == 0 || world->kind != WORLD_CLUSTER)
+        return setting->fallback;
+    ClusterFacts facts = cluster_facts(world->cluster);
+    return arena_printf(
+        arena, "%g", facts.idle_cpu + setting->search_load * (facts.busiest_cpu - facts.idle_cpu));
 }
 
 static bool add_key(Maker *maker, const char *path, const Node *values)
@@ -172,7 +201,9 @@ static bool add_key(Maker *maker, const char *path, const Node *values)
     Dimension *dimension = &space->dimensions[space->count++];
     make_levels(key, dimension, !is_range(values), arena);
     const char *value = text_of(node_at(maker->written, path, arena));
-    dimension->start = level_of(key, dimension, value || !setting ? value : setting->fallback);
+    if (!value && setting)
+        value = default_value(setting, maker->cursor->plan.world, arena);
+    dimension->start = level_of(key, dimension, value);
     return true;
 }
 
@@ -209,14 +240,7 @@ static const char *range_of_sizes(const Plan *plan, Arena *arena)
 
 static const char *range_of_capacities(const Plan *plan, Arena *arena)
 {
-    Run *run = run_open(plan, &(RunRequest){0}, &(Error){0});
-    if (!run)
-        return NULL;
-    const ClusterHints *hints = &run_setup(run)->hints;
-    int vms = (int)fmax(world_bounds(plan->world).initial, hints->masters + 1);
-    double each =
-        hints->capacity ? hints->capacity(hints->context, vms, 1) / (vms - hints->masters) : 0;
-    run_close(run);
+    double each = vm_capacity(plan->world);
     return each > 0 ? arena_printf(arena, "{from: %.3g, to: %.3g}", 0.1 * each, 1.5 * each) : NULL;
 }
 
@@ -225,9 +249,9 @@ static const char *declared_range(const Maker *maker, const Setting *setting, co
 {
     Arena *arena = maker->reader->arena;
     const Plan *plan = &maker->cursor->plan;
-    if (setting->search && same_text(setting->search, SEARCH_SIZES))
+    if (is_searched_over(setting, SEARCH_SIZES))
         return range_of_sizes(plan, arena);
-    if (setting->search && same_text(setting->search, SEARCH_CAPACITIES))
+    if (is_searched_over(setting, SEARCH_CAPACITIES))
         return range_of_capacities(plan, arena);
     const char *assumed = setting->search_assumes;
     const char *given = assumed ? text_of(node_get(maker->written, assumed)) : NULL;
@@ -288,12 +312,15 @@ bool space_read(Reader *reader, const PlanCursor *cursor, Space *space)
 const Node *space_settings(const Space *space, const int *levels, bool whole_paths, Arena *arena)
 {
     Member members[MOST_DIMENSIONS];
+    size_t count = 0;
     for (size_t i = 0; i < space->count; i++) {
         const SearchedKey *key = &space->keys[i];
-        members[i] = (Member){whole_paths ? whole_path(space, key->path, arena) : key->path,
-                              key->levels[levels[i]].value, key->axis.origin};
+        if (levels[i] != AS_WRITTEN)
+            members[count++] =
+                (Member){whole_paths ? whole_path(space, key->path, arena) : key->path,
+                         key->levels[levels[i]].value, key->axis.origin};
     }
-    return node_collection(arena, NODE_MAP, members, space->count, (Origin){0});
+    return node_collection(arena, NODE_MAP, members, count, (Origin){0});
 }
 
 bool space_at_edge(const Space *space, size_t index, int level)
@@ -301,7 +328,7 @@ bool space_at_edge(const Space *space, size_t index, int level)
     static const double nearness = 0.01;
     const SearchedKey *key = &space->keys[index];
     const Dimension *dimension = &space->dimensions[index];
-    if (!dimension->places || dimension->count < 3)
+    if (level == AS_WRITTEN || !dimension->places || dimension->count < 3)
         return false;
     double place = dimension->places[level];
     bool high = place > 0.5;

@@ -27,8 +27,8 @@ bool space_check_keys(Reader *reader, const Study *study);
 /* Of the policy at which the cursor stands. */
 bool space_read(Reader *reader, const PlanCursor *cursor, Space *space);
 
-/* A map from each searched path to its value. The paths are the study's if `whole_paths`, and
- * otherwise the policy's. */
+/* A map from each searched path to its value, unless that is AS_WRITTEN. The paths are the study's
+ * if `whole_paths`, and otherwise the policy's. */
 const Node *space_settings(const Space *space, const int *levels, bool whole_paths, Arena *arena);
 
 /* Whether a level lies at an end of a range that the setting would let one widen. */

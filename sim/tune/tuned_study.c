@@ -151,7 +151,7 @@ const Text *tuned_study_write(const Tuning *tuning, const char *path)
     document = without_tuning_cases(study, document, arena);
     document =
         node_with(arena, document, "policies", with_folders(&move, node_get(document, "policies")));
-    if (study_has_stretches(study))
+    if (tuning->held_back.splits_stretches)
         document = node_put(arena, document, "evaluate.stretch_share",
                             node_scalar(arena, REPORTED_SHARE, (Origin){0}), tuning->reader->error);
     Text *text = text_in_arena(arena);

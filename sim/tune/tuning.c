@@ -6,26 +6,6 @@
 #include "sim/study/assignment.h"
 #include "sim/study/result_columns.h"
 
-bool tunes_only_on(const Study *study, const char *case_name)
-{
-    const char *const *names = study->tune.on.items;
-    for (size_t i = 0; i < study->tune.on.count; i++)
-        if (same_text(names[i], case_name))
-            return true;
-    return false;
-}
-
-bool study_has_stretches(const Study *study)
-{
-    PlanCursor cursor = {study};
-    bool found = false;
-    for (size_t slot = 0; !found && slot < study_slot_count(study); slot += study->policy_count)
-        found =
-            cursor_visit(&cursor, slot, &(Error){0}) && world_stretch_count(cursor.plan.world) > 1;
-    cursor_free(&cursor);
-    return found;
-}
-
 static const Node *blame(const Study *study, const char *key)
 {
     return node_blame(node_blame(study->document, "tune"), key);
@@ -84,11 +64,13 @@ static bool read_metric(Reader *reader, const NewRevision *revision, const Colum
 
 /* The tuned study sets it once for all points, and a point that dropped it would be reported on
  * stretches that the search has met. */
-static bool check_share(Reader *reader, const Study *study)
+static bool check_share(const Tuning *tuning)
 {
+    Reader *reader = tuning->reader;
+    const Study *study = tuning->study;
     const char *rival =
         sweep_find_key(&study->sweep, "evaluate.stretch_share", key_covered, reader->arena);
-    return !rival || !study_has_stretches(study) ||
+    return !rival || !tuning->held_back.splits_stretches ||
            reader_fail(reader, blame(study, "tune"),
                        "%s replaces evaluate.stretch_share, which tune must set; write "
                        "evaluate.KEY for each key that varies",
@@ -130,7 +112,7 @@ static bool read_cases(PolicySearch *search, Problem *problem)
             problem->budget_count = tuning->case_count;
         search->stretches[i] = world_stretch_count(world);
         search->has_share |= world->evaluate.stretch_share < 1;
-        int loads = stretches_tuned_on(search->stretches[i]);
+        int loads = stretches_tuned_on(tuning->held_back, search->stretches[i]);
         if (loads && (!problem->distinct_loads || loads < problem->distinct_loads))
             problem->distinct_loads = loads;
     }
@@ -152,6 +134,7 @@ static bool prepare_search(PolicySearch *search)
         return false;
     problem->dimensions = search->space.dimensions;
     problem->dimension_count = search->space.count;
+    problem->starts_as_written = search->space.declared;
     problem->allowance = tuning->study->tune.runs / (int)tuning->case_count;
     problem->seed = seed_named(seed_of_replication(cursor->seed, 0), "tune");
     problem->allows = allows;
@@ -183,8 +166,11 @@ Tuning *tuning_create(Reader *reader, const NewRevision *revision)
     arena_defer(reader->arena, tuning_free, tuning);
     size_t count = study->sweep.points_per_case * study->policy_count;
     const Column *metric = NULL;
-    bool ok = choose_cases(tuning) && read_metric(reader, revision, &metric) &&
-              space_check_keys(reader, study) && check_share(reader, study);
+    if (!choose_cases(tuning))
+        return NULL;
+    tuning->held_back = held_back_in(study);
+    bool ok = read_metric(reader, revision, &metric) && space_check_keys(reader, study) &&
+              check_share(tuning);
     if (ok && (count > TUNING_MOST_SEARCHES || count * (size_t)study->tune.runs > TUNING_MOST_RUNS))
         ok = reader_fail(
             reader, blame(study, "runs"),

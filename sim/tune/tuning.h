@@ -3,21 +3,13 @@
 #pragma once
 
 #include "sim/batch/batch.h"
+#include "sim/tune/held_back.h"
 #include "sim/tune/search.h"
 #include "sim/tune/space.h"
 
 enum { TUNING_MOST_SEARCHES = 2000, TUNING_MOST_RUNS = 10000000 };
 
 typedef struct Tuning Tuning;
-
-/* Of a load's stretches in their shuffled order, the first half is reported on, and the search
- * meets only the rest. */
-#define REPORTED_SHARE "0.5"
-
-static inline int stretches_tuned_on(int count)
-{
-    return count / 2;
-}
 
 /* One policy at one point of the sweep, over all the cases that are tuned on. */
 typedef struct {
@@ -43,6 +35,7 @@ struct Tuning {
     const Study *study;
     TuningCase *cases; /* those that are tuned on */
     size_t case_count;
+    HeldBack held_back;
     PolicySearch *searches; /* by point, then policy */
     size_t count;
     size_t allowance; /* the runs of them all */
@@ -55,12 +48,6 @@ Tuning *tuning_create(Reader *reader, const NewRevision *revision);
 /* Goes on until every search has ended, or the options cancel it. Fails if the database does. */
 bool tuning_perform(Tuning *tuning, Writer *writer, const BatchOptions *options,
                     RunProgress *progress);
-
-/* At any of its points. */
-bool study_has_stretches(const Study *study);
-
-/* Whether `tune.on` keeps a case for tuning alone. */
-bool tunes_only_on(const Study *study, const char *case_name);
 
 static inline size_t search_slot(const PolicySearch *search, size_t tuning_case)
 {

@@ -23,10 +23,12 @@
 #define tune(study, database, ...)                                                                 \
     tirasim("tune", write_file("study.yaml", study), "-o", database, __VA_ARGS__)
 
+/* As written, the policy keeps the initial size. */
 static double chosen_vms(const char *database, const char *where)
 {
-    return query_number(database,
-                        formatted("SELECT settings ->> 'vms' FROM searches WHERE %s", where));
+    return query_number(
+        database,
+        formatted("SELECT coalesce(settings ->> 'vms', 20) FROM searches WHERE %s", where));
 }
 
 static void it_finds_the_least_size_that_theory_allows(void **state)
@@ -249,7 +251,67 @@ static void the_planner_has_no_exploration_to_tune_under_a_budget(void **state)
                     "epsilon");
 }
 
-RUN_TESTS(TEST(tuning_again_keeps_the_earlier_settings_that_it_does_not_search),
+static void the_first_candidate_is_the_policy_as_it_runs_untuned(void **state)
+{
+    const char *study =
+        "replications: 2\nrecord: none\ncluster: {profile: hbase}\nevaluate: {duration: 2h}\n"
+        "load: {sine: {mean: 20000, amplitude: 9000, period: 2h}}\ntune: {runs: 1}\n"
+        "policies: {a: {model: threshold}, b: {model: hpa}, c: {model: static}, d: {model: "
+        "react},\n"
+        "           e: {model: step_scaling}, f: {model: keda}, g: {model: pi, kp: 5}}\n";
+    assert_contains(output_of(tune(study, "first.db", "--write", "first.yaml")), "as written");
+    assert_int_equal(count_rows("first.db", "searches WHERE settings = '{}'"), 7);
+    assert_contains(tirasim("run", "study.yaml", "-o", "first.db").err, " 0 new runs");
+    assert_contains(tirasim("run", "first.yaml", "-o", "first.db").err, " 0 new runs");
+
+    /* Within a range that is given, it is the nearest value. HBase's CPU use goes from 16 to 87. */
+    output_of(
+        tune(study, "first.db", "--set=tune.search={policies.b.target: [10, 30, 50, 75, 95]}"));
+    assert_contains(query_text("first.db", "SELECT settings FROM searches WHERE policy = 'b'"),
+                    "75");
+}
+
+static void stretches_are_split_only_where_the_load_is_the_same(void **state)
+{
+    static const struct {
+        const char *searched, *reported; /* the cases */
+        int stretches;                   /* that are reported on */
+        bool same_load;
+    } cases[] = {
+        {"{load.sine.mean: 300}", "{}", 6, false},
+        {"{load.to: 2h}", "{evaluate.from: 2h}", 4, false},
+        {"{load.scale: 0.5}", "{}", 3, false},
+        {"{load.to: 3h}", "{load.from: 2h}", 4, true},
+        {"{load.stretch: 6h}", "{load.stretch: 6h}", 1, true},
+    };
+    const char *study =
+        QUEUES FIXED "load: {sine: {mean: 400, amplitude: 100, period: 5h}, to: 6h, stretch: 1h}\n";
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *database = fresh_name(".db");
+        Finished tuned = tune(
+            formatted("%scases: {a: %s, b: %s}\n", study, cases[i].searched, cases[i].reported),
+            database, "--set=tune={runs: 6, on: [a]}", "--set=replications=6");
+        output_of(tuned);
+        assert_int_equal(count_rows(database, "(SELECT DISTINCT stretch FROM results)"),
+                         cases[i].stretches);
+        assert_int_equal(strstr(tuned.err, "load that they were tuned on") != NULL,
+                         cases[i].same_load);
+    }
+}
+
+static void the_verdict_says_if_it_met_the_load_of_the_search(void **state)
+{
+    assert_contains(tune(STEADY FIXED, "same.db", "-j1").err, "load that they were tuned on");
+    output_of(tirasim("report", "same.db", "-o", "same.html"));
+    assert_contains(read_file("same.html"), "load that they were tuned on");
+    output_of(tune(NOISY FIXED, "drawn.db", "-j1"));
+    assert_int_equal(count_rows("drawn.db", "searches WHERE NOT same_load"), 1);
+}
+
+RUN_TESTS(TEST(the_verdict_says_if_it_met_the_load_of_the_search),
+          TEST(stretches_are_split_only_where_the_load_is_the_same),
+          TEST(the_first_candidate_is_the_policy_as_it_runs_untuned),
+          TEST(tuning_again_keeps_the_earlier_settings_that_it_does_not_search),
           TEST(it_finds_the_least_size_that_theory_allows),
           TEST(a_choice_keeps_its_budget_on_fresh_seeds),
           TEST(it_repeats_on_any_threads_and_carries_on_from_what_is_stored),
