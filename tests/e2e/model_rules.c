@@ -97,7 +97,8 @@ static Trial run_trial(int number)
                            random_cluster(&stream, &trial), random_yarn(&stream),
                            hostile_policies(&stream, &trial)};
     trial.text = formatted("seed: %d\nreplications: 1\nmonitor: {kind: %s}\n"
-                           "control: {interval: 30s, wait_for_actions: false}\n%s%s%s%s",
+                           "control: {interval: 30s, wait_for_actions: false,\n"
+                           "          reward: total_throughput - 800 * paid_VMs}\n%s%s%s%s",
                            number, monitor, parts[0], parts[1], parts[2], parts[3]);
     trial.database = run_study(trial.text);
     return trial;
@@ -118,7 +119,7 @@ static void assert_bounds(const Trial *trial)
         assert_none(trial, formatted("FROM steps WHERE vms < %d", trial->least));
 }
 
-/* The default reward is the throughput less 800 for each VM that is paid for. */
+/* The reward is the throughput less 800 for each VM that is paid for. */
 static void assert_payment(const Trial *trial)
 {
     assert_none(trial, "FROM results WHERE abs(served_ops / 7200 - 800 * vm_hours / 2 - reward) > "
