@@ -42,16 +42,8 @@ bool trace_source_has_headings(TraceSource *source, const char *const *headings)
 
 bool trace_source_rewind(TraceSource *source)
 {
-    if (!lines_rewind(source->lines))
-        return false;
     source->warnings = NULL;
-    if (!source->rows)
-        return true;
-    size_t columns = rows_layout(source->rows)->column_count;
-    rows_close(source->rows);
-    source->rows = rows_over(source->lines, source->options->decimal);
-    return source->rows &&
-           rows_layout(source->rows)->column_count == columns; /* unless it changed */
+    return source->rows ? rows_rewind(source->rows) : lines_rewind(source->lines);
 }
 
 bool trace_source_check_step(const TraceSource *source, Time step, size_t count, const char *each)

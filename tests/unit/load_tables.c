@@ -217,7 +217,57 @@ static void dates_and_numbers_agree_with_the_c_library(void **state)
     }
 }
 
-RUN_TESTS(TEST(everyday_spellings_read_as_the_clean_table),
+/* 500 rows of one kind, which is more than the layout is found from, and `count` of another. Each
+ * %d in a row stands for its time. */
+static const char *two_parts(const char *headings, const char *early, const char *late, int count)
+{
+    Text table = {0};
+    text_add(&table, headings);
+    for (int i = 0; i < 500 + count; i++) {
+        const char *row = i < 500 ? early : late;
+        text_add(&table, "\n");
+        for (const char *mark; (mark = strstr(row, "%d")); row = mark + 2)
+            text_printf(&table, "%.*s%d", (int)(mark - row), row, 10 * i);
+        text_add(&table, row);
+    }
+    const char *text = formatted("%s\n", table.bytes);
+    text_free(&table);
+    return text;
+}
+
+static double last_rate(const char *table, const char *keys)
+{
+    const Load *load = load_of(trace_block(table, keys));
+    return demand_at(load, load_length(load) - 1).rate;
+}
+
+static void columns_are_judged_by_all_their_rows(void **state)
+{
+    const char *idle = two_parts("time,total,value", "%d,0,7", "%d,%d,7", 1000);
+    assert_near(last_rate(idle, ""), 1, 1e-9);
+    assert_contains(load_summarise(load_of(trace_block(idle, "peak: 50"))).source,
+                    "a running total in 'total'");
+    assert_near(last_rate(two_parts("time,total,value", "%d,%d,7", "%d,4000,7", 1000), "peak: 7"),
+                7, 0);
+    assert_near(
+        last_rate(two_parts("time,load,value", "%d,,7", "%d,3,7", 1000), "unit: per_second"), 3, 0);
+    assert_near(last_rate(two_parts("time,web,value", "%d,,7", "%d,3 req/s,7", 1000), ""), 3, 0);
+    assert_near(last_rate(two_parts("time,note,qps", "%d,,7", "%d,3,7", 1000), ""), 7, 0);
+    assert_near(last_rate(two_parts("time,qps", "%d,", "%d,120 req/m", 50), ""), 2, 0);
+
+    const LoadCase unclear[] = {
+        {idle, "unit: per_second", "set 'column'"},
+        {two_parts("time,total,value", "%d,0,7", "%d,%d,7", 50), "peak: 50",
+         "'total' hardly ever falls"},
+        {two_parts("time,total", "%d,0", "%d,%d", 50), "peak: 50", "'total' hardly ever falls"},
+        {two_parts("time,a,b", "%d,,7", "%d,3,7", 50), "peak: 50", "any of 'a', 'b'"},
+        {two_parts("time\tqps", "%d\t1.234", "%d\t987,5", 50), "", "set 'decimal'"},
+    };
+    check_refusals(unclear, COUNT_OF(unclear));
+}
+
+RUN_TESTS(TEST(columns_are_judged_by_all_their_rows),
+          TEST(everyday_spellings_read_as_the_clean_table),
           TEST(numbers_that_are_dates_are_not_taken_for_seconds),
           TEST(gaps_carry_no_counts_and_hold_rates),
           TEST(what_is_ambiguous_names_the_key_that_settles_it),

@@ -13,6 +13,7 @@ typedef struct {
     Time latest, spacing; /* of the latest row, and from the row before it */
     size_t irregular;     /* spacings that are far from the one before */
     Error fault;          /* of the first value that cannot be read, if that is reported later */
+    bool chose_wrongly;   /* later rows showed that the columns must be read anew */
 } TableReader;
 
 static void note_spacing(TableReader *table, Time time)
@@ -147,7 +148,18 @@ static void describe_times(TableReader *table)
 static bool is_lone_rising_column(const Layout *layout)
 {
     return layout->column_count == 1 && !layout->heading_line &&
-           (layout->columns->ordered || layout->columns->looks_cumulative);
+           (layout->columns->ordered || trend_hardly_falls_either_way(&layout->columns->trend));
+}
+
+/* Later rows may have shown a better column, or the unit in the cells of one that was empty. */
+static bool choice_holds(const TableReader *table)
+{
+    const TableColumn *columns = rows_layout(table->source->rows)->columns;
+    for (size_t i = 0; i < table->set.list.count; i++)
+        if (columns[table->chosen.loads.items[i]].per &&
+            !table->set.list.items[i].heading.is_formatted)
+            return false;
+    return load_columns_still_hold(table->source, &table->chosen);
 }
 
 static bool read_series(TableReader *table, TraceFile *file)
@@ -165,7 +177,9 @@ static bool read_series(TableReader *table, TraceFile *file)
         for (size_t i = 0; i < table->chosen.labels.count; i++)
             array_push(&table->labels, (LabelColumn){table->chosen.labels.items[i]});
     add_series(table);
-    if (!read_rows(table))
+    bool is_read = read_rows(table);
+    table->chose_wrongly = is_read && !choice_holds(table);
+    if (!is_read || table->chose_wrongly)
         return false;
     for (size_t i = 0; i < set->list.count; i++)
         time_column_correct(&table->times, &set->list.items[i].samples);
@@ -192,8 +206,18 @@ static bool read_with(TableReader *table, TraceFile *file)
     return ok;
 }
 
+/* The columns are chosen by the first rows, and once more if the rest disagree. */
 static bool read_table(TraceSource *source, TraceFile *file)
 {
+    TableReader first = {source};
+    rows_study_columns(source->rows);
+    bool ok = read_with(&first, file);
+    if (!first.chose_wrongly)
+        return ok;
+    if (!rows_rewind(source->rows))
+        return fail_at(source->error, source->origin,
+                       "a column shows what it holds only far down, so the table is read twice, "
+                       "and must be in a file, not a pipe");
     return read_with(&(TableReader){source}, file);
 }
 

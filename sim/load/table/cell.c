@@ -151,8 +151,10 @@ static bool settle_decimal(const char *text, char separator, int *decimal, Error
 {
     bool point = cell_number(text, DECIMAL_POINT, &(double){0});
     bool comma = cell_number(text, DECIMAL_COMMA, &(double){0});
-    if (point != comma)
-        *decimal = comma ? DECIMAL_COMMA : DECIMAL_POINT;
+    if (point && comma)
+        *decimal = DECIMAL_ASSUMED;
+    else if (point || comma) /* after a number was taken at its face, a comma is an error */
+        *decimal = comma && *decimal == INT_UNSET ? DECIMAL_COMMA : DECIMAL_POINT;
     return !point || !comma || (!strchr(text, ',') && separator != ';') ||
            fail(error,
                 "'%s' could have a decimal mark or a mark for thousands; set 'decimal' to "
@@ -163,7 +165,7 @@ static bool settle_decimal(const char *text, char separator, int *decimal, Error
 bool cell_read(const char *text, int column, char separator, int *decimal, double *number,
                Error *error)
 {
-    if (*decimal == INT_UNSET && strpbrk(text, ".,") &&
+    if (!decimal_is_known(*decimal) && strpbrk(text, ".,") &&
         !settle_decimal(text, separator, decimal, error))
         return false;
     DecimalMark mark = *decimal == DECIMAL_COMMA ? DECIMAL_COMMA : DECIMAL_POINT;

@@ -6,6 +6,15 @@
 
 typedef enum { DECIMAL_POINT, DECIMAL_COMMA } DecimalMark;
 
+/* In place of a mark that is not known: "1.234" has been taken at its face. */
+enum { DECIMAL_ASSUMED = -1 };
+
+/* Neither that nor INT_UNSET. */
+static inline bool decimal_is_known(int decimal)
+{
+    return decimal >= 0;
+}
+
 /* By DecimalMark, ending in NULL. */
 extern const char *const decimal_marks[];
 
@@ -29,7 +38,8 @@ typedef struct {
 bool cell_quantity(const char *text, Quantity *quantity);
 
 /* NAN if the value is missing; anything else that is no number is an error, which names no place.
- * `decimal` is a DecimalMark, or INT_UNSET until a number shows it. `column` counts from 0. */
+ * `decimal` is a DecimalMark, or INT_UNSET or DECIMAL_ASSUMED until a number shows it. `column`
+ * counts from 0. */
 bool cell_read(const char *text, int column, char separator, int *decimal, double *number,
                Error *error);
 

@@ -27,3 +27,9 @@ typedef struct {
 } Heading;
 
 Heading heading_read(const char *text);
+
+/* Whether its column is a load if, and only if, the numbers look like a counter's. */
+static inline bool heading_may_be_counter(const Heading *heading)
+{
+    return heading->is_total && !heading->is_other && heading->rank < RANK_LOAD;
+}

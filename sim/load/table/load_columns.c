@@ -18,8 +18,7 @@ Heading column_heading(const TableColumn *column)
                          .per = column->per,
                          .is_formatted = true,
                          .scale = 1};
-    if (heading.is_total && column->looks_cumulative && !heading.is_other &&
-        heading.rank < RANK_LOAD)
+    if (heading_may_be_counter(&heading) && trend_hardly_falls_either_way(&column->trend))
         heading.rank = RANK_LOAD;
     return heading;
 }
@@ -160,9 +159,18 @@ static bool can_be_series(const Layout *layout, int index, int time)
 enum { NEVER_LOAD = -2, LOAD_AT_LAST_RESORT = -1 }; /* scores below every LoadRank */
 enum { LOAD_OF_USERS = RANK_OFFERED_LOAD + 1 };
 
+/* A total that rises is no better than any other column if `unit` says that the load is no counter.
+ */
+static LoadRank rank_under(int unit, const TableColumn *column)
+{
+    LoadRank rank = column_heading(column).rank;
+    bool is_counter = !column->per && rank > heading_read(column->heading).rank;
+    return is_counter && unit != INT_UNSET && unit != UNIT_CUMULATIVE ? RANK_ANY_VALUE : rank;
+}
+
 /* A column headed as a rate can be the load whatever it holds, so that a fault in its cells is
  * reported and no other column takes its place. */
-static int load_score(const Layout *layout, int index, int time, bool of_users)
+static int load_score(const Layout *layout, int index, int time, int unit)
 {
     const TableColumn *column = &layout->columns[index];
     Heading heading = column_heading(column);
@@ -170,11 +178,11 @@ static int load_score(const Layout *layout, int index, int time, bool of_users)
         (heading.mentions_time && heading.rank == RANK_NO_LOAD) ||
         !(holds_numbers(layout, column) || heading.per || heading.is_count))
         return NEVER_LOAD;
-    if (of_users && heading.counts_users)
+    if (unit == UNIT_USERS && heading.counts_users)
         return LOAD_OF_USERS;
     if (column->has_other_unit || (heading.counts_machines && heading.names_number))
         return LOAD_AT_LAST_RESORT;
-    return heading.counts_machines ? RANK_NO_LOAD : (int)heading.rank;
+    return heading.counts_machines ? RANK_NO_LOAD : (int)rank_under(unit, column);
 }
 
 typedef struct {
@@ -184,11 +192,11 @@ typedef struct {
     size_t series_count; /* that `series: sum` would add */
 } BestLoad;
 
-static BestLoad best_load(const Layout *layout, int time, bool of_users)
+static BestLoad best_load(const Layout *layout, int time, int unit)
 {
     BestLoad best = {-1, LOAD_AT_LAST_RESORT};
     for (int i = 0; i < (int)layout->column_count; i++) {
-        int score = load_score(layout, i, time, of_users);
+        int score = load_score(layout, i, time, unit);
         best.beside_machines |=
             score > NEVER_LOAD && column_heading(&layout->columns[i]).counts_machines;
         best.series_count += can_be_series(layout, i, time);
@@ -255,7 +263,7 @@ static bool choose_loads(const TraceSource *source, LoadColumns *chosen)
 {
     const Layout *layout = rows_layout(source->rows);
     const char *series = source->options->series;
-    BestLoad best = best_load(layout, chosen->time, source->options->unit == UNIT_USERS);
+    BestLoad best = best_load(layout, chosen->time, source->options->unit);
     if (series && !wants_all_series(series) && choose_series(layout, series, chosen))
         return true;
     bool by_rows = chosen->labels.count && (is_clear(layout, &best) || !wants_all_series(series));
@@ -290,6 +298,23 @@ bool load_columns_choose(const TraceSource *source, LoadColumns *chosen)
     return !chosen->could_be_requests || fail_at(source->error, rows_origin(source->rows),
                                                  "no column of times found; set 'step' to how long "
                                                  "each row lasts, or name the 'time_column'");
+}
+
+static bool same_indices(const int *first, size_t count, const int *second, size_t other_count)
+{
+    return count == other_count && (count == 0 || !memcmp(first, second, count * sizeof *first));
+}
+
+bool load_columns_still_hold(const TraceSource *source, const LoadColumns *chosen)
+{
+    LoadColumns now;
+    bool same =
+        load_columns_choose(source, &now) && now.time == chosen->time &&
+        same_indices(now.loads.items, now.loads.count, chosen->loads.items, chosen->loads.count) &&
+        same_indices(now.labels.items, now.labels.count, chosen->labels.items,
+                     chosen->labels.count);
+    load_columns_free(&now);
+    return same;
 }
 
 void load_columns_free(LoadColumns *chosen)

@@ -17,6 +17,9 @@ typedef struct {
 bool load_columns_choose(const TraceSource *source, LoadColumns *chosen);
 void load_columns_free(LoadColumns *chosen);
 
+/* Whether the choice would be the same, now that later rows have shown more of the columns. */
+bool load_columns_still_hold(const TraceSource *source, const LoadColumns *chosen);
+
 /* For a table in which each row is a request: its column of times, or -1. */
 int request_time_find(const Layout *layout);
 

@@ -11,6 +11,8 @@ struct Rows {
     Origin origin;
     size_t first_spare; /* the cell after the last heading, if commas or blanks separate */
 
+    ARRAY(TableColumn *) studied;
+
     bool allows_cut, ended_cut;
     bool has_line_end;   /* the latest line */
     size_t fewest_cells; /* in a row so far; 0 before the first */
@@ -26,6 +28,16 @@ static size_t first_spare(const Layout *layout)
     return headed;
 }
 
+static void start(Rows *rows)
+{
+    Lines *lines = rows->lines;
+    rows->origin = (Origin){lines_origin(lines).file, rows->layout.heading_line};
+    fields_start(&rows->fields, rows->layout.dialect);
+    Line line;
+    while (lines_origin(lines).line + 1 < rows->layout.first_line && lines_next(lines, &line))
+        continue;
+}
+
 Rows *rows_over(Lines *lines, int decimal)
 {
     Rows *rows = NEW(Rows);
@@ -34,13 +46,20 @@ Rows *rows_over(Lines *lines, int decimal)
         return NULL;
     }
     rows->lines = lines;
-    rows->origin = (Origin){lines_origin(lines).file, rows->layout.heading_line};
     rows->first_spare = first_spare(&rows->layout);
-    fields_start(&rows->fields, rows->layout.dialect);
-    Line line;
-    while (lines_origin(lines).line + 1 < rows->layout.first_line && lines_next(lines, &line))
-        continue;
+    start(rows);
     return rows;
+}
+
+bool rows_rewind(Rows *rows)
+{
+    if (!lines_rewind(rows->lines))
+        return false;
+    fields_free(&rows->fields);
+    rows->studied.count = rows->fewest_cells = 0;
+    rows->ended_cut = false;
+    start(rows);
+    return true;
 }
 
 void rows_close(Rows *rows)
@@ -136,6 +155,23 @@ static bool spills_over(const Rows *rows)
     return is_digit(*fields_cell(&rows->fields, rows->first_spare));
 }
 
+void rows_study_columns(Rows *rows)
+{
+    for (size_t i = 0; i < rows->layout.column_count; i++)
+        if (column_is_open(&rows->layout.columns[i]))
+            arena_push(&rows->arena, &rows->studied, &rows->layout.columns[i]);
+}
+
+static void study_row(Rows *rows)
+{
+    for (size_t i = rows->studied.count; i-- > 0 && rows->origin.line > rows->layout.last_line;) {
+        TableColumn *column = rows->studied.items[i];
+        const char *text = fields_cell(&rows->fields, column->cell);
+        if (*text && !column_note_cell(column, text))
+            rows->studied.items[i] = rows->studied.items[--rows->studied.count];
+    }
+}
+
 void rows_allow_cut(Rows *rows)
 {
     rows->allows_cut = true;
@@ -190,6 +226,7 @@ bool rows_next(Rows *rows)
         if (!fields_feed(fields, line.text, line.length) || !holds_data(rows) ||
             (rows->allows_cut && is_cut(rows, line)))
             continue;
+        study_row(rows);
         return !spills_over(rows) ||
                lines_fail(rows->lines, rows->origin.line,
                           "this row has more numbers than there are headings; a number with "
@@ -230,7 +267,7 @@ static inline bool read_plain(const Rows *rows, int index, const char *text, dou
         return true;
     }
     int decimal = rows->layout.columns[index].decimal;
-    return decimal != INT_UNSET && cell_number(text, (DecimalMark)decimal, number);
+    return decimal_is_known(decimal) && cell_number(text, (DecimalMark)decimal, number);
 }
 
 bool rows_number(Rows *rows, int index, double *number, Error *error)

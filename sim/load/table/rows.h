@@ -33,6 +33,12 @@ int rows_find(const Rows *rows, const char *name);
 bool rows_next(Rows *rows);
 bool rows_finish(const Rows *rows, Error *error);
 
+/* From then on, each row adds to what the layout knows of its open columns. */
+void rows_study_columns(Rows *rows);
+
+/* Starts again at the first row, with all that is known of the layout. A pipe cannot. */
+bool rows_rewind(Rows *rows);
+
 /* From then on, a last row with an open quote or with fewer cells than any other is left out. */
 void rows_allow_cut(Rows *rows);
 bool rows_ended_cut(const Rows *rows);

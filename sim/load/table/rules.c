@@ -72,7 +72,8 @@ const Definition running_total_rules[] = {
      "A column looks like a running total if it has at least 10 readings, rises at a third of its "
      "steps or more, and falls at no more than one step in ten, each time to under half. It is "
      "then read as one if its heading has `total` or `cumulative`, and as a rising rate if its "
-     "heading states a rate. Under any other heading it needs `unit`, even with `peak`."},
+     "heading states a rate. Under any other heading it needs `unit`, even with `peak`. So does a "
+     "total that rises ten times or more and hardly falls, but mostly stands still."},
     {0},
 };
 

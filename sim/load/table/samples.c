@@ -1,7 +1,6 @@
 #include "sim/load/table/samples.h"
 
 #include "base/extremes.h"
-#include "sim/load/table/trend.h"
 
 #include <gsl/gsl_sort_long.h>
 
@@ -160,12 +159,12 @@ Repeats samples_combine(SeriesBuilder *samples, bool sum)
     return repeats;
 }
 
-bool samples_look_cumulative(const SeriesBuilder *samples)
+Trend samples_trend(const SeriesBuilder *samples)
 {
     Trend trend = {0};
     for (size_t i = 0; i < samples->intervals.count && trend.resets == trend.falls; i++)
         trend_add(&trend, samples->intervals.items[i].rate);
-    return trend_looks_cumulative(&trend);
+    return trend;
 }
 
 Time samples_step(const SeriesBuilder *samples, bool sparse)

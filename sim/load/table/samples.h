@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sim/load/series.h"
+#include "sim/load/table/trend.h"
 
 /* If they are in order but for one spacing that is an hour less than the step, moves the later ones
  * an hour on. Returns the end of the hour that came twice, or TIME_NEVER. */
@@ -30,7 +31,8 @@ Repeats samples_combine(SeriesBuilder *samples, bool sum);
 
 /* What follows needs them in order. */
 
-bool samples_look_cumulative(const SeriesBuilder *samples);
+/* It stops at a fall that is no reset, which rules a counter out. */
+Trend samples_trend(const SeriesBuilder *samples);
 
 /* The usual time between two samples, of which there must be two or more. Counts are `sparse`:
  * they often have no row where there was no load. */

@@ -125,16 +125,20 @@ static bool choose_unit(const Sum *sum, Part *part, bool totals_rise)
            refuse_unit(sum, part);
 }
 
-/* A total that lived briefly, or stood still, is a counter if others beside it are. */
+/* A total that lived briefly, or stood still, is a counter if others beside it are. One that
+ * mostly stood still, and has no such others, needs `unit`. */
 static bool choose_units(Sum *sum)
 {
     bool totals_rise = false;
     const Part *rising = NULL;
     for (Part *part = sum->parts.items; part < end_of(sum); part++) {
         const Heading *heading = &part->readings->heading;
-        part->looks_cumulative = stated_unit(sum, part) == INT_UNSET && !heading->per &&
-                                 samples_look_cumulative(part->samples);
-        totals_rise |= part->looks_cumulative && heading->is_total;
+        if (stated_unit(sum, part) != INT_UNSET || heading->per)
+            continue;
+        Trend trend = samples_trend(part->samples);
+        part->looks_cumulative =
+            heading->is_total ? trend_hardly_falls(&trend) : trend_looks_cumulative(&trend);
+        totals_rise |= heading->is_total && trend_looks_cumulative(&trend);
         if (part->looks_cumulative && !heading->is_total && !heading->is_per_step)
             rising = part;
     }

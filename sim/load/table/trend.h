@@ -7,7 +7,8 @@
 
 /* Empty when zeroed. */
 typedef struct {
-    size_t count, rises, falls, resets; /* a reset is a fall to under half */
+    size_t count, rises, falls;
+    size_t resets, leaps; /* falls to under half, and rises to over twice */
     double last;
 } Trend;
 
@@ -19,6 +20,7 @@ static inline void trend_add(Trend *trend, double number)
         trend->rises += number > trend->last;
         trend->falls += number < trend->last;
         trend->resets += number < trend->last / 2;
+        trend->leaps += trend->last < number / 2;
     }
     trend->last = number;
 }
@@ -28,4 +30,19 @@ static inline bool trend_looks_cumulative(const Trend *trend)
     size_t steps = trend->count - 1;
     return trend->count >= 10 && 3 * trend->rises >= steps && 10 * trend->falls <= steps &&
            trend->resets == trend->falls;
+}
+
+/* As a counter may be that stands idle for most of the time. */
+static inline bool trend_hardly_falls(const Trend *trend)
+{
+    return trend_looks_cumulative(trend) ||
+           (trend->rises >= 10 && 10 * trend->falls <= trend->rises &&
+            trend->resets == trend->falls);
+}
+
+/* For rows that may have the newest first. */
+static inline bool trend_hardly_falls_either_way(const Trend *trend)
+{
+    Trend reversed = {trend->count, trend->falls, trend->rises, trend->leaps, trend->resets};
+    return trend_hardly_falls(trend) || trend_hardly_falls(&reversed);
 }

@@ -1,7 +1,7 @@
 #include "sim/load/table/trial.h"
 
 #include "base/settings.h"
-#include "sim/load/table/trend.h"
+#include "sim/load/table/heading.h"
 
 /* Whether each row would be one number if its comma were a decimal mark. */
 static bool could_be_one_column(const Trial *trial, Arena *arena)
@@ -30,16 +30,6 @@ static int shown_decimal(const Trial *trial, size_t from, size_t to)
     return commas > 0 ? DECIMAL_COMMA : DECIMAL_POINT;
 }
 
-static bool looks_cumulative(const double *numbers, size_t count)
-{
-    Trend down = {0}, up = {0};
-    for (size_t i = 0; i < count; i++) {
-        trend_add(&down, numbers[i]);
-        trend_add(&up, numbers[count - 1 - i]);
-    }
-    return trend_looks_cumulative(&down) || trend_looks_cumulative(&up);
-}
-
 /* "5 B" is five billion, unless the cells around it are like "2 KiB". */
 static void study_units(const Trial *trial, TableColumn *column)
 {
@@ -56,33 +46,56 @@ static void study_units(const Trial *trial, TableColumn *column)
     column->has_other_unit = others > 0 && plain == 0 && !column->per;
 }
 
+static DecimalMark mark_of(const TableColumn *column)
+{
+    return column->decimal == DECIMAL_COMMA ? DECIMAL_COMMA : DECIMAL_POINT;
+}
+
 static void study_column(const Trial *trial, TableColumn *column)
 {
-    size_t counts[CONTENT_CLOCK + 1] = {0}, rises = 0, falls = 0;
-    DecimalMark mark = column->decimal == DECIMAL_COMMA ? DECIMAL_COMMA : DECIMAL_POINT;
-    double last = NAN, number = 0, numbers[SAMPLE_ROWS];
-    size_t count = 0;
+    size_t counts[CONTENT_CLOCK + 1] = {0};
+    Trend *trend = &column->trend;
+    double number = 0;
     for (size_t r = trial->first; r < trial->rows.count; r++) {
         const Row *row = &trial->rows.items[r];
         CellContent content = row->values ? content_at(row, column->cell) : CONTENT_NOTHING;
         counts[content]++;
         if (is_value(content) && !*column->first)
             column->first = row->cells[column->cell];
-        if (content != CONTENT_NUMBER || !cell_number(row->cells[column->cell], mark, &number))
+        if (content != CONTENT_NUMBER ||
+            !cell_number(row->cells[column->cell], mark_of(column), &number))
             continue;
-        rises += number > last;
-        falls += number < last;
-        if (number != last)
-            column->least_change = fmin(column->least_change, fabs(number - last));
-        last = numbers[count++] = number;
+        if (trend->count && number != trend->last)
+            column->least_change = fmin(column->least_change, fabs(number - trend->last));
+        trend_add(trend, number);
     }
-    column->looks_cumulative = looks_cumulative(numbers, count);
     study_units(trial, column);
     counts[CONTENT_NOTHING] = 0;
     for (CellContent content = CONTENT_TEXT; content <= CONTENT_CLOCK; content++)
         if (counts[content] && counts[content] >= counts[column->content])
             column->content = content;
-    column->ordered = (rises == 0 || falls == 0) && rises + falls + 1 == counts[CONTENT_NUMBER];
+    column->ordered = (trend->rises == 0 || trend->falls == 0) &&
+                      trend->rises + trend->falls + 1 == counts[CONTENT_NUMBER];
+}
+
+bool column_is_open(const TableColumn *column)
+{
+    Heading heading = heading_read(column->heading);
+    return column->content == CONTENT_NOTHING ||
+           (column->content == CONTENT_NUMBER && heading_may_be_counter(&heading));
+}
+
+bool column_note_cell(TableColumn *column, const char *text)
+{
+    double number = 0;
+    if (cell_number(text, mark_of(column), &number))
+        trend_add(&column->trend, number);
+    if (column->content != CONTENT_NOTHING || cell_is_missing(text))
+        return true;
+    Quantity quantity;
+    column->content = cell_content(text);
+    column->per = cell_quantity(text, &quantity) ? quantity.per : 0;
+    return column_is_open(column);
 }
 
 static const char *heading_of(const Trial *trial, size_t cell, Arena *arena)
@@ -98,7 +111,7 @@ void trial_describe(const Trial *trial, int decimal, Arena *arena, Layout *layou
 {
     const Row *first = &trial->rows.items[trial->first];
     *layout = (Layout){trial->dialect, trial->headings ? trial->headings->line : 0, first->line,
-                       ARENA_ARRAY(arena, TableColumn, trial->width)};
+                       end_of(trial)[-1].line, ARENA_ARRAY(arena, TableColumn, trial->width)};
     layout->starts_with_time = trial->scores[SCORE_TIMED];
     layout->commas_are_open = !trial->headings && !layout->starts_with_time &&
                               decimal == INT_UNSET && could_be_one_column(trial, arena);
