@@ -289,17 +289,18 @@ static void learn_faint_signal(Agent *agent, int loads, bool whole_rewards)
     }
 }
 
+static const char *const criteria[] = {"mid_point", "any_point", "median_point", "max_point"};
+static const char *const stat_tests[] = {"student_ttest", "welch_ttest", "mann_whitney_utest",
+                                         "kolmogorov_smirnov"};
+
 static void prechecks_of_large_samples_change_no_decision(void **state)
 {
-    static const char *const criteria[] = {"mid_point", "any_point", "median_point", "max_point"};
-    static const char *const tests[] = {"student_ttest", "welch_ttest", "mann_whitney_utest",
-                                        "kolmogorov_smirnov"};
     static const int loads[] = {1, 4, 1000000};
     int64_t splits = 0;
     for (int i = 0; i < 192; i++) {
         const char *keys =
             formatted(TREE "model: MDP-DT, criterion: %s, stat_test: %s, consider_transitions: %s",
-                      criteria[i % 4], tests[i / 4 % 4], i / 16 % 2 ? "yes" : "no");
+                      criteria[i % 4], stat_tests[i / 4 % 4], i / 16 % 2 ? "yes" : "no");
         Agent agents[] = {started(keys, 0), started(keys, 0)};
         for (int j = 0; j < 2; j++) {
             ((TiramolaSettings *)((Learner *)agents[j].engine)->settings)->least_prechecked =
@@ -310,6 +311,27 @@ static void prechecks_of_large_samples_change_no_decision(void **state)
         assert_alike_and_stop(&agents[0], &agents[1]);
     }
     assert_true(splits > 200);
+}
+
+/* Without a discount both agents have the same scores, but only the one that leaves transitions
+ * out knows when an attempt would repeat the last. */
+static void attempts_that_would_repeat_change_no_decision(void **state)
+{
+    int64_t splits = 0;
+    for (int i = 0; i < 16; i++) {
+        Agent agents[2];
+        for (int j = 0; j < 2; j++) {
+            agents[j] = started(formatted(TREE "model: MDP-DT, criterion: %s, stat_test: %s, "
+                                               "consider_transitions: %s",
+                                          criteria[i % 4], stat_tests[i / 4], j ? "yes" : "no"),
+                                0);
+            ((TiramolaSettings *)((Learner *)agents[j].engine)->settings)->discount = 0;
+            learn_faint_signal(&agents[j], 1000, false);
+        }
+        splits += agent_measure(&agents[0]).splits;
+        assert_alike_and_stop(&agents[0], &agents[1]);
+    }
+    assert_true(splits > 50);
 }
 
 static void priorities_agree_with_a_scan(void **state)
@@ -420,7 +442,8 @@ RUN_TESTS(TEST(a_measurement_off_the_grid_is_in_the_nearest_bin),
           TEST(strategies_go_by_the_clock_when_steps_are_slow),
           TEST(lines_of_a_training_file_are_no_steps_and_have_their_own_iteration),
           TEST(a_training_file_splits_only_if_splitting_starts_at_once),
-          TEST(prechecks_of_large_samples_change_no_decision), TEST(priorities_agree_with_a_scan),
+          TEST(prechecks_of_large_samples_change_no_decision),
+          TEST(attempts_that_would_repeat_change_no_decision), TEST(priorities_agree_with_a_scan),
           TEST(bad_settings_are_refused_with_their_cause),
           TEST(a_tree_is_explained_as_ranges_and_names_stay_text),
           TEST(a_large_grid_is_explained_by_its_visited_states))

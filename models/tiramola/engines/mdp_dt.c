@@ -5,10 +5,18 @@
 #include "models/tiramola/split/precheck.h"
 #include "models/tiramola/values/mdp_model.h"
 
+/* A Precheck pays only on a sample that keeps failing to split, which most large ones do not. */
+enum { FAILURES_BEFORE_PRECHECK = 4 };
+
 /* The experiences of one action in one leaf. */
 typedef struct {
     LeafSample sample;
     Precheck *precheck; /* NULL while it is small */
+    int failures;       /* of attempts that a Precheck could have ruled out */
+
+    /* At the last attempt, which failed. */
+    size_t tested_members;
+    double tested_pivot;
 } Outgoing;
 
 typedef struct {
@@ -45,6 +53,7 @@ static void drop_precheck(Outgoing *outgoing)
 {
     precheck_destroy(outgoing->precheck);
     outgoing->precheck = NULL;
+    outgoing->failures = 0;
 }
 
 static void add_lists_for_new_leaves(MdpDt *self)
@@ -125,9 +134,10 @@ static void add_experience(MdpDt *self, int row)
 
 static void divide_experiences(MdpDt *self, const int halves[2], Split split)
 {
-    const RowStore *rows = &self->splitter.rows;
+    RowStore *rows = &self->splitter.rows;
     for (int i = 0; i < self->samples_per_leaf; i++) {
         drop_precheck(outgoing_of(self, halves[0], i));
+        outgoing_of(self, halves[0], i)->tested_members = 0;
         LeafSample *moved = sample_of(self, halves[1], i);
         sample_divide(sample_of(self, halves[0], i), moved, rows, split);
         for (size_t j = 0; j < moved->rows.count; j++)
@@ -215,17 +225,24 @@ static void split_leaf(MdpDt *self, int leaf, Split split)
     mdp_model_back_up(&self->model, halves[1]);
 }
 
+static bool scores_follow_values(const TiramolaSettings *settings)
+{
+    return settings->consider_transitions || settings->criterion == CRITERION_QVALUE_DIFFERENCE;
+}
+
 static Scoring scoring_of(const MdpDt *self, StateAction best)
 {
     const TiramolaSettings *settings = self->learner.settings;
     const double *values = self->model.values.items;
     Scoring scoring = {self->steps.items, values, tree_leaf_count(&self->tree), settings->discount,
                        values[best.state]};
-    if (settings->consider_transitions || settings->criterion == CRITERION_QVALUE_DIFFERENCE)
+    if (scores_follow_values(settings))
         return scoring;
     scoring.discount = 0;
     if (settings->criterion == CRITERION_MID_POINT)
         scoring.pivot = outcomes_mean_reward(mdp_model_outcomes(&self->model, best));
+    else if (criterion_tests_cuts(settings->criterion))
+        scoring.pivot = 0; /* unused */
     return scoring;
 }
 
@@ -243,22 +260,32 @@ static bool is_well_tried(const MdpDt *self, StateAction best)
     return !needs_other;
 }
 
+static bool is_sure_to_fail(Splitter *splitter, Outgoing *outgoing, const Scoring *scoring)
+{
+    size_t members = outgoing->sample.rows.count;
+    if (!scores_follow_values(splitter->settings) && members == outgoing->tested_members &&
+        scoring->pivot == outgoing->tested_pivot)
+        return true;
+    outgoing->tested_members = members;
+    outgoing->tested_pivot = scoring->pivot;
+    if (members < splitter->settings->least_prechecked)
+        return false;
+    if (!outgoing->precheck && outgoing->failures++ == FAILURES_BEFORE_PRECHECK)
+        outgoing->precheck = precheck_create(splitter);
+    return outgoing->precheck &&
+           precheck_rules_out(outgoing->precheck, splitter, &outgoing->sample, scoring);
+}
+
 static void attempt_split(MdpDt *self, int leaf)
 {
     StateAction best = {leaf, qtable_best(&self->model.table, leaf)};
     if (!is_well_tried(self, best))
         return;
-    Splitter *splitter = &self->splitter;
     Outgoing *outgoing = outgoing_of(self, leaf, best.action);
     Scoring scoring = scoring_of(self, best);
-    if (outgoing->sample.rows.count >= self->learner.settings->least_prechecked) {
-        if (!outgoing->precheck)
-            outgoing->precheck = precheck_create(splitter);
-        if (precheck_rules_out(outgoing->precheck, splitter, &outgoing->sample, &scoring))
-            return;
-    }
     Split split;
-    if (split_by_criterion(splitter, &outgoing->sample, &scoring, best.action, &split))
+    if (!is_sure_to_fail(&self->splitter, outgoing, &scoring) &&
+        split_by_criterion(&self->splitter, &outgoing->sample, &scoring, best.action, &split))
         split_leaf(self, leaf, split);
 }
 

@@ -4,7 +4,7 @@ void splitter_init(Splitter *splitter, const TiramolaSettings *settings)
 {
     int width = settings->columns.width;
     *splitter = (Splitter){settings,
-                           {width},
+                           {width, settings->columns.splittable},
                            {&settings->level},
                            {allocate(1, group_size(width)), allocate(1, group_size(width))}};
 }
@@ -15,7 +15,7 @@ void splitter_free(Splitter *splitter)
     free(splitter->pair[0]);
     free(splitter->pair[1]);
     array_free(&splitter->best_split.candidates);
-    array_free(&splitter->rows.cells);
+    rows_free(&splitter->rows);
 }
 
 void splitter_reserve(Splitter *splitter, size_t members)
@@ -31,19 +31,17 @@ void splitter_reserve(Splitter *splitter, size_t members)
     splitter->groups = ARENA_ARRAY(scratch, int16_t, size);
     splitter->grouped_rows = ARENA_ARRAY(scratch, const double *, 2 * size);
     splitter->weights = ARENA_ARRAY(scratch, double, size);
-    splitter->sorted_weights = ARENA_ARRAY(scratch, double, size * splitter->rows.width);
     splitter->by_measurement = ARENA_ARRAY(scratch, IndexedValue, size);
     splitter->by_score = ARENA_ARRAY(scratch, IndexedValue, size);
     splitter->from_rank = ARENA_ARRAY(scratch, Sums, size);
-    splitter->cut_bounds = ARENA_ARRAY(scratch, CutBound, size);
+    splitter->cut_bounds = (CutBounds){ARENA_ARRAY(scratch, double, size + LANES),
+                                       ARENA_ARRAY(scratch, double, size + LANES),
+                                       ARENA_ARRAY(scratch, double, size + LANES)};
     splitter->gap_scales = ARENA_ARRAY(scratch, double, size);
-    splitter->reciprocals = ARENA_ARRAY(scratch, double, size);
     splitter->entropies = ARENA_ARRAY(scratch, double, size);
     splitter->ks_bound = ks_bound_for(scratch, size);
-    for (size_t i = 1; i < size; i++) {
-        splitter->reciprocals[i] = 1 / (double)i;
+    for (size_t i = 1; splitter->settings->criterion == CRITERION_INFO_GAIN && i < size; i++)
         splitter->entropies[i] = (double)i * log2((double)i);
-    }
 }
 
 void splitter_score(Splitter *splitter, const LeafSample *sample, const Scoring *scoring)
@@ -54,12 +52,16 @@ void splitter_score(Splitter *splitter, const LeafSample *sample, const Scoring 
         splitter->scores[i] = score_of(&copy, sample->rows.items[i]);
 }
 
-void splitter_sum_from_ranks(Splitter *splitter, size_t first, size_t count)
+void splitter_sum_from_ranks(Splitter *splitter, RankedColumn column, size_t first, size_t last,
+                             size_t count)
 {
-    Sums above = {0};
-    for (size_t rank = count; rank-- > first;) {
-        sums_add(&above, splitter->scores[splitter->by_measurement[rank].member]);
-        splitter->from_rank[rank] = above;
+    const double *scores = splitter->scores;
+    Sums *from_rank = splitter->from_rank;
+    Sums above = sums_of(scores[member_at(column, count - 1)]);
+    for (size_t rank = count - 1; rank >= first; rank--) {
+        if (rank <= last)
+            from_rank[rank] = above;
+        sums_add_more(&above, scores[member_at(column, rank - 1)]);
     }
 }
 

@@ -17,8 +17,8 @@ typedef struct {
 /* With S the sum of the centred weights below a cut, and Q that of their squares, the cut's
  * statistic is above `to_beat` only if sum * S² + squares * Q > bound. */
 typedef struct {
-    double sum, squares, bound;
-} CutBound;
+    double *sum, *squares, *bound; /* by cut */
+} CutBounds;
 
 /* An engine's means of finding splits: its stored observations, and room to work in. */
 typedef struct {
@@ -36,13 +36,11 @@ typedef struct {
     int16_t *groups;
     const double **grouped_rows; /* twice as many, for mid_point */
     double *weights;
-    double *sorted_weights; /* a row for each rank */
     IndexedValue *by_measurement, *by_score;
-    Sums *from_rank;      /* of the scores from each rank upwards */
-    CutBound *cut_bounds; /* by cut */
-    double *gap_scales;   /* by cut, for Kolmogorov's test */
-    double *reciprocals;  /* 1 / i */
-    double *entropies;    /* i log i */
+    Sums *from_rank; /* of the scores from each rank upwards */
+    CutBounds cut_bounds;
+    double *gap_scales; /* by cut, for Kolmogorov's test */
+    double *entropies;  /* i log i */
 } Splitter;
 
 void splitter_init(Splitter *splitter, const TiramolaSettings *settings);
@@ -54,8 +52,9 @@ void splitter_reserve(Splitter *splitter, size_t members);
 /* Makes room for a sample, and fills `scores`. */
 void splitter_score(Splitter *splitter, const LeafSample *sample, const Scoring *scoring);
 
-/* Fills `from_rank`, from rank `first` upwards, in the order of `by_measurement`. */
-void splitter_sum_from_ranks(Splitter *splitter, size_t first, size_t count);
+/* Fills `from_rank` from `first`, which is above 0, to `last`. */
+void splitter_sum_from_ranks(Splitter *splitter, RankedColumn column, size_t first, size_t last,
+                             size_t count);
 
 static inline size_t group_size(int width)
 {
@@ -98,12 +97,13 @@ static inline size_t fewest_on_a_side(const TiramolaSettings *settings)
 }
 
 /* Cut c of a sorted sample leaves its first c members below. */
-static inline bool cut_parts_ties(const IndexedValue *sorted, size_t cut)
+static inline bool cut_parts_ties(RankedColumn column, size_t cut)
 {
-    return sorted[cut - 1].value == sorted[cut].value;
+    return measurement_at(column, cut - 1) == measurement_at(column, cut);
 }
 
-static inline Split split_of_cut(const IndexedValue *sorted, int column, size_t cut)
+static inline Split split_of_cut(RankedColumn column, size_t cut)
 {
-    return (Split){column, threshold_between(sorted[cut - 1].value, sorted[cut].value)};
+    return (Split){column.number,
+                   threshold_between(measurement_at(column, cut - 1), measurement_at(column, cut))};
 }

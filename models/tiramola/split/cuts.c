@@ -26,92 +26,89 @@ typedef struct {
     int32_t first[METRIC_LIST_MOST], last[METRIC_LIST_MOST];
 } CutsToTest;
 
-static inline CutBound bound_at(const Search *search, size_t cut, double total_squares)
+/* The tests' formulas, multiplied out so that nothing is divided. `total` is the sum of the squares
+ * of all weights. */
+VECTORISED static void bound_cuts(const Search *search, double total)
 {
-    const double *reciprocals = search->splitter->reciprocals;
-    double to_beat = search->splitter->best_split.to_beat;
-    size_t rest = search->count - cut;
-    if (search->test == TEST_MANN_WHITNEY) {
-        double variance = (double)(cut * rest) * total_squares * reciprocals[search->count] *
-                          reciprocals[search->count - 1];
-        return (CutBound){1, 0, to_beat * variance * (1 - SCREEN_SLACK) - 0.25};
+    const BestSplit *best_split = &search->splitter->best_split;
+    CutBounds bounds = search->splitter->cut_bounds;
+    double n = (double)search->count;
+    bool ranks = search->test == TEST_MANN_WHITNEY;
+    double to_beat = ranks ? best_split->to_beat : best_split_least_t2(best_split, 1 / (n - 2));
+    double factor = ranks ? n * (n - 1) : n * (n - 2 + to_beat);
+    Lanes below = (Lanes){0, 1, 2, 3} + (double)search->least;
+    for (size_t cut = search->least; cut <= search->count - search->least; cut += LANES) {
+        Lanes above = n - below;
+        if (search->test == TEST_WELCH) {
+            Lanes low = to_beat * above * above * (above - 1);
+            Lanes high = to_beat * below * below * (below - 1);
+            LANES_AT(&bounds.sum[cut]) = n * n * (below - 1) * (above - 1) + low + high;
+            low *= below;
+            high *= above;
+            LANES_AT(&bounds.squares[cut]) = high - low;
+            LANES_AT(&bounds.bound[cut]) = (high - SCREEN_SLACK * (low + high)) * total;
+        } else {
+            LANES_AT(&bounds.sum[cut]) = (Lanes){0} + factor;
+            LANES_AT(&bounds.squares[cut]) = (Lanes){0};
+            LANES_AT(&bounds.bound[cut]) =
+                below * above * (to_beat * total * (1 - SCREEN_SLACK)) - (ranks ? factor / 4 : 0);
+        }
+        below += LANES;
     }
-    to_beat = best_split_least_t2(&search->splitter->best_split, reciprocals[search->count - 2]);
-    double both = reciprocals[cut] + reciprocals[rest];
-    double low = to_beat * both * reciprocals[search->count - 2];
-    double high = low;
-    if (search->test == TEST_WELCH) {
-        low = to_beat * reciprocals[cut] * reciprocals[cut - 1];
-        high = to_beat * reciprocals[rest] * reciprocals[rest - 1];
-    }
-    return (CutBound){both * both + low * reciprocals[cut] + high * reciprocals[rest], high - low,
-                      (high - SCREEN_SLACK * (low + high)) * total_squares};
 }
 
-/* Lays the weights out in the order of each column. Returns the sum of their squares. */
-static double sort_weights(const Search *search)
+VECTORISED static void screen_cuts(const Search *search, double total, CutsToTest *to_test)
 {
-    const Splitter *splitter = search->splitter;
-    size_t width = splitter->rows.width;
-    size_t columns = search->columns;
-    double squares = 0;
-    for (size_t i = 0; i < search->count; i++) {
-        const int32_t *ranks = &search->sample->ranks.items[i * width];
-        double weight = splitter->weights[i];
-        squares += weight * weight;
-        for (size_t column = 0; column < columns; column++)
-            splitter->sorted_weights[ranks[column] * width + column] = weight;
-    }
-    return squares;
-}
-
-VECTORISED static void screen_cuts(const Search *search, CutsToTest *to_test)
-{
-    Splitter *splitter = search->splitter;
-    size_t width = splitter->rows.width;
-    size_t least = search->least;
-    size_t most = search->count - least;
-    double total_squares = sort_weights(search);
-    CutBound *cut_bounds = splitter->cut_bounds;
-    for (size_t cut = least; cut <= most; cut++)
-        cut_bounds[cut] = bound_at(search, cut, total_squares);
+    bound_cuts(search, total);
+    const double *weights = search->splitter->weights;
+    CutBounds bounds = search->splitter->cut_bounds;
+    size_t width = search->splitter->rows.width;
+    size_t least = search->least, most = search->count - least;
     for (int column = 0; column < search->columns; column += LANES) {
-        const double *weights = &splitter->sorted_weights[column];
-        Lanes sum = {0};
-        Lanes squares = {0};
-        IntLanes first = (IntLanes){0} + (int32_t)least;
-        IntLanes last = {0};
-        for (size_t cut = 1; cut <= most; cut++, weights += width) {
-            sum += LANES_AT(weights);
-            squares += LANES_AT(weights) * LANES_AT(weights);
+        const int32_t *members = &search->sample->order.items[column];
+        int spare = search->columns - 1 - column; /* lanes past the last column repeat it */
+        size_t b = spare < 1 ? spare : 1, c = spare < 2 ? spare : 2, d = spare < 3 ? spare : 3;
+        Lanes sum = {0}, squares = {0};
+        MaskLanes cleared = {0}, since_first = {0}, since_last = {0};
+        for (size_t cut = 1; cut <= most; cut++, members += width) {
+            Lanes weight = {weights[members[0]], weights[members[b]], weights[members[c]],
+                            weights[members[d]]};
+            sum += weight;
+            squares += weight * weight;
             if (cut < least)
                 continue;
-            const CutBound *bound = &cut_bounds[cut];
-            IntLanes clears =
-                WHERE(sum * sum * bound->sum + squares * bound->squares > bound->bound);
-            last = (last & ~clears) | ((int32_t)cut & clears);
-            first -= last == 0;
+            MaskLanes clears =
+                sum * sum * bounds.sum[cut] + squares * bounds.squares[cut] > bounds.bound[cut];
+            cleared |= clears;
+            since_first -= cleared;
+            since_last = (since_last + 1) & ~clears;
         }
-        INT_LANES_AT(&to_test->first[column]) = first;
-        INT_LANES_AT(&to_test->last[column]) = last;
+        INT_LANES_AT(&to_test->first[column]) = (int32_t)most + 1 - WHERE(since_first);
+        INT_LANES_AT(&to_test->last[column]) = (int32_t)most - WHERE(since_last);
     }
 }
 
-static void centre_scores(Splitter *splitter, size_t count, const Sums *sums)
+/* Makes the scores, less their mean, the weights. Returns the sum of their squares. */
+static double centre_scores(Splitter *splitter, size_t count, const Sums *sums)
 {
-    double mean = sums->sum / sums->count;
-    for (size_t i = 0; i < count; i++)
-        splitter->weights[i] = (splitter->scores[i] - sums->origin) - mean;
+    const double *scores = splitter->scores;
+    double *weights = splitter->weights;
+    double origin = sums->origin, mean = sums->sum / sums->count, total = 0;
+    for (size_t i = 0; i < count; i++) {
+        weights[i] = (scores[i] - origin) - mean;
+        total += weights[i] * weights[i];
+    }
+    return total;
 }
 
 /* The admissible cut nearest the middle, or 0. */
-static size_t median_cut(const IndexedValue *sorted, size_t count, size_t least)
+static size_t median_cut(RankedColumn column, size_t count, size_t least)
 {
     size_t half = count / 2;
     for (size_t away = 0; half - away > least; away++) {
-        if (!cut_parts_ties(sorted, half - away))
+        if (!cut_parts_ties(column, half - away))
             return half - away;
-        if (!cut_parts_ties(sorted, half + 1 + away))
+        if (!cut_parts_ties(column, half + 1 + away))
             return half + 1 + away;
     }
     return 0;
@@ -119,6 +116,7 @@ static size_t median_cut(const IndexedValue *sorted, size_t count, size_t least)
 
 /* The test of one column's cuts, from the lowest upwards. */
 typedef struct {
+    RankedColumn column;
     Sums below;
     double rank_sum; /* of the centred ranks below */
     double gap; /* at least Kolmogorov's D at the KsBound's cut, times the sizes of both sides */
@@ -133,12 +131,12 @@ static TestStatistic kolmogorov_at(const Search *search, Scan *scan, size_t cut)
     double most = scale * (scan->gap + (double)((cut - splitter->ks_bound.cut) * search->count));
     if (most * most < splitter->best_split.to_beat)
         return (TestStatistic){0};
-    scan->gap = ks_bound_gap_at(&splitter->ks_bound, splitter->by_measurement, cut,
+    scan->gap = ks_bound_gap_at(&splitter->ks_bound, scan->column, cut,
                                 sqrt(splitter->best_split.to_beat) / scale);
     if (scale * scan->gap * scale * scan->gap < splitter->best_split.to_beat)
         return (TestStatistic){0};
     for (size_t rank = 0; rank < search->count; rank++)
-        splitter->groups[splitter->by_measurement[rank].member] = (int16_t)(rank < cut);
+        splitter->groups[member_at(scan->column, rank)] = (int16_t)(rank < cut);
     GroupPair sides = {splitter->groups, 1, 0, (int64_t)cut, (int64_t)(search->count - cut)};
     TestStatistic statistic =
         rank_statistic(search->test, splitter->by_score, search->count, sides);
@@ -157,57 +155,79 @@ static TestStatistic statistic_at(const Search *search, Scan *scan, size_t cut)
         mann_whitney_variance((double)cut, (double)(search->count - cut), search->untied_share));
 }
 
-static void test_cut(Search *search, Scan *scan, int column, size_t cut)
+/* A quick look, without dividing. */
+static inline bool may_win(const Search *search, const Sums *below, const Sums *above)
+{
+    if (search->criterion == CRITERION_MAX_POINT) {
+        double pairs = below->count * above->count;
+        double difference = (below->origin - above->origin) * pairs +
+                            (below->sum * above->count - above->sum * below->count);
+        return fabs(difference) * STATISTIC_SLACK >= search->widest * pairs;
+    }
+    return test_uses_ranks(search->test) ||
+           t_may_reach(search->test, below, above,
+                       search->splitter->best_split.to_beat / STATISTIC_SLACK);
+}
+
+static void test_cut(Search *search, Scan *scan, size_t cut)
 {
     Splitter *splitter = search->splitter;
-    const IndexedValue *sorted = splitter->by_measurement;
     if (search->criterion != CRITERION_MAX_POINT) {
         TestStatistic statistic = statistic_at(search, scan, cut);
         if (statistic.value > 0)
-            best_split_offer(&splitter->best_split, statistic, split_of_cut(sorted, column, cut));
+            best_split_offer(&splitter->best_split, statistic, split_of_cut(scan->column, cut));
         return;
     }
     double difference = fabs(sums_difference(&scan->below, &splitter->from_rank[cut]));
     if (clearly_above(difference, search->widest) &&
         level_is_reached(&splitter->settings->level, statistic_at(search, scan, cut))) {
         search->widest = difference;
-        search->split = split_of_cut(sorted, column, cut);
+        search->split = split_of_cut(scan->column, cut);
     }
 }
 
-static void test_column(Search *search, int column, size_t first, size_t last)
+static void test_column(Search *search, int number, size_t first, size_t last)
 {
     Splitter *splitter = search->splitter;
-    const IndexedValue *sorted = splitter->by_measurement;
-    sample_sort(search->sample, &splitter->rows, column, splitter->by_measurement);
+    RankedColumn column = sample_column(search->sample, &splitter->rows, number);
     if (search->criterion == CRITERION_MEDIAN_POINT) {
-        size_t median = median_cut(sorted, search->count, splitter->settings->min_measurements);
+        size_t median = median_cut(column, search->count, splitter->settings->min_measurements);
         if (median < first || median > last)
             return;
         first = last = median;
     }
-    if (sorted[first - 1].value == sorted[last].value)
+    if (measurement_at(column, first - 1) == measurement_at(column, last))
         return;
     if (!test_uses_ranks(search->test) || search->criterion == CRITERION_MAX_POINT)
-        splitter_sum_from_ranks(splitter, first, search->count);
-    Scan scan = {0};
+        splitter_sum_from_ranks(splitter, column, first, last, search->count);
+    const double *scores = splitter->scores, *weights = splitter->weights;
+    Scan scan = {column};
+    Sums below = {.origin = scores[member_at(column, 0)]};
+    double rank_sum = 0;
     for (size_t cut = 1; cut <= last; cut++) {
-        sums_add(&scan.below, splitter->scores[sorted[cut - 1].member]);
-        scan.rank_sum += splitter->weights[sorted[cut - 1].member];
-        if (cut >= first && !cut_parts_ties(sorted, cut))
-            test_cut(search, &scan, column, cut);
+        sums_add_more(&below, scores[member_at(column, cut - 1)]);
+        rank_sum += weights[member_at(column, cut - 1)];
+        if (cut < first || !may_win(search, &below, &splitter->from_rank[cut]) ||
+            cut_parts_ties(column, cut))
+            continue;
+        scan.below = below;
+        scan.rank_sum = rank_sum;
+        test_cut(search, &scan, cut);
     }
 }
 
 static void test_screened_cuts(Search *search, const Sums *all)
 {
     Splitter *splitter = search->splitter;
-    if (search->test == TEST_MANN_WHITNEY)
+    double n = all->count, total = 0;
+    if (search->test == TEST_MANN_WHITNEY) {
         search->untied_share = centred_ranks(splitter->by_score, search->count, splitter->weights);
-    else
-        centre_scores(splitter, search->count, all);
-    CutsToTest to_test = {0};
-    screen_cuts(search, &to_test);
+        total = search->untied_share * (n * n * n - n) / 12;
+    } else {
+        total = centre_scores(splitter, search->count, all);
+    }
+    CutsToTest to_test;
+    screen_cuts(search, total, &to_test);
     for (int column = 0; column < search->columns; column++)
         if (to_test.first[column] <= to_test.last[column])
             test_column(search, column, to_test.first[column], to_test.last[column]);
@@ -239,9 +259,9 @@ bool split_at_cut(Splitter *splitter, LeafSample *sample, Split *split)
                      settings->columns.splittable};
     if (search.count < 2 * search.least)
         return false;
-    Sums all = {0};
+    Sums all = {.origin = splitter->scores[0]};
     for (size_t i = 0; i < search.count; i++)
-        sums_add(&all, splitter->scores[i]);
+        sums_add_more(&all, splitter->scores[i]);
     if (all.squares == 0)
         return false;
 

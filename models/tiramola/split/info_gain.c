@@ -19,19 +19,18 @@ bool split_by_info_gain(Splitter *splitter, LeafSample *sample, double pivot, Sp
         return false;
 
     sample_rank(sample, &splitter->rows);
-    const IndexedValue *sorted = splitter->by_measurement;
     double whole = entropy(splitter, count, good);
     double lowest = whole;
     for (int column = 0; column < splitter->settings->columns.splittable; column++) {
-        sample_sort(sample, &splitter->rows, column, splitter->by_measurement);
+        RankedColumn ranked = sample_column(sample, &splitter->rows, column);
         size_t good_below = 0;
         for (size_t cut = 1; cut + least <= count; cut++) {
-            good_below += splitter->groups[sorted[cut - 1].member];
+            good_below += splitter->groups[member_at(ranked, cut - 1)];
             double left = entropy(splitter, cut, good_below) +
                           entropy(splitter, count - cut, good - good_below);
-            if (cut >= least && clearly_above(lowest, left) && !cut_parts_ties(sorted, cut)) {
+            if (cut >= least && clearly_above(lowest, left) && !cut_parts_ties(ranked, cut)) {
                 lowest = left;
-                *split = split_of_cut(sorted, column, cut);
+                *split = split_of_cut(ranked, cut);
             }
         }
     }

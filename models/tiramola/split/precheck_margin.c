@@ -58,6 +58,7 @@ typedef struct {
     const LeafSample *sample;
     size_t count;
     double untied_share; /* for Mann-Whitney */
+    RankedColumn column; /* the one in hand */
     CutTest *tests;      /* by cut, of the column in hand */
 } Scan;
 
@@ -70,11 +71,10 @@ static size_t next_size(size_t size)
 static void run_t_tests(const Scan *scan, size_t first)
 {
     Splitter *splitter = scan->splitter;
-    const IndexedValue *sorted = splitter->by_measurement;
-    splitter_sum_from_ranks(splitter, first, scan->count);
+    splitter_sum_from_ranks(splitter, scan->column, first, scan->count - first, scan->count);
     Sums below = {0};
     for (size_t cut = 1; cut <= scan->count - first; cut++) {
-        sums_add(&below, splitter->scores[sorted[cut - 1].member]);
+        sums_add(&below, splitter->scores[member_at(scan->column, cut - 1)]);
         if (cut < first)
             continue;
         const Sums *above = &splitter->from_rank[cut];
@@ -89,7 +89,7 @@ static void run_mann_whitney(const Scan *scan, size_t first)
     const Splitter *splitter = scan->splitter;
     double excess = 0;
     for (size_t cut = 1; cut <= scan->count - first; cut++) {
-        excess += splitter->weights[splitter->by_measurement[cut - 1].member];
+        excess += splitter->weights[member_at(scan->column, cut - 1)];
         double below = (double)cut, above = (double)(scan->count - cut);
         double variance = mann_whitney_variance(below, above, scan->untied_share);
         double corrected = fabs(excess) + 0.5;
@@ -110,8 +110,7 @@ static bool run_kolmogorov(const Scan *scan, size_t first)
         double scale = kolmogorov_scale(below, above), per_gap = scale / (below * above);
         gap += (double)scan->count;
         if (gap * per_gap > tolerated) {
-            gap = ks_bound_gap_at(&splitter->ks_bound, splitter->by_measurement, cut,
-                                  limit / per_gap);
+            gap = ks_bound_gap_at(&splitter->ks_bound, scan->column, cut, limit / per_gap);
             double headroom = limit - gap * per_gap;
             if (headroom < LEAST_HEADROOM)
                 return false;
@@ -132,23 +131,23 @@ static bool test_cuts(const Scan *scan, size_t first)
     return true;
 }
 
-static CutRange range_of(const Scan *scan, int column, size_t fewest, size_t most)
+static CutRange range_of(const Scan *scan, size_t fewest, size_t most)
 {
-    const IndexedValue *sorted = scan->splitter->by_measurement;
-    return (CutRange){column, (double)fewest, (double)most, sorted[most].value,
-                      sorted[scan->count - most - 1].value};
+    return (CutRange){scan->column.number, (double)fewest, (double)most,
+                      measurement_at(scan->column, most),
+                      measurement_at(scan->column, scan->count - most - 1)};
 }
 
-static void add_range(Margin *margin, const Scan *scan, int column, size_t fewest, size_t most)
+static void add_range(Margin *margin, const Scan *scan, size_t fewest, size_t most)
 {
     CutTest worst = {0, INFINITY};
     for (size_t i = 2 * fewest; i <= 2 * most + 1; i++) {
         size_t cut = i % 2 ? scan->count - i / 2 : i / 2;
-        if (!cut_parts_ties(scan->splitter->by_measurement, cut))
+        if (!cut_parts_ties(scan->column, cut))
             worst = (CutTest){greater(scan->tests[cut].statistic, worst.statistic),
                               lesser(scan->tests[cut].variance, worst.variance)};
     }
-    CutRange range = range_of(scan, column, fewest, most);
+    CutRange range = range_of(scan, fewest, most);
     range.root = sqrt(worst.statistic);
     range.error = sqrt(worst.variance);
     if (worst.variance < INFINITY)
@@ -156,21 +155,21 @@ static void add_range(Margin *margin, const Scan *scan, int column, size_t fewes
 }
 
 /* The smaller side of the cut nearest the middle, or 0. */
-static size_t most_even_side(const IndexedValue *sorted, size_t count)
+static size_t most_even_side(RankedColumn column, size_t count)
 {
     size_t side = count / 2;
-    while (side > 0 && cut_parts_ties(sorted, side) && cut_parts_ties(sorted, count - side))
+    while (side > 0 && cut_parts_ties(column, side) && cut_parts_ties(column, count - side))
         side--;
     return side;
 }
 
-static bool measure_column(Margin *margin, const Scan *scan, int column)
+static bool measure_column(Margin *margin, Scan *scan, int column)
 {
     Splitter *splitter = scan->splitter;
-    sample_sort(scan->sample, &splitter->rows, column, splitter->by_measurement);
+    scan->column = sample_column(scan->sample, &splitter->rows, column);
     size_t first = fewest_on_a_side(splitter->settings);
-    size_t last = most_even_side(splitter->by_measurement, scan->count);
-    arena_push(margin->arena, &margin->ranges, range_of(scan, column, 0, first - 1));
+    size_t last = most_even_side(scan->column, scan->count);
+    arena_push(margin->arena, &margin->ranges, range_of(scan, 0, first - 1));
     if (last < first)
         return true;
     /* The median cut of a grown sample is at least as even, less the new members. */
@@ -180,7 +179,7 @@ static bool measure_column(Margin *margin, const Scan *scan, int column)
         return false;
     for (size_t fewest = first, next = 0; fewest <= last; fewest = next) {
         next = next_size(fewest);
-        add_range(margin, scan, column, fewest, next <= last ? next - 1 : last);
+        add_range(margin, scan, fewest, next <= last ? next - 1 : last);
     }
     return true;
 }

@@ -8,8 +8,9 @@ typedef struct {
     size_t count;
     int best;
     double best_count;
-    double longest_tie; /* among the scores, for a rank test */
-    double lowest;      /* the value of the best cut so far, or NAN */
+    double longest_tie;  /* among the scores, for a rank test */
+    double lowest;       /* the value of the best cut so far, or NAN */
+    RankedColumn column; /* the one in hand */
 } Search;
 
 /* One side of a cut, growing by a member at a time from one end of the sorted sample. The
@@ -70,15 +71,15 @@ static void empty_side(const Search *search, Side *side)
 static inline bool grow_side(const Search *search, Side *side, size_t rank, size_t cut)
 {
     const Splitter *splitter = search->splitter;
-    int member = splitter->by_measurement[rank].member;
+    int member = member_at(search->column, rank);
     splitter->groups[member] = splitter->actions[member];
     sums_add(&side->scores[splitter->actions[member]], splitter->scores[member]);
     double here = side->scores[search->best].count;
     return lesser(here, search->best_count - here) >= splitter->settings->min_measurements &&
-           !cut_parts_ties(splitter->by_measurement, cut);
+           !cut_parts_ties(search->column, cut);
 }
 
-static void try_column(Search *search, int column, Split *split)
+static void try_column(Search *search, Split *split)
 {
     double *upper_leads = search->splitter->weights; /* by cut */
     Side side;
@@ -93,7 +94,7 @@ static void try_column(Search *search, int column, Split *split)
         double lead = lesser(least_lead(search, &side), upper_leads[cut]);
         if (lead < INFINITY && (isnan(search->lowest) || clearly_above(search->lowest, lead))) {
             search->lowest = lead;
-            *split = split_of_cut(search->splitter->by_measurement, column, cut);
+            *split = split_of_cut(search->column, cut);
         }
     }
 }
@@ -110,9 +111,9 @@ bool split_by_q_difference(Splitter *splitter, LeafSample *sample, int best_acti
         search.longest_tie = longest_tie_in(splitter->by_score, search.count);
     }
     for (int column = 0; column < settings->columns.splittable; column++) {
-        sample_sort(sample, &splitter->rows, column, splitter->by_measurement);
-        if (splitter->by_measurement[0].value < splitter->by_measurement[search.count - 1].value)
-            try_column(&search, column, split);
+        search.column = sample_column(sample, &splitter->rows, column);
+        if (measurement_at(search.column, 0) < measurement_at(search.column, search.count - 1))
+            try_column(&search, split);
     }
     return !isnan(search.lowest);
 }

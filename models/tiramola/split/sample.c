@@ -2,80 +2,88 @@
 
 #include "models/tiramola/states/lanes.h"
 
-/* With more new members than this, merging them in beats inserting each. */
-enum { MOST_INSERTIONS = 48 };
+/* With more new members than this, in a sample of more than that, merging beats inserting each. */
+enum { MOST_INSERTIONS = 4, MOST_WITHOUT_MERGING = 64 };
 
-/* Room that a new list may have beyond its needs. */
-enum { SPARE_ROWS = 32 };
+/* Room that the upper side of a division has beyond its needs. */
+enum { SPARE_ROWS = 24 };
+
+void rows_free(RowStore *rows)
+{
+    array_free(&rows->cells);
+    array_free(&rows->destinations);
+}
 
 void sample_free(LeafSample *sample)
 {
     array_free(&sample->rows);
-    array_free(&sample->ranks);
+    array_free(&sample->order);
     array_free(&sample->by_score);
 }
 
-VECTORISED static void rank_member(LeafSample *sample, const RowStore *rows, size_t member)
+VECTORISED static void insert_member(LeafSample *sample, const RowStore *rows, size_t member)
 {
     size_t width = rows->width;
     const int *members = sample->rows.items;
-    for (size_t column = 0; column < width; column += LANES) {
+    for (size_t column = 0; column < (size_t)rows->splittable; column += LANES) {
         const double *cells = &rows->cells.items[column];
-        int32_t *ranks = &sample->ranks.items[column];
         Lanes newest = LANES_AT(&cells[members[member] * width]);
-        IntLanes rank = (IntLanes){0} + (int32_t)member;
-        for (size_t i = 0; i < member; i++) {
-            IntLanes above = WHERE(LANES_AT(&cells[members[i] * width]) > newest);
-            INT_LANES_AT(&ranks[i * width]) -= above;
-            rank += above;
+        MaskLanes not_above = {0};
+        for (size_t i = 0; i < member; i++)
+            not_above -= LANES_AT(&cells[members[i] * width]) <= newest;
+        int32_t *order = &sample->order.items[column];
+        IntLanes place = WHERE(not_above), rank = (IntLanes){0} + (int32_t)member, here = {0};
+        for (int32_t *at = &order[member * width]; at > order; at -= width, rank -= 1) {
+            IntLanes below = INT_LANES_AT(at - width), moves = rank > place;
+            INT_LANES_AT(at) = (below & moves) | (here & ~moves);
+            here = below;
         }
-        INT_LANES_AT(&ranks[member * width]) = rank;
+#pragma GCC unroll 4
+        for (int i = 0; i < LANES; i++)
+            order[place[i] * width + i] = (int32_t)member;
     }
 }
 
-static void sort_first(const LeafSample *sample, const RowStore *rows, int column, size_t count,
-                       IndexedValue *sorted)
+/* `fresh` has room for the members that are not yet ranked. */
+static void merge_members(LeafSample *sample, const RowStore *rows, int number, size_t ranked,
+                          IndexedValue *fresh)
 {
+    RankedColumn column = sample_column(sample, rows, number);
+    int32_t *order = &sample->order.items[number];
+    size_t count = sample->rows.count - ranked;
     for (size_t i = 0; i < count; i++)
-        sorted[sample->ranks.items[i * rows->width + column]] =
-            (IndexedValue){rows_at(rows, sample->rows.items[i])[column], (int)i};
-}
-
-static void rank_by_merging(LeafSample *sample, const RowStore *rows, size_t ranked)
-{
-    size_t count = sample->rows.count;
-    IndexedValue *sorted = NEW_ARRAY(IndexedValue, count);
-    for (int column = 0; column < rows->width; column++) {
-        sort_first(sample, rows, column, ranked, sorted);
-        for (size_t i = ranked; i < count; i++)
-            sorted[i] = (IndexedValue){rows_at(rows, sample->rows.items[i])[column], (int)i};
-        indexed_sort(sorted + ranked, count - ranked);
-        for (size_t rank = 0, old = 0, fresh = ranked; rank < count; rank++) {
-            bool is_old =
-                fresh == count || (old < ranked && sorted[old].value <= sorted[fresh].value);
-            size_t member = sorted[is_old ? old++ : fresh++].member;
-            sample->ranks.items[member * rows->width + column] = (int32_t)rank;
-        }
+        fresh[i] = (IndexedValue){measurement_of(column, ranked + i), (int)(ranked + i)};
+    indexed_sort(fresh, count);
+    for (; count > 0; count--) {
+        IndexedValue next = fresh[count - 1];
+        for (; ranked > 0 && measurement_at(column, ranked - 1) > next.value; ranked--)
+            order[(ranked + count - 1) * column.width] = member_at(column, ranked - 1);
+        order[(ranked + count - 1) * column.width] = next.member;
     }
-    free(sorted);
 }
 
 void sample_rank(LeafSample *sample, const RowStore *rows)
 {
     size_t count = sample->rows.count;
-    size_t ranked = sample->ranks.count / rows->width;
-    array_reserve(&sample->ranks, count * rows->width);
-    sample->ranks.count = count * rows->width;
-    if (count - ranked > MOST_INSERTIONS)
-        rank_by_merging(sample, rows, ranked);
-    else
+    size_t ranked = sample->order.count / rows->width;
+    array_reserve(&sample->order, count * rows->width);
+    sample->order.count = count * rows->width;
+    if (count - ranked <= MOST_INSERTIONS || count <= MOST_WITHOUT_MERGING) {
         while (ranked < count)
-            rank_member(sample, rows, ranked++);
+            insert_member(sample, rows, ranked++);
+        return;
+    }
+    IndexedValue *fresh = NEW_ARRAY(IndexedValue, count - ranked);
+    for (int column = 0; column < rows->splittable; column++)
+        merge_members(sample, rows, column, ranked, fresh);
+    free(fresh);
 }
 
 void sample_sort(const LeafSample *sample, const RowStore *rows, int column, IndexedValue *sorted)
 {
-    sort_first(sample, rows, column, sample->rows.count, sorted);
+    RankedColumn ranked = sample_column(sample, rows, column);
+    for (size_t rank = 0; rank < sample->rows.count; rank++)
+        sorted[rank] = (IndexedValue){measurement_at(ranked, rank), member_at(ranked, rank)};
 }
 
 void sample_sort_scores(LeafSample *sample, const double *scores, IndexedValue *sorted)
@@ -86,67 +94,72 @@ void sample_sort_scores(LeafSample *sample, const double *scores, IndexedValue *
     int *order = sample->by_score.items;
     for (size_t i = 0; i < count; i++)
         sorted[i] = (IndexedValue){scores[order[i]], order[i]};
-    indexed_sort(sorted, count);
+    indexed_sort_again(sorted, count);
     for (size_t i = 0; i < count; i++)
         order[i] = sorted[i].member;
 }
 
-/* A member's new rank is the number of members of its own side that stood before it. */
-static void divide_ranks(LeafSample *sample, LeafSample *upper, const RowStore *rows, Split split)
+/* Notes where a split sends each entry of a list, going by the row `offset` after it: twice its
+ * place on its own side, plus 1 if that is the upper one. Returns how many go up. */
+static size_t plan_division(const RowList *list, RowStore *rows, int offset, Split split)
 {
-    size_t width = rows->width;
-    size_t ranked = sample->ranks.count / width;
-    int32_t *ranks = sample->ranks.items;
-    int32_t *goes_up = NEW_ARRAY(int32_t, 2 * ranked);
-    int32_t *by_rank = goes_up + ranked;
-    for (size_t i = 0; i < ranked; i++)
-        goes_up[i] = split_sends_up(split, rows_at(rows, sample->rows.items[i]));
-    for (size_t column = 0; column < width; column++) {
-        for (size_t i = 0; i < ranked; i++)
-            by_rank[ranks[i * width + column]] = goes_up[i];
-        int32_t uppers = 0;
-        for (int32_t rank = 0; rank < (int32_t)ranked; rank++) {
-            int32_t up = by_rank[rank];
-            by_rank[rank] = up * uppers + (1 - up) * (rank - uppers);
-            uppers += up;
+    array_reserve(&rows->destinations, list->count);
+    uint32_t *destinations = rows->destinations.items;
+    const RowStore store = *rows; /* which the stores below cannot change */
+    const RowList entries = *list;
+    size_t uppers = 0;
+    for (size_t i = 0; i < entries.count; i++) {
+        size_t up = split_sends_up(split, rows_at(&store, entries.items[i] + offset));
+        destinations[i] = (uint32_t)(2 * (up * uppers + (1 - up) * (i - uppers)) + up);
+        uppers += up;
+    }
+    return uppers;
+}
+
+static void divide_list(RowList *list, RowList *upper, const uint32_t *destinations, size_t uppers)
+{
+    array_reserve(upper, uppers + SPARE_ROWS);
+    int *sides[] = {list->items, upper->items};
+    for (size_t i = 0; i < list->count; i++)
+        sides[destinations[i] % 2][destinations[i] / 2] = list->items[i];
+    list->count -= upper->count = uppers;
+}
+
+static void divide_order(LeafSample *sample, LeafSample *upper, const RowStore *rows)
+{
+    size_t width = rows->width, columns = rows->splittable, uppers = 0;
+    const uint32_t *destinations = rows->destinations.items;
+    for (size_t member = 0; member < sample->order.count / width; member++)
+        uppers += destinations[member] % 2;
+    array_reserve(&upper->order, (uppers + SPARE_ROWS) * width);
+    int32_t *ends[METRIC_LIST_MOST][2]; /* by column and side */
+    for (size_t column = 0; column < columns; column++) {
+        ends[column][0] = &sample->order.items[column];
+        ends[column][1] = &upper->order.items[column];
+    }
+    const int32_t *members = sample->order.items;
+    for (const int32_t *end = members + sample->order.count; members < end; members += width) {
+        for (size_t column = 0; column < columns; column++) {
+            uint32_t destination = destinations[members[column]];
+            *ends[column][destination % 2] = (int32_t)(destination / 2);
+            ends[column][destination % 2] += width;
         }
-        for (size_t i = 0; i < ranked; i++)
-            ranks[i * width + column] = by_rank[ranks[i * width + column]];
     }
-    sample->ranks.count = 0;
-    for (size_t i = 0; i < ranked; i++) {
-        LeafSample *side = goes_up[i] ? upper : sample;
-        array_reserve(&side->ranks, side->ranks.count + width);
-        memmove(&side->ranks.items[side->ranks.count], &ranks[i * width], width * sizeof *ranks);
-        side->ranks.count += width;
-    }
-    free(goes_up);
+    sample->order.count -= upper->order.count = uppers * width;
 }
 
-void row_list_divide(RowList *list, RowList *upper, const RowStore *rows, int offset, Split split)
+void row_list_divide(RowList *list, RowList *upper, RowStore *rows, int offset, Split split)
 {
-    size_t count = list->count;
-    size_t moved = 0;
-    array_reserve(upper, count + SPARE_ROWS / 2);
-    for (size_t i = 0; i < count; i++) {
-        int row = list->items[i];
-        list->items[i - moved] = upper->items[moved] = row;
-        moved += split_sends_up(split, rows_at(rows, row + offset));
-    }
-    list->count -= moved;
-    upper->count = moved;
-    if (upper->capacity > 4 * moved + SPARE_ROWS) {
-        upper->capacity = moved + SPARE_ROWS;
-        upper->items = reallocate(upper->items, upper->capacity, sizeof *upper->items);
-    }
+    size_t uppers = plan_division(list, rows, offset, split);
+    divide_list(list, upper, rows->destinations.items, uppers);
 }
 
-void sample_divide(LeafSample *sample, LeafSample *upper, const RowStore *rows, Split split)
+void sample_divide(LeafSample *sample, LeafSample *upper, RowStore *rows, Split split)
 {
     sample->by_score.count = 0;
-    if (sample->ranks.count > 0)
-        divide_ranks(sample, upper, rows, split);
     row_list_divide(&sample->rows, &upper->rows, rows, 0, split);
+    if (sample->order.count > 0)
+        divide_order(sample, upper, rows);
 }
 
 bool sample_is_divided(const LeafSample *sample, const RowStore *rows, Split split)

@@ -6,12 +6,15 @@
 
 enum { MOST_ROWS = 100000000 };
 
-/* Set `width`, and leave the rest zero. */
+/* Set the first two, and leave the rest zero. */
 typedef struct {
-    int width;
+    int width, splittable; /* as in the RowLayout */
     int count;
     ARRAY(double) cells;
+    ARRAY(uint32_t) destinations; /* room to work in, for dividing a list */
 } RowStore;
+
+void rows_free(RowStore *rows);
 
 static inline double *rows_at(const RowStore *rows, int row)
 {
@@ -34,23 +37,53 @@ static inline bool rows_check_room(const RowStore *rows, Error *error)
 typedef ARRAY(int) RowList;
 
 /* Moves each entry for which a split sends the row `offset` after it up into the empty `upper`. */
-void row_list_divide(RowList *list, RowList *upper, const RowStore *rows, int offset, Split split);
+void row_list_divide(RowList *list, RowList *upper, RowStore *rows, int offset, Split split);
 
 /* Empty when zeroed. A member is a position in `rows`. */
 typedef struct {
     RowList rows; /* oldest first */
 
-    /* Where each member stands when the sample is sorted by each column, with ties in order of age.
-     * It is laid out like the rows, covers the first members only, and is extended on demand. */
-    ARRAY(int32_t) ranks;
+    /* For each rank, a row with the member that has it in each splittable column, ties being in
+     * order of age. It covers the first members only, and is extended on demand. */
+    ARRAY(int32_t) order;
 
     ARRAY(int) by_score; /* the first members, in the order that their scores last had */
 } LeafSample;
 
 void sample_free(LeafSample *sample);
 
-/* Brings `ranks` up to date: for one new member, in one pass and without sorting. */
+/* Brings `order` up to date. */
 void sample_rank(LeafSample *sample, const RowStore *rows);
+
+/* One column of a ranked sample. */
+typedef struct {
+    const int32_t *order;
+    const int *rows;
+    const double *cells;
+    size_t width;
+    int number;
+} RankedColumn;
+
+static inline RankedColumn sample_column(const LeafSample *sample, const RowStore *rows, int column)
+{
+    return (RankedColumn){&sample->order.items[column], sample->rows.items,
+                          &rows->cells.items[column], rows->width, column};
+}
+
+static inline int member_at(RankedColumn column, size_t rank)
+{
+    return column.order[rank * column.width];
+}
+
+static inline double measurement_of(RankedColumn column, size_t member)
+{
+    return column.cells[column.rows[member] * column.width];
+}
+
+static inline double measurement_at(RankedColumn column, size_t rank)
+{
+    return measurement_of(column, member_at(column, rank));
+}
 
 /* The measurements of a ranked sample in one column, in rising order. */
 void sample_sort(const LeafSample *sample, const RowStore *rows, int column, IndexedValue *sorted);
@@ -59,7 +92,7 @@ void sample_sort(const LeafSample *sample, const RowStore *rows, int column, Ind
 void sample_sort_scores(LeafSample *sample, const double *scores, IndexedValue *sorted);
 
 /* Moves the members that a split sends up into the empty sample `upper`. Both stay ranked. */
-void sample_divide(LeafSample *sample, LeafSample *upper, const RowStore *rows, Split split);
+void sample_divide(LeafSample *sample, LeafSample *upper, RowStore *rows, Split split);
 
 /* Whether a split has members on both sides. */
 bool sample_is_divided(const LeafSample *sample, const RowStore *rows, Split split);

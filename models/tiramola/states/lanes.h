@@ -7,6 +7,7 @@ enum { LANES = 4 };
 
 typedef double Lanes __attribute__((vector_size(LANES * 8), aligned(8), may_alias));
 typedef int32_t IntLanes __attribute__((vector_size(LANES * 4), aligned(4), may_alias));
+typedef int64_t MaskLanes __attribute__((vector_size(LANES * 8))); /* what comparing Lanes gives */
 
 #define LANES_AT(pointer) (*(Lanes *)(pointer))
 #define INT_LANES_AT(pointer) (*(IntLanes *)(pointer))

@@ -61,10 +61,10 @@ static int64_t widest_in_band(const KsBound *bound, Walk walk, size_t band)
     return widest;
 }
 
-double ks_bound_gap_at(KsBound *bound, const IndexedValue *by_measurement, size_t cut, double limit)
+double ks_bound_gap_at(KsBound *bound, RankedColumn column, size_t cut, double limit)
 {
     for (size_t rank = bound->cut; rank < cut; rank++) {
-        unsigned strip = bound->strip_of_member[by_measurement[rank].member];
+        unsigned strip = bound->strip_of_member[member_at(column, rank)];
         bound->below_by_strip[strip]++;
         bound->below_by_band[strip / STRIPS_IN_A_BAND]++;
     }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "models/tiramola/stats/significance.h"
+#include "models/tiramola/split/sample.h"
 
 /* Each band is made of a few strips. */
 typedef struct {
@@ -25,5 +25,4 @@ void ks_bound_rewind(KsBound *bound);
 
 /* Moves the cut up to `cut` of the sorted sample, and returns at least its gap. The bound is tight
  * where it comes near `limit`. Each further member that the cut passes adds at most `members`. */
-double ks_bound_gap_at(KsBound *bound, const IndexedValue *by_measurement, size_t cut,
-                       double limit);
+double ks_bound_gap_at(KsBound *bound, RankedColumn column, size_t cut, double limit);

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { MOST_MOVES_A_MEMBER = 32 };
-
 TestStatistic t_statistic(StatTest test, const Sums *a, const Sums *b)
 {
     if (a->count < 2 || b->count < 2)
@@ -19,31 +17,6 @@ TestStatistic t_statistic(StatTest test, const Sums *a, const Sums *b)
     return (TestStatistic){
         difference * difference / variance,
         1 / (share * share / (a->count - 1) + (1 - share) * (1 - share) / (b->count - 1))};
-}
-
-static int by_value_then_member(const void *first, const void *second)
-{
-    const IndexedValue *a = first;
-    const IndexedValue *b = second;
-    return a->value == b->value ? a->member - b->member : (a->value > b->value) * 2 - 1;
-}
-
-/* Most samples are tiny or nearly in order, and there insertion is many times as fast as qsort().
- */
-void indexed_sort(IndexedValue *values, size_t count)
-{
-    size_t moves = 0;
-    for (size_t i = 1; i < count; i++) {
-        IndexedValue next = values[i];
-        size_t place = i;
-        for (; place > 0 && values[place - 1].value > next.value; place--)
-            values[place] = values[place - 1];
-        values[place] = next;
-        if ((moves += i - place) > MOST_MOVES_A_MEMBER * count) {
-            qsort(values, count, sizeof *values, by_value_then_member);
-            return;
-        }
-    }
 }
 
 static double untied_share(double tied_cubes, double count)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "models/tiramola/states/ties.h"
+#include "models/tiramola/stats/sort.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -29,12 +30,24 @@ typedef struct {
     double count, origin, sum, squares;
 } Sums;
 
-static inline void sums_add(Sums *sums, double value)
+static inline Sums sums_of(double value)
 {
-    if (sums->count++ == 0)
-        sums->origin = value;
+    return (Sums){1, value};
+}
+
+/* To sums that have their origin. */
+static inline void sums_add_more(Sums *sums, double value)
+{
+    sums->count++;
     sums->sum += value - sums->origin;
     sums->squares += (value - sums->origin) * (value - sums->origin);
+}
+
+static inline void sums_add(Sums *sums, double value)
+{
+    if (sums->count == 0)
+        sums->origin = value;
+    sums_add_more(sums, value);
 }
 
 /* For whole numbers, exactly the total divided by the count. */
@@ -81,15 +94,6 @@ static inline bool t_may_reach(StatTest test, const Sums *a, const Sums *b, doub
     return difference * difference * (m - 1) * (n - 1) >
            to_beat * (spread_a * n * (n - 1) + spread_b * m * (m - 1));
 }
-
-/* A value of a pooled sample, and which member it came from. */
-typedef struct {
-    double value;
-    int member;
-} IndexedValue;
-
-/* Sorts by rising value. If the members come in order, ties keep it. */
-void indexed_sort(IndexedValue *values, size_t count);
 
 /* Gives each member its rank, shared among ties, less the mean rank. Returns the share of the
  * variance of U that the ties leave. */
