@@ -45,7 +45,7 @@ do for [i = 1:count] {
     across = (i - 1) % abreast
     top = 0.28 + (i - 1) / abreast * (tall + 0.3)
     eval panel(left + across * (wide + 0.15), top, wide, tall)
-    set label 1 shortened(name[i], wide) at graph 0.5, screen down(top - 0.12) center
+    set label 1 fitted(name[i], name_stem[i], wide) at graph 0.5, screen down(top - 0.12) center
     if (i == 1) {
         set colorbox user origin screen 1 - (right - 0.1) / width, screen down(top + tall) \
             size screen 0.13 / width, screen tall / height noborder
@@ -53,7 +53,7 @@ do for [i = 1:count] {
         unset colorbox
     }
     plot x_tick every x_every using 1:(1):xtic((i > count - abreast) ? x_tick[int($1)] : '') with dots lc rgb clear, \
-         y_tick every y_every using (1):1:ytic((across == 0) ? shortened(y_tick[int($1)], left - 0.44) : '') with dots lc rgb clear, \
+         y_tick every y_every using (1):1:ytic((across == 0) ? fitted(y_tick[int($1)], y_tick_stem[int($1)], left - 0.44) : '') with dots lc rgb clear, \
          $cells using 2:($1 == i ? $3 : NaN):(0.5):(0.5):4 with boxxyerror lc palette, \
          for [n = 1:numbered] $cells using 2:($1 == i ? $3 : NaN):(shown($4)) \
              :(is_light($4) ? 0x000000 : 0xFFFFFF) with labels tc rgb variable

@@ -35,7 +35,7 @@ do for [q = 1:queues] {
     eval (log_y ? log_axis('y', base, peak, tall / 0.3) : ticks_up_to(peak, larger(2, smaller(4, tall / 0.22))))
     top = key_height + 0.25 + (q - 1) / abreast * (tall + 0.33)
     eval panel(0.7 + (q - 1) % abreast * (wide + 0.7), top, wide, tall)
-    set label 1 shortened(queue[q], wide) at graph 0.01, screen down(top - 0.09) left
+    set label 1 fitted(queue[q], queue_stem[q], wide) at graph 0.01, screen down(top - 0.09) left
     set format x (q > queues - abreast ? '%.10g' : '')
     set xlabel (q > queues - abreast ? x_label_or(time_label) : '')
     plot $usage index q - 1 using 1:(larger(base, smaller($2 + $3, peak))) with fillsteps fs solid 1 lc rgb 0xF5D999, \

@@ -25,7 +25,7 @@ set yrange [rows + 0.7:0.3]
 caption = 'share of the variance of ' . metric . ' (%)'
 set xlabel x_label_or(strlen(caption) * character < wide + 0.5 ? caption : 'share of the variance (%)')
 at(c) = valid(c) ? larger(column(c), origin) : NaN
-plot $rows using (origin):1:ytic(shortened(label[int($1)], label_room)) with dots lc rgb clear, \
+plot $rows using (origin):1:ytic(fitted(label[int($1)], label_stem[int($1)], label_room)) with dots lc rgb clear, \
      for [c = 4:3:-1] $rows using (origin):1:(origin):(at(c)):($1 - 0.33):($1 + 0.33):(colour($2)) \
          with boxxyerror lc rgb variable fs solid (c == 4 ? 0.35 : 1) noborder, \
      $rows using (at(4)):1:(at(5)):(at(6)) with xerrorbars lc rgb 0x000000 lw 1.2 pt 0, \

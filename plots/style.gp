@@ -53,7 +53,7 @@ legend_columns = smaller(count, larger(1, int((width - 0.2) / legend_column)))
 legend_height = line * ((count + legend_columns - 1) / legend_columns) + 0.12
 legend_x(i) = 0.5 + legend_column * ((i - 1) % legend_columns - legend_columns / 2.) / width
 legend_y(i) = down(0.13 + line * ((i - 1) / legend_columns))
-legend_names = 'set for [i = 1:count] label 100 + i shortened(name[i], legend_column - 0.54) at screen legend_x(i) + 0.38 / width, screen legend_y(i) left'
+legend_names = 'set for [i = 1:count] label 100 + i fitted(name[i], name_stem[i], legend_column - 0.54) at screen legend_x(i) + 0.38 / width, screen legend_y(i) left'
 legend_lines = 'set for [i = 1:count] arrow 100 + i from screen legend_x(i), screen legend_y(i) rto screen 0.32 / width, screen 0 nohead ls i'
 legend_marks = 'set for [i = 1:count] label 200 + i "" at screen legend_x(i) + 0.16 / width, screen legend_y(i) point ls i'
 legend(lines, marks) = legend_names . (lines ? ';' . legend_lines : '') . (marks ? ';' . legend_marks : '')
@@ -112,3 +112,6 @@ set errorbars 0
 # A text cut in the middle to fit a length.
 shortened(text, length) = (fit = int(length / character), n = strlen(text), \
     n <= fit ? text : text[1:fit / 2] . '…' . text[n - (fit - 1) / 2 + 1:n])
+
+# The same, but by its stem if it has one, so that names which differ in the middle still do.
+fitted(text, stem, length) = shortened(stem ne '' && strlen(text) > length / character ? stem : text, length)

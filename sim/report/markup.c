@@ -65,37 +65,68 @@ static void add_heading(Text *out, const Column *column)
     text_free(&name);
 }
 
-void markup_table(Text *out, RowSource rows)
+/* What a page shows of a column. */
+typedef struct {
+    bool shown;
+    Tail tail;
+} ColumnView;
+
+static size_t rows_shown(RowSource rows)
 {
-    size_t width = columns_count(rows.columns),
-           count = rows.count < MARKUP_MOST_ROWS ? rows.count : MARKUP_MOST_ROWS;
-    bool *shown = NEW_ARRAY(bool, width);
-    Tail *tails = NEW_ARRAY(Tail, width);
-    for (size_t row = 0; row < count; row++) {
+    return rows.count < MARKUP_MOST_ROWS ? rows.count : MARKUP_MOST_ROWS;
+}
+
+/* By column. Free it. */
+static ColumnView *views_of(RowSource rows)
+{
+    size_t width = columns_count(rows.columns);
+    ColumnView *views = NEW_ARRAY(ColumnView, width);
+    for (size_t row = 0; row < rows_shown(rows); row++) {
         const Cell *cells = rows.cells(rows.context, row);
         for (size_t column = 0; column < width; column++) {
-            shown[column] |= cells[column].kind != CELL_EMPTY;
+            views[column].shown |= cells[column].kind != CELL_EMPTY;
             if (is_number(&cells[column]))
-                tail_measure(&tails[column],
+                tail_measure(&views[column].tail,
                              format_number(&cells[column], &rows.columns[column]).text);
         }
     }
-    text_add(out, "<table>\n<thead><tr>\n");
+    return views;
+}
+
+void markup_table(Text *out, RowSource rows)
+{
+    size_t width = columns_count(rows.columns), count = rows_shown(rows);
+    ColumnView *views = views_of(rows);
+    text_add(out, "<div class=\"scrolls\" tabindex=\"0\"><table>\n<thead><tr>\n");
     for (size_t column = 0; column < width; column++)
-        if (shown[column])
+        if (views[column].shown)
             add_heading(out, &rows.columns[column]);
     text_add(out, "</tr></thead>\n<tbody>\n");
     for (size_t row = 0; row < count; row++) {
         const Cell *cells = rows.cells(rows.context, row);
         text_add(out, "<tr>");
         for (size_t column = 0; column < width; column++)
-            if (shown[column])
-                add_cell(out, &cells[column], &rows.columns[column], &tails[column]);
+            if (views[column].shown)
+                add_cell(out, &cells[column], &rows.columns[column], &views[column].tail);
         text_add(out, "</tr>\n");
     }
-    text_add(out, "</tbody>\n</table>\n");
+    text_add(out, "</tbody>\n</table></div>\n");
     if (rows.count > count)
         text_printf(out, "<p class=\"aside\">The first %zu of %zu rows.</p>\n", count, rows.count);
-    free(tails);
-    free(shown);
+    free(views);
+}
+
+void markup_meanings(Text *out, RowSource rows)
+{
+    ColumnView *views = views_of(rows);
+    text_add(out, "<details class=\"aside\"><summary>What the columns mean</summary><dl>\n");
+    for (size_t i = 0; rows.columns[i].name; i++) {
+        const Column *column = &rows.columns[i];
+        if (!views[i].shown || !column->meaning)
+            continue;
+        markup_element(out, "dt", column->name);
+        markup_element(out, "dd", column->meaning);
+    }
+    text_add(out, "</dl></details>\n");
+    free(views);
 }

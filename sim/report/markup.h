@@ -14,3 +14,6 @@ void markup_element(Text *out, const char *tag, const char *text);
 /* An HTML table without its empty columns, and with numbers rounded for the eye. A long one is cut,
  * with a word on how many rows it has. */
 void markup_table(Text *out, RowSource rows);
+
+/* The meanings of the columns that such a table shows, folded away. */
+void markup_meanings(Text *out, RowSource rows);

@@ -4,11 +4,13 @@
 const Column yarn_summary_columns[] = {
     {"jobs_submitted", CELL_NUMBER, "jobs", "YARN jobs that were live during the evaluation."},
     {"jobs_succeeded", CELL_NUMBER, "jobs", "Those that ran to their end.", BETTER_HIGHER},
-    {"jobs_failed", CELL_NUMBER, "jobs", "Those that were rejected or failed.", BETTER_LOWER},
+    {"jobs_failed", CELL_NUMBER, "jobs", "Jobs that were rejected or failed.", BETTER_LOWER},
     {"jobs_unfinished", CELL_NUMBER, "jobs",
-     "Those still waiting, blocked or running when the run ended.", BETTER_LOWER},
+     "Jobs still waiting, blocked or running when the run ended.", BETTER_LOWER},
     {"job_wait_s", CELL_NUMBER, "s",
-     "The mean of wait_s over the accepted jobs. NULL if one would wait for ever.", BETTER_LOWER},
+     "The mean time from submission to start, over the accepted jobs. NULL if one would wait for "
+     "ever.",
+     BETTER_LOWER},
     {"job_p95_wait_s", CELL_NUMBER, "s", "The 95th percentile of the same.", BETTER_LOWER},
     {"job_turnaround_s", CELL_NUMBER, "s",
      "The mean time from submission to end, over the jobs that succeeded.", BETTER_LOWER},

@@ -111,8 +111,9 @@ static void the_page_gives_the_verdict_first_and_needs_no_other_file(void **stat
         assert_contains(at, order[i]);
         at = strstr(at, order[i]);
     }
-    assert_int_equal(occurrences(html, "<svg"), 9);
-    assert_int_equal(occurrences(html, "</svg>"), 9);
+    assert_int_equal(occurrences(html, "<figure class=\"wide\">\n<svg"), 9);
+    assert_int_equal(occurrences(html, "<figure class=\"narrow\">\n<svg"), 9);
+    assert_int_equal(occurrences(html, "</svg>"), 18);
     assert_int_equal(occurrences(html, "<b ") + occurrences(html, "<script"), 0);
     assert_int_equal(occurrences(html, "href="), occurrences(html, "href='#"));
 }
@@ -130,7 +131,7 @@ static void a_browser_finds_the_figures_and_no_markup_of_a_user(void **state)
     if (browser.status == 127)
         skip_because("Chromium is not installed");
     const char *dom = output_of(browser);
-    assert_int_equal(occurrences(dom, "</svg>\n\n<figcaption>"), 9);
+    assert_int_equal(occurrences(dom, "</svg>\n\n<figcaption>"), 18);
     assert_contains(dom, "<td class=\"text\">&lt;b id=\"mine\"&gt;]]&gt;&amp;#x1;</td>");
     assert_null(strstr(dom, "<b "));
 }

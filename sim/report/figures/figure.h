@@ -44,6 +44,7 @@ typedef struct {
     const char *script; /* its name in plots/ */
     FigureStyle style;
     Text data;
+    bool fitted_to_width; /* the data suit no other width than that of `style` */
     Text caption;
     Comparison comparison; /* what it shows, whose arena also serves the maker */
 } Figure;

@@ -1,5 +1,6 @@
 #include "sim/report/figures/gnuplot.h"
 
+#include <ctype.h>
 #include <math.h>
 
 static const char joined_quote[] = "'.\"\\047\".'";
@@ -80,16 +81,54 @@ void gnuplot_set_text(Text *script, const char *name, const char *text)
     text_add(script, "\n");
 }
 
+/* The bytes of `text` up to the end of the last word in which it differs from `other`. */
+static size_t differing_length(const char *text, const char *other)
+{
+    size_t end = strlen(text);
+    for (size_t its = strlen(other); end && its && text[end - 1] == other[its - 1]; its--)
+        end--;
+    while (text[end] && (isalnum((unsigned char)text[end]) || !utf8_starts_character(text[end])))
+        end++;
+    return end;
+}
+
+/* Against the other text that begins most like it. Empty if the two already differ near an end. */
+static void add_stem(Text *stem, const char *text, const char *const *texts, size_t count)
+{
+    enum { NEAR_AN_END = 6 };
+    const char *likest = NULL;
+    size_t most = NEAR_AN_END;
+    for (size_t i = 0; i < count; i++) {
+        size_t same = 0;
+        while (text[same] && text[same] == texts[i][same])
+            same++;
+        if (same > most && text[same] != texts[i][same]) {
+            most = same;
+            likest = texts[i];
+        }
+    }
+    size_t length = likest ? differing_length(text, likest) : 0;
+    if (likest && length + NEAR_AN_END < strlen(text))
+        text_printf(stem, "%.*s…", (int)length, text);
+}
+
 void gnuplot_set_texts(Text *script, const char *name, const char *const *texts, size_t count)
 {
     size_t widest = 0;
-    text_printf(script, "array %s[%zu]\n", name, count);
+    Text stem = {0};
+    text_printf(script, "array %s[%zu]; array %s_stem[%zu]\n", name, count, name, count);
     for (size_t i = 0; i < count; i++) {
+        text_clear(&stem);
+        add_stem(&stem, texts[i], texts, count);
+        bool cut = stem.length && utf8_characters(texts[i]) > GNUPLOT_MOST_CHARACTERS;
         text_printf(script, "%s[%zu] = ", name, i + 1);
-        size_t width = gnuplot_quote(script, texts[i], GNUPLOT_MOST_CHARACTERS);
+        size_t width = gnuplot_quote(script, cut ? stem.bytes : texts[i], GNUPLOT_MOST_CHARACTERS);
         widest = width > widest ? width : widest;
+        text_printf(script, "; %s_stem[%zu] = ", name, i + 1);
+        gnuplot_quote(script, text_string(&stem), GNUPLOT_MOST_CHARACTERS);
         text_add(script, "\n");
     }
+    text_free(&stem);
     text_printf(script, "%s_width = %zu\n", name, widest);
 }
 

@@ -20,7 +20,9 @@ void gnuplot_quote_path(Text *script, const char *path);
 void gnuplot_set_number(Text *script, const char *name, double number);
 void gnuplot_set_text(Text *script, const char *name, const char *text);
 
-/* The array NAME, counted from 1, and NAME_width, the characters in its longest text. */
+/* The array NAME, counted from 1, and NAME_width, the characters in its longest text. Where texts
+ * differ only in the middle, which shortening would cut out, the array NAME_stem has each without
+ * the ending that they share. */
 void gnuplot_set_texts(Text *script, const char *name, const char *const *texts, size_t count);
 
 /* The array NAME, for texts that have a whole line. It ends in an empty one, so it may have no

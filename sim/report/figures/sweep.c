@@ -100,6 +100,7 @@ static bool write_lines(Comparison *comparison, KeySet key, Figure *figure, Erro
                          figure_is_logarithmic(figure, LOG_X, false, x.axis.logarithmic);
     /* A logarithmic axis has few round ticks, so it names the values themselves if they fit. */
     bool ticked = x.axis.logarithmic && (double)x.places <= 1.45 * figure_layout_width(figure);
+    figure->fitted_to_width = ticked;
     write_scale(figure, "x", &x, !ticked);
     gnuplot_set_number(data, "ticked", ticked);
     text_printf(data, "numeric = %d\nlogarithmic = %d\nexpects = %d\n", x.axis.amounts != NULL,

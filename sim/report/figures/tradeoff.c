@@ -301,17 +301,20 @@ static void write_marks(const Chart *chart, Figure *figure)
     write_blocks(chart, 0, data);
     text_add(data, "$front << END\n");
     double fewest = INFINITY;
+    size_t on_front = 0;
     for (const Mark *mark = chart->marks.items; mark < chart->marks.items + count; mark++) {
         if (mark->violation < fewest)
             GNUPLOT_ROW(data, mark->cost, mark->violation);
+        on_front += mark->violation < fewest;
         fewest = fmin(fewest, mark->violation);
     }
     text_add(data, "END\n");
-    text_printf(&figure->caption,
-                "SLO violations against %s; lower %s is better. The grey line is the Pareto front: "
-                "what nothing else beats on both.",
+    text_printf(&figure->caption, "SLO violations against %s; lower %s is better.",
                 chart->scores->metrics[chart->metric]->name,
                 more_is_better(chart) ? "right" : "left");
+    if (on_front > 1)
+        text_add(&figure->caption,
+                 " The grey line is the Pareto front: what nothing else beats on both.");
     if (chart->scores->point_count > 1)
         text_add(&figure->caption, " Each policy's line is the front of its own points.");
     if (stride > 1)
@@ -346,6 +349,7 @@ bool figure_tradeoff(const FigureRequest *request, Figure *figure, Error *error)
     if (!chart.marks.count)
         return fail(error, "no run has both %s and slo_violation", metric);
     figure->script = "tradeoff.gp";
+    figure->fitted_to_width = true;
     figure_set_metric(figure, scores->metrics[chart.metric]);
     find_fronts(&chart);
     set_x(&chart, figure);

@@ -35,9 +35,13 @@ static void add_comparison(Page *page, const char *heading, Comparison *comparis
 {
     markup_element(page->html, "h2", heading);
     markup_element(page->html, "p", summary_title(comparison));
-    markup_table(page->html, summary_rows(comparison, true));
+    if (comparison->scores.point_count > 1)
+        markup_element(page->html, "p", "A point is one combination of the swept values.");
+    RowSource rows = summary_rows(comparison, true);
+    markup_table(page->html, rows);
     if (*summary_legend(comparison))
         markup_element(page->html, "p class=\"aside\"", summary_legend(comparison));
+    markup_meanings(page->html, rows);
 }
 
 static void add_tables(Page *page)
@@ -50,6 +54,7 @@ static void add_tables(Page *page)
     markup_element(page->html, "h2", "Expectations");
     Table table = check_report_table(&page->findings, true);
     markup_table(page->html, format_table_rows(&table));
+    markup_meanings(page->html, format_table_rows(&table));
     table_free(&table);
 }
 
@@ -77,21 +82,43 @@ static void add_svg(Text *html, const char *svg, int number)
     }
 }
 
+static bool add_drawing(Page *page, const Figure *figure, const char *screen, Error *error)
+{
+    Text *html = page->html, *svg = text_in_arena(&page->arena);
+    if (!figure_draw(figure, "svg", svg, error))
+        return false;
+    text_printf(html, "<figure class=\"%s\">\n", screen);
+    add_svg(html, text_string(svg), page->drawing_count++);
+    markup_element(html, "figcaption", text_string(&figure->caption));
+    text_add(html, "</figure>\n");
+    return true;
+}
+
+/* Text that shrinks with a figure cannot be read on a phone, so each is drawn again at that width,
+ * and the style sheet shows one of the two. */
+static bool add_phone_drawing(Page *page, FigureMaker *make, const FigureRequest *request,
+                              Figure *figure, Error *error)
+{
+    figure->style.width = 3.5;
+    if (figure->fitted_to_width) {
+        figure_free(figure);
+        if (!make(request, figure, error))
+            return false;
+    }
+    return add_drawing(page, figure, "narrow", error);
+}
+
 /* A kind of figure that has nothing to show for this study is passed over. */
 static void add_figure(Page *page, FigureMaker *make, const FigureRequest *request)
 {
-    Text *html = page->html, *svg = text_in_arena(&page->arena);
     Figure figure = {0};
     Error error;
     bool made = !page->cannot_draw && make(request, &figure, &error);
-    if (made && page->figure_count++ == 0)
-        markup_element(html, "h2", "Figures");
-    if (made && figure_draw(&figure, "svg", svg, &error)) {
+    if (made && page->drawing_count == 0)
+        markup_element(page->html, "h2", "Figures");
+    if (made && add_drawing(page, &figure, "wide", &error) &&
+        add_phone_drawing(page, make, request, &figure, &error)) {
         fonts_check(&page->fonts, &figure);
-        text_add(html, "<figure>\n");
-        add_svg(html, text_string(svg), page->figure_count);
-        markup_element(html, "figcaption", text_string(&figure.caption));
-        text_add(html, "</figure>\n");
     } else if (made) {
         page->cannot_draw = true;
         page_printf(page, "p class=\"note\"", "Figures are left out: %s", error.message);
@@ -111,7 +138,8 @@ static void add_figures(Page *page)
     if (fits)
         add_figure(page, figure_compare, &usual);
 
-    add_figure(page, figure_sensitivity, &usual);
+    if (page->swept.count > 1) /* a lone key causes all of the variance */
+        add_figure(page, figure_sensitivity, &usual);
     if (page->swept.count <= 2)
         add_figure(page, figure_sweep, &usual);
     request = usual;
@@ -137,7 +165,9 @@ static void add_count(Text *html, long long count, const char *noun)
 /* Nothing for runs that have no cluster, or that did not record it. */
 static void add_fidelity(Page *page)
 {
-    static const char *const words[] = {"", ", in fluid fidelity", ", in request fidelity",
+    static const char *const words[] = {"",
+                                        ", in fluid fidelity (the queueing is solved by formula)",
+                                        ", in request fidelity (every request is simulated)",
                                         ", some in fluid and some in request fidelity"};
     int64_t kinds = database_integer(
         store_database(page->results.store),
@@ -165,9 +195,10 @@ static void add_head(Page *page)
     }
     add_count(html, runs, "run");
     add_fidelity(page);
-    text_add(html, ", begun ");
-    markup_add(html, revision->created);
-    text_add(html, "</p>\n");
+    text_add(html, ", begun on ");
+    markup_add(html, arena_printf(&page->arena, "%.*s", (int)strcspn(revision->created, "T"),
+                                  revision->created));
+    text_add(html, ".</p>\n");
 }
 
 bool page_write(OpenRevision results, const CompareOptions *options, const Warnings *warnings,

@@ -17,7 +17,7 @@ typedef struct {
     Words swept;        /* the keys that change among the points */
     Findings findings;  /* on the study's expectations */
     Fonts fonts;
-    int figure_count;
+    int drawing_count;
     bool cannot_draw; /* gnuplot is missing, or failed */
     Arena arena;
 } Page;

@@ -76,7 +76,11 @@ static void add_yarn(Page *page, RecordedRuns *recorded)
     const char *words =
         arena_printf(&recorded->scores.arena, "For %s in %s.", run->policy, recorded->place);
     add_query(
-        page, "Queues", words,
+        page, "Queues",
+        arena_printf(
+            &page->arena,
+            "%s Memory is in MiB, and what is pending has been asked for and not yet granted.",
+            words),
         database_prepare(database,
                          "SELECT subcluster, queue, label, max(guaranteed_mb) AS "
                          "guaranteed_mb, max(max_mb) AS max_mb, max(used_mb) AS peak_used_mb, "
@@ -154,6 +158,22 @@ static bool runs_code(const Revision *revision)
     return false;
 }
 
+/* The study of a tuned revision is in no file, so the reader saves it beside the one it came from.
+ */
+static const char *study_file(Page *page)
+{
+    static const char mark[] = " (tuned)";
+    const char *file = page->results.revision->source.file;
+    size_t length = strlen(file);
+    if (length <= strlen(mark) || !same_text(file + length - strlen(mark), mark))
+        return file;
+    const char *dot = strrchr(file, '.');
+    length = dot && !strchr(dot, '/') ? (size_t)(dot - file) : length - strlen(mark);
+    file = arena_printf(&page->arena, "%.*s.tuned.yaml", (int)length, file);
+    page_printf(page, "p", "Save the study below, which has the chosen settings, as %s.", file);
+    return file;
+}
+
 void page_add_source(Page *page)
 {
     const Revision *revision = page->results.revision;
@@ -161,20 +181,23 @@ void page_add_source(Page *page)
     Text *command = text_in_arena(&page->arena);
     markup_element(page->html, "h2", "To repeat it");
     text_add(command, "tirasim run");
-    add_shell_word(command, revision->source.file);
+    add_shell_word(command, study_file(page));
     for (size_t i = 0; i < revision->source.set_count; i++) {
         text_add(command, " --set");
         add_shell_word(command, revision->source.sets[i]);
     }
     text_add(command, runs_code(revision) ? " --allow-code" : "");
-    markup_element(page->html, "pre", text_string(command));
+    markup_element(page->html, "pre class=\"command\"", text_string(command));
     page_printf(page, "p",
-                "Seed %llu, %d replication%s. Tirasim %s, sources %s; %s; %s; %s; on %s. "
-                "'tirasim replay' repeats any run from the database alone.",
+                "Seed %llu, %d replication%s, Tirasim %s. 'tirasim replay' repeats any run from "
+                "the database alone.",
                 (unsigned long long)revision->seed, revision->replications,
-                revision->replications == 1 ? "" : "s", build->version, build->sources,
-                build->compiler, build->libraries, build->libm, build->cpu);
+                revision->replications == 1 ? "" : "s", build->version);
     add_listing(page, "The study", revision->text, true);
+    add_listing(page, "The build",
+                arena_printf(&page->arena, "sources %s\n%s\n%s\n%s\non %s", build->sources,
+                             build->compiler, build->libraries, build->libm, build->cpu),
+                false);
     add_query(page, NULL, "Its inputs, which the database keeps:",
               database_prepare(store_database(page->results.store),
                                "SELECT name AS input, digest AS hash FROM stored_inputs "

@@ -14,7 +14,8 @@ static void add_mean(Text *words, const Comparison *comparison, const Standing *
     Rounding rounding = summary_mean_rounding(comparison, standing);
     text_add(words, rounded(standing->mean, rounding).text);
     if (!rounding.trimmed)
-        text_printf(words, " ± %s", rounded(standing->margin, rounding_of_margin(rounding)).text);
+        text_printf(words, "\u00A0±\u00A0%s",
+                    rounded(standing->margin, rounding_of_margin(rounding)).text);
 }
 
 static void add_companions(Text *words, const Comparison *comparison, const Runs *runs)
