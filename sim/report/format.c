@@ -59,6 +59,11 @@ static void add_latex(Text *out, const char *text)
     static const char *const names[] = {"backslash", "asciitilde", "asciicircum", "less",
                                         "greater",   "bar",        "asciigrave",  "quotesingle"};
     for (const char *at = text; *at; at++) {
+        if (starts_with(at, "±")) { /* which plain LaTeX would take from a bitmap font */
+            text_add(out, "$\\pm$");
+            at += strlen("±") - 1;
+            continue;
+        }
         if (strchr(named, *at))
             text_printf(out, "\\text%s{}", names[strchr(named, *at) - named]);
         else if (strchr("#$%&_{}", *at))
@@ -115,8 +120,13 @@ static const Style styles[] = {
 
 NumberText format_number(const Cell *cell, const Column *column)
 {
-    if (cell->kind == CELL_INTEGER)
+    if (cell->kind == CELL_INTEGER && cell->integer == (int32_t)cell->integer)
         return rounded((double)cell->integer, (Rounding){0});
+    if (cell->kind == CELL_INTEGER) {
+        NumberText whole;
+        snprintf(whole.text, sizeof whole.text, "%lld", (long long)cell->integer);
+        return whole;
+    }
     return rounded(cell->number, cell->rounding.chosen
                                      ? cell->rounding
                                      : rounding_by_margin(column->unit, cell->number, NAN));
