@@ -39,7 +39,8 @@ typedef struct {
 static Rounding rounding_of_given(const char *unit, double value, Rounding mean)
 {
     Rounding own = rounding_of_setting(unit, value);
-    own.decimals = own.decimals > mean.decimals ? own.decimals : mean.decimals;
+    if (own.decimals < mean.decimals)
+        own.decimals = mean.decimals;
     return own;
 }
 

@@ -38,8 +38,8 @@ static void warn_of_choice(const PolicySearch *search, const Candidate *choice, 
     if (choice->over_budget)
         text_printf(words,
                     " No setting that was tried keeps the budget. This is the nearest, and missed "
-                    "the objective %.3g%% of the time.",
-                    100 * choice->violation);
+                    "the objective %s of the time.",
+                    share_text(choice->violation).text);
     else if (!search->search.choice_is_safe)
         text_add(words, " No setting that was tried keeps the budget with a margin for luck. This "
                         "is the nearest; more runs or more stretches would tell.");

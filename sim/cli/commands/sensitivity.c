@@ -18,7 +18,7 @@ static const Column columns[] = {
 static Rounding rounding_of_share(double share, double margin)
 {
     Rounding rounding = rounding_by_margin("share", share, margin);
-    rounding.decimals = rounding.decimals > 0;
+    rounding.decimals = (int16_t)(rounding.decimals > 0);
     return rounding;
 }
 
