@@ -25,7 +25,15 @@ typedef struct {
     double step;              /* for the slopes */
     bool noisy; /* the residuals come from a simulation, so slopes are taken from either side */
     double least_gain; /* the share of the cost that a step must save to count */
+    int threads;       /* so many may call find_residuals() at once; 0 counts as 1 */
 } LeastSquares;
+
+typedef struct {
+    double at[MOST_UNKNOWNS];
+} Unknowns;
+
+/* Returns a row of residuals for each of the points. Free it. */
+double *least_squares_evaluate(const LeastSquares *squares, const Unknowns *points, size_t count);
 
 /* Moves `at` to a minimum, and returns the sum of the squares there. Each free unknown gets the
  * standard error that it would have if the residuals had a variance of 1. */

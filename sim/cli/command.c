@@ -1,6 +1,7 @@
 #include "sim/cli/command.h"
 
 #include "base/build.h"
+#include "base/parallel.h"
 #include "base/yaml.h"
 #include "sim/cli/warning_log.h"
 
@@ -148,6 +149,13 @@ bool call_read_option(Call *call, const Setting *setting, void *field)
     bool ok = setting_read(&call->reader, setting, node_scalar(arena, value, origin), field);
     reader_take_identity(&call->reader); /* an option is no part of a run's key */
     return ok;
+}
+
+bool call_read_jobs(Call *call, int usual, int *threads)
+{
+    static const Setting jobs = {"jobs", &setting_integer, BETWEEN(1, PARALLEL_MOST_THREADS)};
+    *threads = usual;
+    return call_read_option(call, &jobs, threads);
 }
 
 bool is_study_name(const char *path)

@@ -76,6 +76,9 @@ Words call_words(Call *call, const char *name);
 /* Reads an option, if it was given, as the setting of the same name declares. */
 bool call_read_option(Call *call, const Setting *setting, void *field);
 
+/* The number of threads: that of `--jobs`, or else `usual`. */
+bool call_read_jobs(Call *call, int usual, int *threads);
+
 /* Whether a file is named as a study is, for a message that guesses what the user meant. */
 bool is_study_name(const char *path);
 

@@ -24,11 +24,9 @@ static bool read_options(Call *call, BatchOptions *options)
 {
     static const SettingType setting_shard = {"shard", sizeof(Shard), read_shard};
     static const Setting shard = {"shard", &setting_shard};
-    static const Setting jobs = {"jobs", &setting_integer, BETWEEN(1, PARALLEL_MOST_THREADS)};
     options->shard = (Shard){0, 1};
-    options->threads = options->remote ? 1 : processor_count();
     return call_read_option(call, &shard, &options->shard) &&
-           call_read_option(call, &jobs, &options->threads);
+           call_read_jobs(call, options->remote ? 1 : processor_count(), &options->threads);
 }
 
 static const char *database_path(Call *call, Shard shard)

@@ -89,6 +89,13 @@ static void it_adds_only_the_mechanisms_that_the_runs_show(void **state)
     assert_contains(read_file("fit.svg"), "replayed");
 }
 
+static void the_fit_is_the_same_on_any_number_of_threads(void **state)
+{
+    const char *runs = closed_loop_run("time_s", "time_s");
+    assert_string_equal(output_of(replay_to(runs, "-j", "1", "--format", "json")),
+                        output_of(replay_to(runs, "-j", "5", "--format", "json")));
+}
+
 static void times_may_be_written_in_any_form(void **state)
 {
     output_of(replay_to(closed_loop_run("time_s", "time_s")));
@@ -146,6 +153,7 @@ static void bad_series_are_refused_with_their_cause(void **state)
 
 RUN_TESTS(TEST(it_recovers_a_service_that_restarts),
           TEST(it_adds_only_the_mechanisms_that_the_runs_show),
+          TEST(the_fit_is_the_same_on_any_number_of_threads),
           TEST(times_may_be_written_in_any_form),
           TEST(it_recovers_a_service_with_users_from_a_file),
           TEST(bad_series_are_refused_with_their_cause))

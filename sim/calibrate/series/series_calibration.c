@@ -42,7 +42,7 @@ static bool check_sizes(const Recording *recording, int masters, Error *error)
     return true;
 }
 
-bool calibrate_series(const Recording *recording, const Node *given, Reader *reader,
+bool calibrate_series(const Recording *recording, const Node *given, int threads, Reader *reader,
                       SeriesCalibration *calibration)
 {
     SizeRange sizes = fitted_sizes(recording);
@@ -56,7 +56,7 @@ bool calibrate_series(const Recording *recording, const Node *given, Reader *rea
     if (!block || !check_clients(recording, block, reader))
         return false;
     block = delays_add(recording, block, reader->arena);
-    calibration->fit = series_fit(recording, block, reader);
+    calibration->fit = series_fit(recording, block, threads, reader);
 
     const ClusterSettings *settings = NULL;
     Reader quiet = {reader->arena, reader->inputs, reader->error};

@@ -16,7 +16,7 @@ typedef struct {
 } SeriesCalibration;
 
 /* `given` holds keys of a cluster block, which the fit leaves alone, and may be NULL. */
-bool calibrate_series(const Recording *recording, const Node *given, Reader *reader,
+bool calibrate_series(const Recording *recording, const Node *given, int threads, Reader *reader,
                       SeriesCalibration *calibration);
 
 /* Fills an empty table with the errors, on the rows fitted and on any that were held out. */

@@ -62,7 +62,7 @@ typedef struct {
     WindowSpans runs;        /* whole */
     double guess[KEY_COUNT]; /* on the solver's scales; NAN if the runs cannot show that key */
     double floor_share;      /* of a run's mean; see residual() */
-    Replayed *replayed;
+    int threads;
 } Task;
 
 typedef struct {
@@ -102,10 +102,10 @@ static double residual(Gauge gauge, double replayed, double measured, double flo
     return isnan(error) ? 0 : copysign(sqrt(2 * (hypot(1, error / noise[gauge]) - 1)), error);
 }
 
-static double *add_residuals(const Task *task, const WindowSpan *span, const WindowSpan *run,
-                             double weight, double *residuals)
+static double *add_residuals(const Task *task, const Replayed *replayed, const WindowSpan *span,
+                             const WindowSpan *run, double weight, double *residuals)
 {
-    Replayed means = span_replayed(task->recording, span, task->replayed);
+    Replayed means = span_replayed(task->recording, span, replayed);
     for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
         *residuals++ = weight * residual(gauge, means.gauges[gauge], span->measured[gauge],
                                          task->floor_share * run->measured[gauge]);
@@ -119,12 +119,11 @@ static void find_residuals(void *context, const double *at, double *residuals)
     Arena arena = {0};
     Error error;
     Reader reader = {.arena = &arena, .inputs = task->reader->inputs, .error = &error};
-    bool possible =
-        replay_runs(task->recording, block_at(attempt, at, &arena), true, &reader, task->replayed);
-    arena_free(&arena);
-    if (!possible) {
+    Replayed *replayed = ARENA_ARRAY(&arena, Replayed, task->recording->windows.count);
+    if (!replay_runs(task->recording, block_at(attempt, at, &arena), true, &reader, replayed)) {
         for (size_t i = 0; i < attempt->squares.residual_count; i++)
             residuals[i] = 100;
+        arena_free(&arena);
         return;
     }
 
@@ -133,11 +132,13 @@ static void find_residuals(void *context, const double *at, double *residuals)
          run++) {
         const WindowSpan *first = span;
         for (; span < end && span->first < run->first + run->count; span++)
-            residuals = add_residuals(task, span, run, 1, residuals);
-        residuals = add_residuals(task, run, run, sqrt((double)(span - first)), residuals);
+            residuals = add_residuals(task, replayed, span, run, 1, residuals);
+        residuals =
+            add_residuals(task, replayed, run, run, sqrt((double)(span - first)), residuals);
     }
     for (Key key = 0; key < KEY_COUNT; key++)
         *residuals++ = attempt->squares.free[key] ? PRIOR_WEIGHT * (at[key] - task->guess[key]) : 0;
+    arena_free(&arena);
 }
 
 /* A key that ends beyond a bound is put on it, from where the next attempt can move it back. */
@@ -269,18 +270,23 @@ static void scan(Attempt *attempt, Key key)
 {
     if (!attempt->squares.free[key])
         return;
-    double *residuals = NEW_ARRAY(double, attempt->squares.residual_count);
-    double least = INFINITY, at[KEY_COUNT];
-    memcpy(at, attempt->at, sizeof at);
-    for (int step = -10; step <= 3; step++) {
-        at[key] = attempt->task->guess[key] + 0.25 * step;
-        find_residuals(attempt, at, residuals);
+    enum { BELOW = 10, COUNT = 14 };
+    Unknowns points[COUNT] = {0};
+    for (int i = 0; i < COUNT; i++) {
+        memcpy(points[i].at, attempt->at, sizeof attempt->at);
+        points[i].at[key] = attempt->task->guess[key] + 0.25 * (i - BELOW);
+    }
+    attempt->squares.context = attempt;
+    double *residuals = least_squares_evaluate(&attempt->squares, points, COUNT);
+    double least = INFINITY;
+    size_t length = attempt->squares.residual_count;
+    for (size_t i = 0; i < COUNT; i++) {
         double cost = 0;
-        for (size_t i = 0; i < attempt->squares.residual_count; i++)
-            cost += residuals[i] * residuals[i];
+        for (size_t row = i * length; row < (i + 1) * length; row++)
+            cost += residuals[row] * residuals[row];
         if (cost < least) {
             least = cost;
-            attempt->at[key] = at[key];
+            attempt->at[key] = points[i].at[key];
         }
     }
     free(residuals);
@@ -306,7 +312,7 @@ static Attempt first_attempt(const Task *task)
     Attempt attempt = {task,
                        {find_residuals, NULL,
                         GAUGE_COUNT * (task->spans.count + task->runs.count) + KEY_COUNT, KEY_COUNT,
-                        .step = 0.04, .noisy = true, .least_gain = 2e-3}};
+                        .step = 0.04, .noisy = true, .least_gain = 2e-3, .threads = task->threads}};
     memcpy(attempt.at, task->guess, sizeof attempt.at);
     for (Key key = 0; key < KEY_OPTIONAL; key++)
         free_group(&attempt, key);
@@ -381,7 +387,7 @@ static WindowSpans fitted_spans(const Recording *recording, size_t length)
     return spans;
 }
 
-SeriesFit series_fit(const Recording *recording, const Node *block, Reader *reader)
+SeriesFit series_fit(const Recording *recording, const Node *block, int threads, Reader *reader)
 {
     Task task = {recording,
                  block,
@@ -389,7 +395,7 @@ SeriesFit series_fit(const Recording *recording, const Node *block, Reader *read
                  fitted_spans(recording, spans_usual_length(recording)),
                  fitted_spans(recording, SIZE_MAX),
                  .floor_share = 0.1,
-                 .replayed = NEW_ARRAY(Replayed, recording->windows.count)};
+                 .threads = threads};
     guess(&task);
     Attempt best = first_attempt(&task);
     try_mechanisms(&best);
@@ -397,6 +403,5 @@ SeriesFit series_fit(const Recording *recording, const Node *block, Reader *read
     SeriesFit fit = {block_at(&best, best.at, reader->arena), guessed_keys(&best, reader->arena)};
     array_free(&task.spans);
     array_free(&task.runs);
-    free(task.replayed);
     return fit;
 }

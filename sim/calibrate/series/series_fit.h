@@ -9,5 +9,5 @@ typedef struct {
 } SeriesFit;
 
 /* `block` holds keys of a cluster, which the fit leaves alone. If they are faulty, so is the
- * result, which lives in the reader's arena. */
-SeriesFit series_fit(const Recording *recording, const Node *block, Reader *reader);
+ * result, which lives in the reader's arena and is the same on any number of threads. */
+SeriesFit series_fit(const Recording *recording, const Node *block, int threads, Reader *reader);

@@ -1,3 +1,4 @@
+#include "base/parallel.h"
 #include "sim/calibrate/calibration.h"
 #include "sim/cli/command.h"
 #include "sim/cli/commands/calibrate_figure.h"
@@ -179,7 +180,9 @@ static bool fit_steady_state(Call *call, const Data *data, const Node *given, Re
 static bool fit_replay(Call *call, const Data *data, const Node *given, Result *result)
 {
     SeriesCalibration calibration;
-    if (!calibrate_series(&data->recording, given, &call->reader, &calibration))
+    int threads = 0;
+    if (!call_read_jobs(call, processor_count(), &threads) ||
+        !calibrate_series(&data->recording, given, threads, &call->reader, &calibration))
         return false;
     series_calibration_write_profile(&calibration, &result->profile);
     series_calibration_errors(&calibration, &result->errors);
@@ -281,6 +284,7 @@ static const Option options[] = {
      "the column of vms, latency and so on: a heading, a number, or none"},
     {"latency-unit", 0, "UNIT", "s, ms, us or ns; by default what the heading says, or else ms"},
     {"decimal", 0, "MARK", "point or comma, where the numbers leave it open"},
+    {"jobs", 'j', "N", "for --replay: threads; by default one for each processor"},
     FORMAT_OPTION,
     {0},
 };
