@@ -4,7 +4,7 @@
 
 static void plan(EventClients *clients)
 {
-    double free_s = pending_soonest(&clients->idle);
+    double free_s = calendar_soonest_s(&clients->idle);
     if (clients->kind == CLIENTS_USERS)
         clients->next_s = free_s;
     else
@@ -22,20 +22,21 @@ void clients_start(EventClients *clients, const ClusterModel *model, Seed seed)
     if (settings->users) {
         clients->kind = CLIENTS_USERS;
         clients->think_s = settings->think.mean_s;
+        clients->idle.horizon_s = clients->base_latency_s + clients->think_s;
         clients->next_think = VARIATE_BATCH;
         if (clients->think_s > 0)
             clients->think_stream = variates_of(&settings->think, seed_named(seed, "think"));
     } else if (settings->threads) {
         clients->kind = CLIENTS_THREADS;
         for (int i = 0; i < settings->threads; i++)
-            pending_push(&clients->idle, (Pending){0});
+            calendar_push(&clients->idle, 0);
     }
 }
 
 void clients_free(EventClients *clients)
 {
     free(clients->unsent.queue.items);
-    array_free(&clients->idle);
+    calendar_free(&clients->idle);
 }
 
 static void set_rate(EventClients *clients, double rate, double now_s)
@@ -53,7 +54,7 @@ static void set_users(EventClients *clients, double users, double now_s)
 {
     clients->wanted_users = (int)round(users);
     for (; clients->users < clients->wanted_users; clients->users++)
-        pending_push(&clients->idle, (Pending){now_s});
+        calendar_push(&clients->idle, now_s);
 }
 
 void clients_set_demand(EventClients *clients, Demand demand, double now_s)
@@ -83,7 +84,7 @@ bool clients_adopt(EventClients *clients, Request request, double now_s)
     if (clients->kind == CLIENTS_OPEN)
         return true;
     if (clients->idle.count) {
-        pending_pop(&clients->idle);
+        calendar_pop(&clients->idle);
         return true;
     }
     line_advance(&clients->unsent, now_s);
@@ -98,9 +99,9 @@ static Request thread_acts(EventClients *clients, double now_s)
     line_advance(&clients->unsent, now_s);
     if (clients->arrival_s <= now_s)
         request_queue_push(&clients->unsent.queue, clients_take_arrival(clients));
-    if (!clients->unsent.queue.count || pending_soonest(&clients->idle) > now_s)
+    if (!clients->unsent.queue.count || calendar_soonest_s(&clients->idle) > now_s)
         return (Request){.size = NO_REQUEST};
-    pending_pop(&clients->idle);
+    calendar_pop(&clients->idle);
     Request request = request_queue_pop(&clients->unsent.queue);
     request.since_s = now_s;
     return request;
@@ -108,7 +109,7 @@ static Request thread_acts(EventClients *clients, double now_s)
 
 static Request user_acts(EventClients *clients, double now_s)
 {
-    pending_pop(&clients->idle);
+    calendar_pop(&clients->idle);
     if (clients->users <= clients->wanted_users)
         return clients_draw(clients, now_s);
     clients->users--;
@@ -137,6 +138,6 @@ static double draw_think_s(EventClients *clients)
 void closed_loop_answer(EventClients *clients, double now_s)
 {
     double free_s = now_s + clients->base_latency_s + draw_think_s(clients);
-    pending_push(&clients->idle, (Pending){free_s});
+    calendar_push(&clients->idle, free_s);
     plan(clients);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/cluster/solver/draws.h"
-#include "sim/cluster/solver/event/queues.h"
+#include "sim/cluster/solver/event/calendar.h"
 
 /* As a request's size. */
 #define NO_REQUEST (-1.0F)
@@ -20,7 +20,7 @@ typedef struct {
     double gaps;      /* from then until the next arrival, at a rate of 1 */
     double arrival_s; /* infinite while the rate is 0 */
 
-    PendingHeap idle; /* when each thread or user without a request can send one */
+    Calendar idle; /* when each thread or user without a request can send one */
     double base_latency_s, think_s;
     int users, wanted_users;
     int next_think;
