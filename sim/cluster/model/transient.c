@@ -181,11 +181,16 @@ static double wait_unit_s(const TransientModel *model, const Transient *state, d
                                      node_count(model, state)});
 }
 
+static SteadyKey key_of(const Transient *state, Demand demand, bool joining)
+{
+    return (SteadyKey){(int16_t)state->vms, (int16_t)state->cold_vms,
+                       (int16_t)(demand.read_fraction * TRANSIENT_MIX_STEPS + 0.5),
+                       (int8_t)state->warm_step, (int8_t)joining};
+}
+
 static Steady steady_of(TransientModel *model, const Transient *state, Demand demand, bool joining)
 {
-    SteadyKey key = {(int16_t)state->vms, (int16_t)state->cold_vms,
-                     (int16_t)(demand.read_fraction * TRANSIENT_MIX_STEPS + 0.5),
-                     (int8_t)state->warm_step, (int8_t)joining};
+    SteadyKey key = key_of(state, demand, joining);
     double place = greater(NO_LOAD, log(demand.rate) * TRANSIENT_RATE_STEPS);
     int below = NO_LOAD + (int)(place - NO_LOAD);
     /* The share of the way in rate, not in its logarithm, so that all is served where all was. */
@@ -412,7 +417,7 @@ Transient transient_settled(TransientModel *model, int vms, Demand demand)
 double transient_capacity(TransientModel *model, int vms, Demand demand)
 {
     return vms > model->settings->masters
-               ? steady_of(model, &(Transient){vms}, demand, false).capacity
+               ? recall(model, key_of(&(Transient){vms}, demand, false), ENDLESS_LOAD).served_rate
                : 0;
 }
 

@@ -58,6 +58,7 @@ typedef struct {
     RunRequest request; /* records nothing */
     const World *met;   /* with this replication's load */
     PlanCache *cache;
+    ValueTable table; /* for the plans that the cache lacks */
 
     SizePlan best;
     PlannedSize best_fixed; /* the storage of `best`, if that has one size */
@@ -103,7 +104,8 @@ static Trial try_sizes(Trials *trials, SizePlan sizes)
 
 static Trial try_plan(Trials *trials, PlanTerms terms)
 {
-    ClusterPlan made = plan_cache_get(trials->cache, trials->met, terms, trials->request.cancel);
+    ClusterPlan made =
+        plan_cache_get(trials->cache, trials->met, terms, &trials->table, trials->request.cancel);
     Trial trial = try_sizes(trials, made.sizes);
     if (trial.merit == trials->merit)
         trials->likely_fixed_vms = made.fixed_vms;
@@ -238,6 +240,7 @@ bool clairvoyant_perform(const Plan *plan, const RunRequest *request, Outcome *o
     trials.request.record = false;
     trials.request.experiences = NULL;
     bool ok = run_best(&trials, request, outcome, error);
+    value_table_free(&trials.table);
     plan_cache_free(&own);
     arena_free(&arena);
     return ok;

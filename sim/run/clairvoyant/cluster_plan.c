@@ -2,7 +2,6 @@
  * carrying its own backlog, cold VMs and open window with it. Those go on whose value so far, plus
  * the value table's from where they stand, is greatest. The search is made with each valuation. */
 #include "sim/run/clairvoyant/size_plan.h"
-#include "sim/run/clairvoyant/value_table.h"
 
 /* Paths compete within their kind, as their ranks are not fully comparable. */
 typedef enum {
@@ -44,7 +43,7 @@ typedef ARRAY(Path) Paths;
 typedef struct {
     const World *world;
     const atomic_bool *cancel;
-    ValueTable table;
+    ValueTable *table;
     Paths paths;
     Paths tried; /* in this stage; their `changes` are borrowed, and lack the stage's own */
 
@@ -149,7 +148,7 @@ static Path start_path(Search *search, int vms)
     Time start = world_evaluation_start(search->world);
     Demand before = world_load_at(search->world, time_max(0, start - 1), (size_t[2]){0}).demand;
     Path path = {{vms}, vms, .changes = add_change(NULL, vms, 0, false)};
-    transient_serve(search->table.steady.model, &path.state, before, false, to_seconds(start),
+    transient_serve(search->table->steady.model, &path.state, before, false, to_seconds(start),
                     &(Served){0});
     return path;
 }
@@ -190,7 +189,7 @@ static void offer(Paths *tried, const Path *path)
 /* Tries to stay, to go where the table leads, and if it `explores`, the sizes next to both. */
 static void loop_station(Search *search, size_t index, const Path *path, bool explores)
 {
-    ValueTable *table = &search->table;
+    ValueTable *table = search->table;
     int goal = value_table_goal(table, index, path->vms), step = 1 + goal / 256;
     int sizes[] = {path->vms, goal, path->vms - 1, path->vms + 1, goal - step, goal + step};
     for (size_t i = 0; i < (explores ? COUNT_OF(sizes) : 2); i++) {
@@ -235,7 +234,7 @@ static void keep_best(Search *search, Time stage_start)
 /* In the first stage there is a path for each size, which it keeps. */
 static void take_stage(Search *search, size_t index)
 {
-    ValueTable *table = &search->table;
+    ValueTable *table = search->table;
     bool first = search->paths.count == 0;
     for (size_t i = 0; i < search->paths.count; i++)
         loop_station(search, index, &search->paths.items[i], i < MOST_EXPLORING);
@@ -280,13 +279,13 @@ static void consider(Search *search, const Path *whole)
     if (search->best.count > 0 && whole->earned <= search->best_earned)
         return;
     array_free(&search->best);
-    search->best = plan_of(whole->changes, search->world, search->table.steady.lead);
+    search->best = plan_of(whole->changes, search->world, search->table->steady.lead);
     search->best_earned = whole->earned;
 }
 
 static void search_by(Search *search, Valuation valuation)
 {
-    ValueTable *table = &search->table;
+    ValueTable *table = search->table;
     size_t levels = table->steady.sizes.count;
     memset(search->held, 0, levels * sizeof *search->held);
     Time now = world_evaluation_start(search->world);
@@ -305,20 +304,21 @@ static void search_by(Search *search, Valuation valuation)
 
 static int best_fixed_size(const Search *search)
 {
-    const SteadyValues *steady = &search->table.steady;
+    const SteadyValues *steady = &search->table->steady;
     size_t best = 0;
     for (size_t level = 0; level < steady->sizes.count; level++)
         best = search->held[level] > search->held[best] ? level : best;
     return steady->sizes.items[best];
 }
 
-ClusterPlan plan_cluster(const World *world, PlanTerms terms, const atomic_bool *cancel)
+ClusterPlan plan_cluster(const World *world, PlanTerms terms, ValueTable *table,
+                         const atomic_bool *cancel)
 {
-    Search search = {world, cancel};
-    value_table_init(&search.table, world, terms);
-    search.held = NEW_ARRAY(double, search.table.steady.sizes.count);
+    Search search = {world, cancel, table};
+    value_table_prepare(table, world, terms);
+    search.held = NEW_ARRAY(double, table->steady.sizes.count);
     search_by(&search, VALUE_BY_STAGE);
-    if (search.table.valuations_differ)
+    if (table->valuations_differ)
         search_by(&search, VALUE_BY_WINDOW);
     if (cancelled(&search))
         array_free(&search.best);
@@ -327,6 +327,5 @@ ClusterPlan plan_cluster(const World *world, PlanTerms terms, const atomic_bool 
     free(search.held);
     array_free(&search.paths);
     array_free(&search.tried);
-    value_table_free(&search.table);
     return plan;
 }

@@ -20,7 +20,7 @@ void plan_cache_free(PlanCache *cache)
 }
 
 static ClusterPlan find_or_make(PlanCache *cache, const World *world, PlanTerms terms,
-                                const atomic_bool *cancel)
+                                ValueTable *table, const atomic_bool *cancel)
 {
     for (size_t i = 0; i < cache->plans.count; i++) {
         const CachedPlan *known = &cache->plans.items[i];
@@ -28,17 +28,17 @@ static ClusterPlan find_or_make(PlanCache *cache, const World *world, PlanTerms 
             return known->plan;
     }
     ClusterPlan plan = world->kind == WORLD_SCENARIO ? (ClusterPlan){plan_scenario(world)}
-                                                     : plan_cluster(world, terms, cancel);
+                                                     : plan_cluster(world, terms, table, cancel);
     if (plan.sizes.count > 0)
         array_push(&cache->plans, (CachedPlan){terms, plan});
     return plan;
 }
 
-ClusterPlan plan_cache_get(PlanCache *cache, const World *world, PlanTerms terms,
+ClusterPlan plan_cache_get(PlanCache *cache, const World *world, PlanTerms terms, ValueTable *table,
                            const atomic_bool *cancel)
 {
     pthread_mutex_lock(&cache->lock);
-    ClusterPlan plan = find_or_make(cache, world, terms, cancel);
+    ClusterPlan plan = find_or_make(cache, world, terms, table, cancel);
     pthread_mutex_unlock(&cache->lock);
     return plan;
 }

@@ -14,5 +14,5 @@ void plan_cache_init(PlanCache *cache);
 void plan_cache_free(PlanCache *cache);
 
 /* Makes the plan unless it has it. Its sizes belong to the cache, and are empty if cancelled. */
-ClusterPlan plan_cache_get(PlanCache *cache, const World *world, PlanTerms terms,
+ClusterPlan plan_cache_get(PlanCache *cache, const World *world, PlanTerms terms, ValueTable *table,
                            const atomic_bool *cancel);

@@ -1,7 +1,7 @@
 /* The sizes that the clairvoyant means to have, and when. */
 #pragma once
 
-#include "sim/run/clairvoyant/window_value.h"
+#include "sim/run/clairvoyant/value_table.h"
 
 typedef struct {
     Time order; /* when the VMs that it adds are ordered; never before that of the size before */
@@ -20,6 +20,8 @@ typedef struct {
     int fixed_vms; /* the size that seems best if it may never change */
 } ClusterPlan;
 
-/* The best that a search finds, by window_value(). Its sizes
- * are empty if `cancel`, which may be NULL, is set. */
-ClusterPlan plan_cluster(const World *world, PlanTerms terms, const atomic_bool *cancel);
+/* The best that a search finds, by window_value(). Its sizes are empty if `cancel`, which may be
+ * NULL, is set. `table` is its room to work in, and spares the next plan for the world some work.
+ */
+ClusterPlan plan_cluster(const World *world, PlanTerms terms, ValueTable *table,
+                         const atomic_bool *cancel);

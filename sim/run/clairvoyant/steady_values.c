@@ -2,6 +2,9 @@
 
 #include "base/extremes.h"
 
+#include <assert.h>
+#include <float.h>
+
 enum { MOST_REMEMBERED = 1 << 20, LEVEL_GRAIN = 128 };
 
 /* A late VM costs throughput only while it is late, but can spoil a whole window's latency. So can
@@ -16,6 +19,7 @@ static void allow_for_delays(SteadyValues *values, const World *world, double sp
     }
     values->lead = from_seconds(greater(0, facts->lead_time_s - facts->join_time_s + early_s));
     values->model = transient_model_create(world->cluster, speed, extra_cold_s);
+    values->speed = speed;
 }
 
 void steady_values_init(SteadyValues *values, const World *world, PlanTerms terms)
@@ -36,6 +40,17 @@ void steady_values_init(SteadyValues *values, const World *world, PlanTerms term
     values->values = NEW_ARRAY(SteadyValue, MOST_REMEMBERED);
 }
 
+void steady_values_set_terms(SteadyValues *values, PlanTerms terms)
+{
+    assert((terms.miss_price > 0) == (values->valuer.miss_price > 0));
+    values->valuer.miss_price = terms.miss_price;
+    memset(values->classes, 0, values->slot_count * sizeof *values->classes);
+    if (terms.speed != values->speed) {
+        transient_model_destroy(values->model);
+        allow_for_delays(values, values->valuer.world, terms.speed);
+    }
+}
+
 void steady_values_free(SteadyValues *values)
 {
     window_valuer_free(&values->valuer);
@@ -44,6 +59,52 @@ void steady_values_free(SteadyValues *values)
     free(values->levels);
     free(values->classes);
     free(values->values);
+}
+
+Window steady_serve(SteadyValues *values, const LoadCourse *course, int vms)
+{
+    Transient state = transient_settled(values->model, vms, course->before);
+    Window window = {0};
+    Time now = course->from;
+    for (const LoadPiece *piece = course->pieces; now < course->to; now = piece++->until)
+        window_serve(&window, values->model, &state, 0, piece->demand,
+                     to_seconds(piece->until - now));
+    return window;
+}
+
+static double miss_chance(SteadyValues *values, const LoadCourse *course, size_t level)
+{
+    Window window = steady_serve(values, course, values->sizes.items[level]);
+    return window_miss_chance(&values->valuer, &window);
+}
+
+/* By bisection, the first of the levels whose chance of a miss is under `chance`, or their end. */
+static size_t first_under(SteadyValues *values, const LoadCourse *course, Levels levels,
+                          double chance)
+{
+    while (levels.first < levels.end) {
+        size_t middle = (levels.first + levels.end) / 2;
+        if (miss_chance(values, course, middle) < chance)
+            levels.end = middle;
+        else
+            levels.first = middle + 1;
+    }
+    return levels.first;
+}
+
+/* The chance falls with the size, unless contention raises it again, as the largest would show. */
+Levels steady_levels_in_doubt(SteadyValues *values, const LoadCourse *course)
+{
+    size_t top = values->sizes.count - 1;
+    if (values->valuer.miss_price == 0)
+        return (Levels){0, top + 1};
+    double negligible = DBL_EPSILON / 8 / values->valuer.miss_price; /* is lost in rounding */
+    double least = miss_chance(values, course, top);
+    if (!(least < 1))
+        return (Levels){0, top + 1};
+    size_t end =
+        least < negligible ? first_under(values, course, (Levels){0, top}, negligible) : top + 1;
+    return (Levels){first_under(values, course, (Levels){0, end}, 1), end};
 }
 
 /* Window by window until the new VM is warm. Short windows are taken several at a time. */
@@ -65,17 +126,30 @@ static double warmup_cost(SteadyValues *values, int vms, Demand demand, double w
     return greater(0, cost);
 }
 
-static SteadyValue value_of(SteadyValues *values, int vms, Demand demand)
+static void find_values(SteadyValues *values, Demand demand, SteadyValue *by_level)
 {
-    double seconds = to_seconds(values->valuer.world->control.interval);
-    Transient state = transient_settled(values->model, vms, demand);
-    Window window = {0};
-    window_serve(&window, values->model, &state, 0, demand, seconds);
-    double reward = window_value(&values->valuer, &window) / seconds;
-    window.booting_s = seconds;
-    return (SteadyValue){transient_capacity(values->model, vms, demand), reward,
-                         greater(0, reward - window_value(&values->valuer, &window) / seconds),
-                         warmup_cost(values, vms, demand, reward)};
+    Time interval = values->valuer.world->control.interval;
+    double seconds = to_seconds(interval);
+    LoadCourse course = {demand, &(LoadPiece){demand, interval}, 0, interval};
+    Levels doubt = steady_levels_in_doubt(values, &course);
+    for (size_t level = 0; level < values->sizes.count; level++) {
+        int vms = values->sizes.items[level];
+        double reward = 0, boot_cost = 1;
+        if (level < doubt.first || level >= doubt.end) {
+            reward = steady_sure_reward(values, doubt, level, seconds);
+        } else {
+            Window window = steady_serve(values, &course, vms);
+            reward = window_value(&values->valuer, &window) / seconds;
+            window.booting_s = seconds;
+            boot_cost = greater(0, reward - window_value(&values->valuer, &window) / seconds);
+        }
+        /* A cold VM costs nothing where the miss is sure, or where a smaller size could bear it. */
+        bool may_cost =
+            level >= doubt.first && (level <= doubt.end + 1 || by_level[level - 1].warmup_cost > 0);
+        by_level[level] =
+            (SteadyValue){transient_capacity(values->model, vms, demand), reward, boot_cost,
+                          may_cost ? warmup_cost(values, vms, demand, reward) : 0};
+    }
 }
 
 const SteadyValue *steady_values_under(SteadyValues *values, Demand demand)
@@ -91,8 +165,7 @@ const SteadyValue *steady_values_under(SteadyValues *values, Demand demand)
         values->classes[slot] = class;
         demand =
             (Demand){exp((double)place / TRANSIENT_RATE_STEPS), (double)mix / TRANSIENT_MIX_STEPS};
-        for (size_t level = 0; level < values->sizes.count; level++)
-            by_level[level] = value_of(values, values->sizes.items[level], demand);
+        find_values(values, demand, by_level);
     }
     return by_level;
 }

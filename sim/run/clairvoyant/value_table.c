@@ -28,8 +28,13 @@ static StateValue *entries_at(const ValueTable *table, size_t stage)
     return &table->entries[stage * level_count(table)];
 }
 
-void value_table_init(ValueTable *table, const World *world, PlanTerms terms)
+void value_table_prepare(ValueTable *table, const World *world, PlanTerms terms)
 {
+    table->valuations_differ = false;
+    if (table->entries) {
+        steady_values_set_terms(&table->steady, terms);
+        return;
+    }
     ClusterFacts facts = cluster_facts(world->cluster);
     *table = (ValueTable){
         .join = from_seconds(facts.join_time_s),
@@ -43,6 +48,8 @@ void value_table_init(ValueTable *table, const World *world, PlanTerms terms)
 
 void value_table_free(ValueTable *table)
 {
+    if (!table->entries)
+        return;
     steady_values_free(&table->steady);
     stages_free(&table->stages);
     free(table->entries);
@@ -73,7 +80,7 @@ static double between(double from, double to, double share)
 }
 
 /* What is to come from a place on with the level `to`, over what holding `from` would bring. */
-static double gain_at(const ValueTable *table, Place place, size_t from, size_t to)
+static inline double gain_at(const ValueTable *table, Place place, size_t from, size_t to)
 {
     const StateValue *start = entries_at(table, place.stage), *end = start + level_count(table);
     return between(start[to].best - start[from].held, end[to].best - end[from].held, place.share);
@@ -87,32 +94,36 @@ static double scored_boot_s(const ValueTable *table, size_t stage)
     return to_seconds(time_min(table->steady.lead, since_start));
 }
 
-/* The stages from `first` to `last` at one size. */
-static Window serve_stages(ValueTable *table, const Stage *first, const Stage *last, int vms)
+static LoadCourse course_of(const ValueTable *table, const Stage *first, const Stage *last)
 {
-    Transient state = transient_settled(table->steady.model, vms, first->mean);
-    Window window = {0};
-    Time now = first->from;
-    for (const LoadPiece *piece = &table->stages.pieces.items[first->first_piece]; now < last->to;
-         now = piece++->until)
-        window_serve(&window, table->steady.model, &state, 0, piece->demand,
-                     to_seconds(piece->until - now));
-    return window;
+    return (LoadCourse){first->mean, &table->stages.pieces.items[first->first_piece], first->from,
+                        last->to};
+}
+
+static Window serve_stage(ValueTable *table, const Stage *stage, int vms)
+{
+    LoadCourse course = course_of(table, stage, stage);
+    return steady_serve(&table->steady, &course, vms);
 }
 
 /* Of each size, if it is kept from the stage `first` to the stage `last`. */
 static void find_rewards(ValueTable *table, const Stage *first, const Stage *last)
 {
     const SteadyValue *steady = steady_values_under(&table->steady, last->mean);
+    LoadCourse course = course_of(table, first, last);
+    double seconds = to_seconds(course.to - course.from);
+    bool level_load = first == last && last->piece_count == 1;
+    Levels doubt = level_load ? (Levels){0} : steady_levels_in_doubt(&table->steady, &course);
     for (size_t level = 0; level < level_count(table); level++) {
         /* The mean will do for a level load, and for a size that stays far from full. */
-        if (first == last &&
-            (last->piece_count == 1 || steady[level].capacity > 4 * last->peak_rate)) {
+        if (level_load || (first == last && steady[level].capacity > 4 * last->peak_rate)) {
             table->rewards[level] = steady[level].reward;
-            continue;
+        } else if (level < doubt.first || level >= doubt.end) {
+            table->rewards[level] = steady_sure_reward(&table->steady, doubt, level, seconds);
+        } else {
+            Window window = steady_serve(&table->steady, &course, table->steady.sizes.items[level]);
+            table->rewards[level] = window_value(&table->steady.valuer, &window) / window.seconds;
         }
-        Window window = serve_stages(table, first, last, table->steady.sizes.items[level]);
-        table->rewards[level] = window_value(&table->steady.valuer, &window) / window.seconds;
     }
 }
 
@@ -171,7 +182,7 @@ static void value_changing(ValueTable *table, size_t stage, int direction)
 static bool adds_up(ValueTable *table, const Stage *stage, const Window *good)
 {
     WindowValuer *valuer = &table->steady.valuer;
-    Window window = serve_stages(table, stage, stage, valuer->facts.min_vms);
+    Window window = serve_stage(table, stage, valuer->facts.min_vms);
     double apart = window_value(valuer, &window) + window_value(valuer, good);
     window_add(&window, good);
     return fabs(window_value(valuer, &window) - apart) <= 1e-9 * fabs(apart);
@@ -195,7 +206,7 @@ bool value_table_fill(ValueTable *table, Valuation valuation, Time from, const a
         if (stages[i].from >= table->steady.lead)
             value_changing(table, i, 1);
         table->rests[i] = stages[i].ends_window ? (Window){0} : rest;
-        rest = serve_stages(table, &stages[i], &stages[i], best_vms);
+        rest = serve_stage(table, &stages[i], best_vms);
         if (!stages[i].ends_window && !table->valuations_differ)
             table->valuations_differ =
                 table->steady.valuer.reads_latency || !adds_up(table, &stages[i], &rest);

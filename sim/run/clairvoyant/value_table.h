@@ -26,7 +26,8 @@ typedef struct {
     Window *rests; /* by stage: what remains of its window after it, at the best sizes */
 } ValueTable;
 
-void value_table_init(ValueTable *table, const World *world, PlanTerms terms);
+/* The table is zeroed, or has served for the same world on other terms. */
+void value_table_prepare(ValueTable *table, const World *world, PlanTerms terms);
 void value_table_free(ValueTable *table);
 
 /* `from` is the start of evaluation, or the end of a stage. False if cancelled. */

@@ -146,7 +146,25 @@ static double allowed_factor(const WindowValuer *valuer, const Window *window)
     return (to_seconds(slo->latency) - line.fixed_s) / line.scaled_s;
 }
 
-/* The reward as a function of a lognormal factor on the latencies. */
+/* A lognormal factor on a window's latencies, by the mean and deviation of its logarithm. */
+typedef struct {
+    double mu, sigma;
+} LatencyFactor;
+
+/* The latency in hand is the mean over chance, but that of typical VMs. */
+static LatencyFactor latency_factor(const WindowValuer *valuer, const Window *window)
+{
+    const double least_sigma = 1e-6, sum_s = window->served.latency_sum_s;
+    if (sum_s <= 0)
+        return (LatencyFactor){0, least_sigma};
+    double share = lesser(1, window->seconds / to_seconds(valuer->world->control.interval));
+    double by_chance = lesser(1, log1p(window->served.latency_variance * share / sum_s / sum_s));
+    double lasting = lesser(1, window->served.latency_offset_s / sum_s);
+    return (LatencyFactor){-by_chance / 2,
+                           greater(least_sigma, sqrt(by_chance + lasting * lasting))};
+}
+
+/* The reward as a function of that factor. */
 typedef struct {
     WindowValuer *valuer;
     double means[COUNT_OF(latencies)];
@@ -192,17 +210,17 @@ static void fill_between(RewardCurve *curve, int low, int high)
         rewards[point] = rewards[low] + slope * (factors[point] - factors[low]);
 }
 
-/* `mu` and `sigma` are of the logarithm of the factor. */
-static double mean_reward(WindowValuer *valuer, const Window *window, double mu, double sigma)
+static double mean_reward(WindowValuer *valuer, const Window *window)
 {
+    LatencyFactor factor = latency_factor(valuer, window);
     RewardCurve curve;
     curve.valuer = valuer;
     curve.tail = tail_line(valuer, window);
     curve.allowed_factor = allowed_factor(valuer, window);
     for (size_t i = 0; i < COUNT_OF(latencies); i++)
         curve.means[i] = valuer->metrics[latencies[i]];
-    double step = exp(sigma * (deviation_at(1) - deviation_at(0)));
-    curve.factors[0] = exp(mu + sigma * deviation_at(0));
+    double step = exp(factor.sigma * (deviation_at(1) - deviation_at(0)));
+    curve.factors[0] = exp(factor.mu + factor.sigma * deviation_at(0));
     for (int i = 1; i < LATENCY_POINTS; i++)
         curve.factors[i] = curve.factors[i - 1] * step;
 
@@ -215,29 +233,18 @@ static double mean_reward(WindowValuer *valuer, const Window *window, double mu,
     return mean;
 }
 
-static double mean_miss_cost(const WindowValuer *valuer, const Window *window, double mu,
-                             double sigma)
+double window_miss_chance(const WindowValuer *valuer, const Window *window)
 {
-    return valuer->miss_price *
-           erfc((log(allowed_factor(valuer, window)) - mu) / sigma * M_SQRT1_2) / 2;
+    LatencyFactor factor = latency_factor(valuer, window);
+    return erfc((log(allowed_factor(valuer, window)) - factor.mu) / factor.sigma * M_SQRT1_2) / 2;
 }
 
 double window_value(WindowValuer *valuer, const Window *window)
 {
-    /* The latency in hand is the mean over chance, but that of typical VMs. */
-    double mu = 0, sigma = 1e-6, sum_s = window->served.latency_sum_s;
-    if (valuer->reads_latency && sum_s > 0) {
-        double share = lesser(1, window->seconds / to_seconds(valuer->world->control.interval));
-        double by_chance =
-            lesser(1, log1p(window->served.latency_variance * share / sum_s / sum_s));
-        double lasting = lesser(1, window->served.latency_offset_s / sum_s);
-        mu = -by_chance / 2;
-        sigma = greater(sigma, sqrt(by_chance + lasting * lasting));
-    }
     if (valuer->miss_price > 0)
-        return -window->serving_s - window->booting_s -
-               window->seconds * mean_miss_cost(valuer, window, mu, sigma);
+        return window_value_at_price(valuer->miss_price, window->serving_s + window->booting_s,
+                                     window->seconds, window_miss_chance(valuer, window));
     find_metrics(valuer, window);
     return window->seconds *
-           (valuer->reads_latency ? mean_reward(valuer, window, mu, sigma) : reward_now(valuer));
+           (valuer->reads_latency ? mean_reward(valuer, window) : reward_now(valuer));
 }

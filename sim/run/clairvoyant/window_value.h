@@ -44,6 +44,16 @@ typedef struct {
 void window_valuer_init(WindowValuer *valuer, const World *world, double miss_price);
 void window_valuer_free(WindowValuer *valuer);
 
+/* That a whole window like it misses the objective. */
+double window_miss_chance(const WindowValuer *valuer, const Window *window);
+
+/* window_value() where VMs and misses take the place of the reward. */
+static inline double window_value_at_price(double miss_price, double vm_seconds, double seconds,
+                                           double miss_chance)
+{
+    return -vm_seconds - seconds * (miss_price * miss_chance);
+}
+
 /* All that the clairvoyant strives for: the mean of the reward over the chance in the window's
  * latency, times its seconds. A part of a window counts as its share of a whole one like it. */
 double window_value(WindowValuer *valuer, const Window *window);
