@@ -93,8 +93,8 @@ static void list_metrics(Table *table, const MetricInfo *metrics, int count, con
     for (const MetricInfo *metric = metrics; metric < metrics + count; metric++) {
         table_add_text(table, metric->name);
         table_add_text(table, metric->unit);
-        table_add_text(table, monitor);
         table_add_text(table, metric->meaning);
+        table_add_text(table, monitor);
     }
 }
 
@@ -102,8 +102,8 @@ static Table metrics_table(void)
 {
     static const Column columns[] = {{"metric", CELL_TEXT},
                                      {"unit", CELL_TEXT},
-                                     {"monitor", CELL_TEXT},
                                      {"meaning", CELL_TEXT},
+                                     {"monitor", CELL_TEXT},
                                      {0}};
     Table table = {columns};
     list_metrics(&table, common_metrics, METRIC_OF_MONITOR, "any");

@@ -53,7 +53,7 @@ static void the_topics_are_listed_and_print_in_every_format(void **state)
     }
 }
 
-static void every_row_ends_in_its_meaning(void **state)
+static void every_row_has_a_meaning(void **state)
 {
     static const char *const topics[] = {"commands", "formats", "protocol", "metrics"};
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
@@ -62,7 +62,6 @@ static void every_row_ends_in_its_meaning(void **state)
         for (size_t row = 0; row < json_array_size(rows); row++)
             assert_true(json_string_length(json_object_get(json_array_get(rows, row), "meaning")) >
                         0);
-        assert_contains(output_of(tirasim("describe", topics[i], "--format", "csv")), ",meaning\n");
     }
 }
 
@@ -161,9 +160,9 @@ static void wrong_usage_points_to_help(void **state)
 
 RUN_TESTS(TEST(the_reference_page_is_current), TEST(every_setting_has_a_meaning),
           TEST(a_topic_may_be_a_key_or_an_engine),
-          TEST(the_topics_are_listed_and_print_in_every_format),
-          TEST(every_row_ends_in_its_meaning), TEST(the_options_are_those_of_the_help),
-          TEST(the_listed_numbers_are_read), TEST(the_headings_for_calibrate_are_listed),
+          TEST(the_topics_are_listed_and_print_in_every_format), TEST(every_row_has_a_meaning),
+          TEST(the_options_are_those_of_the_help), TEST(the_listed_numbers_are_read),
+          TEST(the_headings_for_calibrate_are_listed),
           TEST(decide_takes_the_listed_actions_and_gives_the_listed_keys),
           TEST(code_in_a_markdown_table_is_not_escaped), TEST(limits_are_written_for_people),
           TEST(wrong_usage_points_to_help))

@@ -33,17 +33,20 @@ static void print_wrapped(const char *text, int indent)
 /* On a terminal each row is a paragraph: its name, its short facts, and then its meaning. */
 static void print_paragraphs(const RowSource *rows)
 {
-    size_t width = columns_count(rows->columns);
+    size_t width = columns_count(rows->columns), body = width - 1;
+    for (size_t i = 0; i < width; i++)
+        if (same_text(rows->columns[i].name, "meaning"))
+            body = i;
     for (size_t number = 0; number < rows->count; number++) {
         const Cell *row = rows->cells(rows->context, number);
         printf("  %s", row[0].text);
         int facts = 0;
-        for (size_t i = 1; i + 1 < width; i++)
-            if (row[i].kind == CELL_TEXT)
+        for (size_t i = 1; i < width; i++)
+            if (i != body && row[i].kind == CELL_TEXT)
                 printf("%s%s: %s", facts++ ? "; " : "  (", rows->columns[i].name, row[i].text);
         puts(facts ? ")" : "");
-        if (row[width - 1].kind == CELL_TEXT)
-            print_wrapped(row[width - 1].text, INDENT);
+        if (row[body].kind == CELL_TEXT)
+            print_wrapped(row[body].text, INDENT);
     }
 }
 
