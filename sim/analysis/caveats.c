@@ -139,7 +139,9 @@ void caveats_load(ScoreTable *scores)
                          "its variation; load.stretch, noise or bursts add that.",
                          at_points(scores, repeated));
     if (steady)
-        score_table_note(scores, "The load never needs scaling%s: one size suits it throughout.",
+        score_table_note(scores,
+                         "The load never needs scaling%s: one size suits it throughout. To rescale "
+                         "it, set load.peak.",
                          at_points(scores, steady));
     if (excessive)
         score_table_note(scores,
