@@ -34,7 +34,7 @@ if (zero > 0) {
 }
 set for [i = 1:budgets] arrow i from graph 0, first larger(budget[i], zero) \
     to graph 1, first larger(budget[i], zero) nohead lc rgb 0x404040 dt 2
-if (budgets > 0) { set label 500 'budget' at graph 0.99, first larger(budget[budgets], zero) right offset 0, 0.5 tc rgb 0x404040 }
+if (budgets > 0) { set label 500 'budget' at graph budget_label_end, first larger(budget[budgets], zero) right offset 0, 0.5 tc rgb 0x404040 }
 
 up(y) = y == y ? larger(y, zero) : NaN
 plot $front using 1:(up($2)) with steps lc rgb 0xD8D8D8 lw 3, \

@@ -167,6 +167,26 @@ static void the_tradeoff_picks_by_reward_and_not_the_cheapest(void **state)
     assert_contains(read_file("x.gp"), "NaN\n6 0 0 0\n\n\nNaN NaN NaN NaN\n7 0 0 0\n\n\nEND");
 }
 
+static double script_value(const char *script, const char *name)
+{
+    assert_contains(script, name);
+    return strtod(strstr(script, name) + strlen(name) + strlen(" = "), NULL);
+}
+
+static void the_tradeoff_has_room_for_its_intervals_and_its_label(void **state)
+{
+    const char *database =
+        run_study("replications: 8\nload: {constant: 900, noise: {sd: 0.3, correlation: 5h}}\n"
+                  "cluster: {profile: web}\ncontrol: {slo: {latency: 1s, budget: 0.01}}\n"
+                  "evaluate: {duration: 1h}\npolicies: {hpa: {model: hpa}, fixed: {model: static, "
+                  "vms: 50}}\n");
+    output_of(tirasim("plot", database, "tradeoff", "-o", "x.svg", "--script", "x.gp"));
+    const json_t *rows = tirasim_table("compare", database, "--where", "policy=hpa");
+    const char *script = read_file("x.gp");
+    assert_true(script_value(script, "x_low") < row_number(rows, 0, "low"));
+    assert_true(script_value(script, "budget_label_end") < 0.93); /* left of `fixed` */
+}
+
 static void the_tradeoff_states_its_objective(void **state)
 {
     assert_contains(output_of(tirasim("plot", tuned(4), "tradeoff", "-o", "x.svg")),
@@ -281,6 +301,7 @@ RUN_TESTS(
     TEST(keys_for_which_there_is_no_room_are_pooled), TEST(a_timeline_begins_with_its_first_window),
     TEST(time_is_told_in_days_and_load_in_thousands),
     TEST(the_tradeoff_picks_by_reward_and_not_the_cheapest),
+    TEST(the_tradeoff_has_room_for_its_intervals_and_its_label),
     TEST(the_tradeoff_states_its_objective), TEST(a_name_that_no_font_can_draw_is_warned_of),
     TEST(wrong_requests_are_refused_and_cost_no_results),
     TEST(without_gnuplot_all_but_drawing_works), TEST(each_kind_takes_a_size_a_title_and_labels),

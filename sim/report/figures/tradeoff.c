@@ -109,11 +109,17 @@ static void find_fronts(Chart *chart)
     chart->marks.count = kept;
 }
 
+/* The axis holds the intervals that are drawn, up to half of their means. */
 static void set_x(Chart *chart, const Figure *figure)
 {
-    double first = chart->marks.items[0].cost,
-           last = chart->marks.items[chart->marks.count - 1].cost;
-    double low = fmin(first, last), high = fmax(first, last);
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < chart->marks.count; i++) {
+        const Mark *mark = &chart->marks.items[i];
+        double margin = chart->marks.count <= FEW_MARKS ? fmax(mark->cost_margin, 0) : 0;
+        margin = fmin(margin, fabs(mark->cost) / 2);
+        low = fmin(low, mark->cost - margin);
+        high = fmax(high, mark->cost + margin);
+    }
     double pad = high > low ? 0.07 * (high - low) : fmax(0.1 * fabs(high), high == 0);
     chart->x = (Scale){low - pad, high + pad, figure_layout_width(figure) - 1};
     if (low > 0 && figure_is_logarithmic(figure, LOG_X, false, false)) {
@@ -230,13 +236,26 @@ static KeySet name_mark(Chart *chart, const Mark *mark, KeySet relevant, bool ma
     return 0;
 }
 
-/* Where the script writes "budget": at the right, above the last one's line. */
+static bool crosses_a_mark(const Chart *chart, Box box)
+{
+    for (size_t i = 0; i < chart->marks.count; i++)
+        if (fabs(box_of(chart, &chart->marks.items[i]).x - box.x) < box.half_width + mark_width / 2)
+            return true;
+    return false;
+}
+
+/* Where the script writes "budget": above the last one's line, as far right as it is clear of every
+ * mark's interval. If it is nowhere clear, at the right. */
 static Box budget_label_box(const Chart *chart)
 {
     double half_width = character_width * (double)strlen("budget") / 2;
     double budget = fmax(chart->budgets.items[chart->budgets.count - 1], chart->zero);
-    return (Box){0.99 * chart->x.length - half_width, place_on(chart->y, budget) + line_height / 2,
+    Box right = {0.99 * chart->x.length - half_width, place_on(chart->y, budget) + line_height / 2,
                  half_width};
+    Box box = right;
+    while (box.x > half_width && crosses_a_mark(chart, box))
+        box.x -= character_width;
+    return box.x > half_width ? box : right;
 }
 
 /* Names the points of the marks, those on a front first. A narrow figure has no room for a list. */
@@ -248,8 +267,12 @@ static void write_names(Chart *chart, Figure *figure)
     scores->metric_count -= chart->budgets.count > 0; /* slo_budget, the last, moves no mark */
     for (size_t i = 0; i < scores->policy_count; i++)
         relevant[i] = policy_keys_relevant(scores, (int)i);
-    if (chart->budgets.count)
-        arena_push(&scores->arena, &chart->taken, budget_label_box(chart));
+    if (chart->budgets.count) {
+        Box label = budget_label_box(chart);
+        arena_push(&scores->arena, &chart->taken, label);
+        gnuplot_set_number(&figure->data, "budget_label_end",
+                           (label.x + label.half_width) / chart->x.length);
+    }
     for (size_t i = 0; i < count && count <= TRADEOFF_MOST_MARKS; i++)
         arena_push(&scores->arena, &chart->taken, box_of(chart, &chart->marks.items[i]));
     for (size_t i = 0; i < (count <= FEW_MARKS ? 2 : 1) * count && tried < TRADEOFF_MOST_MARKS;
