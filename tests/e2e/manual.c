@@ -23,15 +23,20 @@ static bool computes_as_the_manual(void)
            same_text(platform.cpu, "x86_64+fma");
 }
 
-/* The words of a line that must be the same: never the time that runs took, and unless `exact`
- * no figure, nor the "?" of a verdict that is in doubt. */
+/* A figure, or a verdict on the budget, to which tuning brings a policy very near. */
+static bool may_differ_elsewhere(const char *word)
+{
+    return strpbrk(word, "0123456789") || starts_with(word, "kept") || starts_with(word, "missed");
+}
+
+/* The words of a line that must be the same. The time that runs took is never one. */
 static Words words_to_compare(const char *line, bool exact)
 {
-    Words all = split_text(line, exact ? " " : " ?"), kept = {0};
+    Words all = split_text(line, " "), kept = {0};
     bool timed = strstr(line, " new run");
     for (size_t i = 0; i < all.count; i++) {
         bool seconds = timed && i > 0 && same_text(all.items[i - 1], "in");
-        if (!seconds && (exact || !strpbrk(all.items[i], "0123456789")))
+        if (!seconds && (exact || !may_differ_elsewhere(all.items[i])))
             arena_push(scratch_arena(), &kept, all.items[i]);
     }
     return kept;
@@ -165,8 +170,8 @@ static void a_stale_excerpt_would_be_found(void **state)
         {"1 hpa 7.6 kept?", 0, -1},
         {"1 hpa 7.5 kept", 0, -1},
         {"2 pi 9 kept\n1 hpa 7.5 kept?", 1, -1},
-        {"1 hpa 7.5", 0, 0},
-        {"1 hpa 7.5 kept?\n2 pi 9 missed", 1, 1},
+        {"1 hpa 7.5", 0, -1},
+        {"1 hpa 7.5 kept?\n2 kpa 9 kept", 1, 1},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Words excerpt = split_text(cases[i].excerpt, "\n");
