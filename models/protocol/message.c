@@ -359,7 +359,8 @@ const Setting setup_settings[] = {
      .meaning = "The least share of the load that the objective requires to be served."},
     {"slo_budget", &setting_number, IN_SETUP(slo.budget), BETWEEN(0, 1),
      .meaning = "The error budget, which `planner` then keeps. Report `slo_missed`, or else "
-                "`total_throughput` and `total_latency` (`tail_latency` for a percentile)."},
+                "`total_throughput` and `total_latency` (`tail_latency` for a percentile). A study "
+                "does not send it to a program."},
     {"params", &setting_node, offsetof(SetupKeys, params),
      .meaning = "Keys that override the model's. Rules that size a cluster from its load need "
                 "`vm_capacity`, here or in the model. An `external` program gets its policy's "

@@ -22,7 +22,12 @@ Info = dict[str, Any]
 
 
 class Env:
-    """Episodes of one study, one at a time. Make several to run them side by side."""
+    """Episodes of one study, one at a time. Make several to run them side by side.
+
+    The caller is the policy `agent`, which may have its own `policies.agent.interval` and
+    `policies.agent.reward`. A failed step ends the episode, as may Ctrl-C, which stops even a long
+    step. Warnings come through the module `warnings`. An Env survives a fork.
+    """
 
     def __init__(
         self,
@@ -53,8 +58,9 @@ class Env:
         """Starts an episode, and drops any that is under way.
 
         `seed` becomes the study's seed, and decides those of the later episodes that are given
-        none. `options` are further settings, for this episode alone. The info has `time_s`,
-        `phase`, `seed` and `setup`, which gives the cluster's bounds.
+        none. With no seed at all, episodes are drawn at random. `options` are further settings,
+        for this episode alone. The info has `time_s`, `phase`, `seed` and `setup`, which gives the
+        cluster's bounds.
         """
         self.close()
         simulator = self._simulator = self._simulator or Simulator(self._source)

@@ -87,7 +87,21 @@ class _Study:
 
 
 class TirasimEnv(gymnasium.Env[Observation, Any]):
-    """Episodes of a study. docs/learning.md describes the arguments and the info."""
+    """Episodes of a study, with the arguments, seeds and errors of tirasim.Env.
+
+    An observation is a float32 for each of `metrics`. `actions` may also be "size", which makes an
+    action the size to order, from 0 to `vms.max`. The attributes of those two names list both. The
+    options of a reset may move the cluster's bounds, but cannot change the spaces.
+
+    The info has these keys:
+
+    action_mask: true for each action that would keep the size within the bounds. The others may
+        be taken too, and stop at the bound.
+    time_s, phase: of the observation.
+    measured: false in a last step that ran out of time.
+    seed: after a reset, the episode's. One above 2^64 - 1 is first hashed to 64 bits.
+    scores: in the last step, the run's row of `results`, from the true metrics.
+    """
 
     def __init__(
         self,
@@ -146,7 +160,11 @@ class TirasimEnv(gymnasium.Env[Observation, Any]):
 
 
 class TirasimVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
-    """Many environments that step in one call to the library, on up to `threads` threads."""
+    """Many environments that step in one call to the library, on up to `threads` threads.
+
+    The numbers and infos are those of Gymnasium's synchronous vector, whatever the threads. An
+    environment whose episode has ended ignores its next action and is reset, without options.
+    """
 
     def __init__(
         self,

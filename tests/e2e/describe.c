@@ -41,6 +41,7 @@ static void the_topics_are_listed_and_print_in_every_format(void **state)
 {
     static const char *const topics[][2] = {{"commands", "shard"},
                                             {"formats", "Locust"},
+                                            {"hadoop", "HomePolicyManager"},
                                             {"protocol", "masters"},
                                             {"limits", "Swept keys"}};
     static const char *const formats[] = {"text", "csv", "json", "markdown", "latex"};
@@ -55,7 +56,7 @@ static void the_topics_are_listed_and_print_in_every_format(void **state)
 
 static void every_row_has_a_meaning(void **state)
 {
-    static const char *const topics[] = {"commands", "formats", "protocol", "metrics"};
+    static const char *const topics[] = {"commands", "formats", "hadoop", "protocol", "metrics"};
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
         const json_t *rows = tirasim_table("describe", topics[i]);
         assert_true(json_array_size(rows) > 30);
@@ -133,6 +134,52 @@ static void decide_takes_the_listed_actions_and_gives_the_listed_keys(void **sta
     assert_string_equal(look_up(rows, "key", "max_vms", "default"), "100");
 }
 
+/* A study refuses a property that nothing reads, so each of these is known. */
+static void hadoops_properties_are_read_and_may_have_their_defaults(void **state)
+{
+    static const char lead[] = "The default is ";
+    const json_t *rows = tirasim_table("describe", "hadoop");
+    const char *properties = "";
+    int count = 0;
+    for (size_t row = 0; row < json_array_size(rows); row++) {
+        const char *text = strstr(row_text(rows, row, "meaning"), lead);
+        if (!text)
+            continue;
+        const char *name = row_text(rows, row, "what");
+        if (starts_with(name, "QUEUE."))
+            name = formatted("root.default%s", name + strlen("QUEUE"));
+        properties = formatted("%s%s: %s, ", properties, name, next_code(&text));
+        count++;
+    }
+    assert_true(count > 40);
+    write_file("jobs.json", "{\"job.count\": 30, \"job.tasks\": [{\"duration.ms\": 60000}]}");
+    const char *study = "replications: 1\nyarn:\n  job_trace: jobs.json\n  properties: {%s}\n"
+                        "  federation: {subclusters: {east: {nodes: {count: 2}}}}\n";
+    write_file("unset.yaml", formatted(study, ""));
+    write_file("set.yaml", formatted(study, properties));
+    output_of(tirasim("run", "unset.yaml"));
+    output_of(tirasim("run", "set.yaml"));
+    const char *query = "SELECT fingerprint FROM results";
+    assert_string_equal(query_text("set.db", query), query_text("unset.db", query));
+}
+
+static void the_views_have_the_listed_columns(void **state)
+{
+    write_file("study.yaml", "replications: 1\nload: {constant: 9000}\nevaluate: {duration: 10m}\n"
+                             "policies: {fixed: {model: static}}\ntune: {runs: 4}\n");
+    output_of(tirasim("tune", "study.yaml"));
+    static const char *const views[] = {"revisions", "searches", "candidates"};
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        const json_t *rows = tirasim_table("describe", views[i]);
+        const char *listed = "";
+        for (size_t row = 0; row < json_array_size(rows); row++)
+            listed = formatted("%s%s%s", listed, row ? "," : "", row_text(rows, row, "column"));
+        const char *query =
+            formatted("SELECT group_concat(name) FROM pragma_table_info('%s')", views[i]);
+        assert_string_equal(query_text("study.db", query), listed);
+    }
+}
+
 static void limits_are_written_for_people(void **state)
 {
     static const char *const limits[][2] = {
@@ -165,4 +212,5 @@ RUN_TESTS(TEST(the_reference_page_is_current), TEST(every_setting_has_a_meaning)
           TEST(the_headings_for_calibrate_are_listed),
           TEST(decide_takes_the_listed_actions_and_gives_the_listed_keys),
           TEST(code_in_a_markdown_table_is_not_escaped), TEST(limits_are_written_for_people),
-          TEST(wrong_usage_points_to_help))
+          TEST(hadoops_properties_are_read_and_may_have_their_defaults),
+          TEST(the_views_have_the_listed_columns), TEST(wrong_usage_points_to_help))

@@ -151,8 +151,10 @@ static void print_contents(const Topics *topics)
 static Topics all_topics(Arena *arena)
 {
     Topics topics = reference_topics(arena);
+    add_view_topics(&topics, arena);
     arena_push(arena, &topics, commands_topic(arena));
     arena_push(arena, &topics, formats_topic(arena));
+    arena_push(arena, &topics, hadoop_topic(arena));
     arena_push(arena, &topics, reference_protocol(arena));
     arena_push(arena, &topics, limits_topic(arena));
     return topics;
@@ -190,8 +192,8 @@ static Status describe(Call *call)
             name.word, name.nearest);
     show(topic, call);
     if (!call->operand_count && call->format == FORMAT_TEXT)
-        puts("Other topics: settings, metrics, results, policy, commands, formats, protocol, "
-             "limits,\n"
+        puts("Other topics: settings, metrics, results, policy, commands, formats, hadoop, "
+             "protocol, limits,\n"
              "an engine, a view such as steps, a key such as cluster or cluster.boot, or all.");
     return STATUS_OK;
 }
@@ -209,6 +211,7 @@ const Command describe_command = {
                "  results   the scores of a run\n"
                "  commands  every command, with its options\n"
                "  formats   the forms of load file, and the columns that calibrate reads\n"
+               "  hadoop    the properties, job traces and policies that yarn reads\n"
                "  protocol  the lines that decide and external engines exchange\n"
                "  limits    how large things may be\n"
                "  all       everything\n\n"

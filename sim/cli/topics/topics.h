@@ -5,4 +5,8 @@
 
 Topic commands_topic(Arena *arena);
 Topic formats_topic(Arena *arena);
+Topic hadoop_topic(Arena *arena);
 Topic limits_topic(Arena *arena);
+
+/* They follow the views of runs. */
+void add_view_topics(Topics *topics, Arena *arena);

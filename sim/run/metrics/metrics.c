@@ -33,7 +33,11 @@ const MetricInfo common_metrics[METRIC_OF_MONITOR] = {
     [METRIC_USERS] = {"users", "users", "At the window's end; 0 unless the load counts users."},
     [METRIC_TAIL_LATENCY] =
         {"tail_latency", "ms",
-         "At control.slo.percentile, or else the 95th, of the offered requests."},
+         "At control.slo.percentile, or else the 95th, of the offered requests. It is read from a "
+         "histogram with about three bounds in each doubling, and is the last bound if it falls "
+         "among the dropped. Where workers differ in speed it can make a run ten times as slow, so "
+         "there it is reported only if the objective has a percentile, or a reward or policy names "
+         "it."},
     [METRIC_SLO_MISSED] = {"slo_missed", "0 or 1", "1 if the window missed control.slo."},
 };
 

@@ -1,6 +1,8 @@
 /* The stock types of policy, the store of policies, and its table. */
 #include "sim/yarn/federation/policy.h"
 
+#include "sim/yarn/rules.h"
+
 #include "sim/yarn/yarn.h"
 
 #define MANAGER_PACKAGE "org.apache.hadoop.yarn.server.federation.policies.manager."
@@ -22,6 +24,15 @@ static const struct {
     {"WeightedLocalityPolicyManager", ROUTER_LOCALITY, AMRM_LOCALITY_MULTICAST},
     {"RejectAllPolicyManager", ROUTER_REJECT, AMRM_REJECT},
 };
+
+const char *policy_manager_at(int i, const char **router, const char **amrm)
+{
+    if (i >= (int)COUNT_OF(managers))
+        return NULL;
+    *router = router_names[managers[i].router];
+    *amrm = amrm_names[managers[i].amrm];
+    return managers[i].name;
+}
 
 bool federation_policy_set_type(FederationPolicy *policy, const char *type, Error *error)
 {
