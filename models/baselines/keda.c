@@ -1,5 +1,6 @@
 /* KEDA, with a VM for each pod. It moves the cluster to and from zero itself, and leaves the other
- * sizes to a Horizontal Pod Autoscaler that it feeds with a total, such as a queue's length. */
+ * sizes to a Horizontal Pod Autoscaler that it feeds with a total, such as a queue's length.
+ * The HPA's windows do not delay the move to zero, and readiness plays no part. */
 #include "models/baselines/common/hpa_behavior.h"
 
 typedef struct {

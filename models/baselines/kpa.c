@@ -1,5 +1,9 @@
 /* Knative's pod autoscaler (KPA), with a VM for each pod. It sizes the cluster for a long mean of a
- * total, and panics when a short mean asks for far more. */
+ * total, and panics when a short mean asks for far more.
+ *
+ * A panic keeps the greatest size that either mean has given, until a stable window has passed
+ * without such a demand. The wait for zero begins only once a VM has served for a stable window.
+ * Knative wakes at the first request; this wakes at its next decision, with both windows empty. */
 #include "models/baselines/common/demand.h"
 #include "models/baselines/common/history.h"
 

@@ -108,8 +108,9 @@ static const Setting on_a_tree[] = {
     {"strategy", &setting_choice, FIELD(strategy), "none",
      .choices = (const char *const[]){"none", "start", "half", "end", "start_chain", "half_chain",
                                       "always", NULL},
-     .meaning =
-         "When in training splitting begins, and what MDP-DT does then and every 500 steps."},
+     .meaning = "When in training splitting begins, and what MDP-DT does then and every 500 steps. "
+                "Halfway is by the clock. The lines of a training_file are not steps, and may "
+                "cause splits under start and start_chain but under no later strategy."},
     {0},
 };
 

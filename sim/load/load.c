@@ -103,8 +103,10 @@ static const Setting members[] = {
     {"repeat", &setting_boolean, offsetof(LoadSettings, repeat), "false",
      .meaning = "Starts the load again each time that it ends."},
     {"workload", &setting_workload, offsetof(LoadSettings, workload),
-     .meaning = "A YCSB workload file, or a letter from A to F. It gives the mix and the "
-                "popularity of keys, and its target gives the rate if nothing else does."},
+     .meaning =
+         "A YCSB workload file, or a letter from A to F. It gives the mix and the "
+         "popularity of keys, and its target gives the rate if nothing else does. YCSB's `latest` "
+         "is modelled as a Zipf law over the records, and `exponential` as a hot spot."},
     {"read_fraction", &setting_number, offsetof(LoadSettings, read_fraction), BETWEEN(0, 1),
      .meaning = "The share of reads. By default the workload's, else the trace's, else 1."},
     {"trace options", &setting_inline, .members = trace_options},

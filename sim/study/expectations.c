@@ -38,7 +38,10 @@ const Setting expectation_settings[] = {
      .meaning = "The share by which the expected value may be missed. Without it, none, but for "
                 "`not_worse_than` the tolerance of `check`."},
     {"file", &setting_text, FIELD(file),
-     .meaning = "A CSV file with an expectation in each row. The keys beside it fill its gaps."},
+     .meaning = "A CSV file with an expectation in each row. The keys beside it fill its gaps. Its "
+                "headings are these keys, and the swept keys that pick a point. Lines that start "
+                "with `#` are ignored, and so are columns whose headings start with `note`, "
+                "`remark`, `comment` or `source`."},
     {0},
 };
 

@@ -2,7 +2,10 @@
  * all at every step would take quadratic time. A Precheck keeps what it has seen of a large sample,
  * and from that can usually tell that an attempt would fail. It never changes a decision.
  *
- * Its three methods are in the other precheck_*.h files. */
+ * Its three methods are in the other precheck_*.h files. They bring a visit to a leaf of n
+ * experiences down to about √n steps, or to a constant if the measurements take few values. Ranking
+ * scores is the hard case: an update of one value reorders a share of the n scores, so a bound must
+ * assume that every swap favours a split. */
 #pragma once
 
 #include "models/tiramola/split/criteria.h"

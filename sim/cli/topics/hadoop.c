@@ -15,11 +15,14 @@ static void add_properties(Table *table, const char *part, const char *prefix,
 static void add_scheduler(Table *table)
 {
     const char *part = "Properties of a queue";
-    part_add(table, part,
-             "QUEUE stands for `" CAPACITY_PREFIX "` and a path such as `root.etl`. "
-             "`user-limit-factor`, `minimum-user-limit-percent` and `maximum-am-resource-percent` "
-             "may also be set without a path, for all queues.",
-             NULL);
+    part_add(
+        table, part,
+        "QUEUE stands for `" CAPACITY_PREFIX "` and a path such as `root.etl`. "
+        "`user-limit-factor`, `minimum-user-limit-percent` and `maximum-am-resource-percent` "
+        "may also be set without a path, for all queues. Four mistakes that Hadoop lets through "
+        "are refused: a percentage listed before an absolute sibling, a maximum outside 0 to 100, "
+        "`%` or `w` in brackets in legacy mode, and an unknown unit such as `4GB`.",
+        NULL);
     add_properties(table, part, "QUEUE.", queue_properties);
 
     part = "Properties of a cluster";

@@ -1,5 +1,10 @@
 /* The one policy that sees the future. It is here, and not among the models, because it reads the
- * world itself. */
+ * world itself.
+ *
+ * It chooses the size at which the run starts, and keeps that through training. It is a reference
+ * and no bound: its plans know nothing of faults, restarts, flavours or YARN, and take a percentile
+ * to be that of the service time plus that of an exponential wait. Under a budget, windows that are
+ * equally dear are given up together or not at all, so some of the budget may stay unspent. */
 #pragma once
 
 #include "sim/run/world.h"
