@@ -37,7 +37,7 @@ on_hbase() {
 for on in on_web on_hbase; do
     folder="trace: '${here//\'/\'\'}"
     if [[ ! -d $here/loads ]]; then
-        echo "$here/loads is missing, so a synthetic trace stands in; see docs/leaderboard.md" >&2
+        echo "$here/loads is missing, so a synthetic trace stands in; see $here/README.md" >&2
         $on synthetic 7d 1.25 "$folder/../../traces/synthetic-weekly.csv'"
         continue
     fi
