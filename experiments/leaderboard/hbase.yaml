@@ -8,16 +8,15 @@ cluster:
 control: {reward: total_throughput - 800 * paid_VMs}
 train: {duration: 2d}
 evaluate: {from: 7d}
-# Each search starts from what is written here. The levels of CPU use are about the defaults.
 policies:
   clairvoyant: {model: clairvoyant}
   planner: {model: planner}
   static: {model: static}
-  threshold: {model: threshold, above: 81, below: 62}
-  hpa: {model: hpa, target: 78}
-  pi: {model: pi, target: 78}
-  target_tracking: {model: target_tracking, target: 78}
+  threshold: {model: threshold}
+  hpa: {model: hpa}
+  pi: {model: pi}
+  target_tracking: {model: target_tracking}
   step_scaling: {model: step_scaling}
-  autopilot: {model: autopilot, target: 78}
+  autopilot: {model: autopilot}
   react: {model: react}
   holt_winters: {model: holt_winters}

@@ -12,18 +12,17 @@ control:
   slo: {latency: 250ms, percentile: 95, budget: 0.01}
 train: {duration: 2d}
 evaluate: {from: 7d}
-# Each search starts from what is written here. The levels of CPU use are about the defaults.
 policies:
   clairvoyant: {model: clairvoyant}
   planner: {model: planner}
   static: {model: static}
-  threshold: {model: threshold, above: 85, below: 60}
-  hpa: {model: hpa, target: 80}
+  threshold: {model: threshold}
+  hpa: {model: hpa}
   kpa: {model: kpa}
   keda: {model: keda}
-  pi: {model: pi, target: 80}
-  target_tracking: {model: target_tracking, target: 80}
+  pi: {model: pi}
+  target_tracking: {model: target_tracking}
   step_scaling: {model: step_scaling}
-  autopilot: {model: autopilot, target: 80}
+  autopilot: {model: autopilot}
   react: {model: react}
   holt_winters: {model: holt_winters}
