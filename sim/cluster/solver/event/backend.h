@@ -14,6 +14,7 @@ typedef struct {
     double updated_s, progress; /* a time, and the own clock at that time */
     double speed, size_s;       /* the own clock's rate, and 1 over that */
     double finish_s;            /* of the next to finish, or infinite */
+    double next_s;              /* that, or when the oldest has waited too long if that is sooner */
     PendingHeap running;        /* due on the own clock */
     RequestQueue waiting;
     uint32_t servers; /* that may start a request: none in a pause */
@@ -68,8 +69,8 @@ VECTOR_INLINE void backend_start_waiting(Backend *backend)
 
 void backend_set_speed(Backend *backend);
 
-/* Comes after any change. Returns when the next request finishes, or has waited too long. */
-VECTOR_INLINE double backend_plan(Backend *backend, double timeout_s)
+/* Comes after any change, and sets the times of its next events. */
+VECTOR_INLINE void backend_plan(Backend *backend, double timeout_s)
 {
     if (backend->throttled)
         backend_set_speed(backend);
@@ -78,7 +79,8 @@ VECTOR_INLINE double backend_plan(Backend *backend, double timeout_s)
         backend->finish_s =
             backend->updated_s +
             greater(backend->running.items[0].due - backend->progress, 0) * backend->size_s;
-    return lesser(backend->finish_s, request_queue_oldest_s(&backend->waiting) + timeout_s);
+    backend->next_s =
+        lesser(backend->finish_s, request_queue_oldest_s(&backend->waiting) + timeout_s);
 }
 
 /* Most requests behind a good balancer have their worker to themselves. For those, the next two
@@ -90,20 +92,32 @@ VECTOR_INLINE bool backend_starts_alone(Backend *backend, Request request, doubl
         return false;
     backend->updated_s = now_s;
     backend->progress = 0;
-    backend->finish_s = now_s + request.size * backend->size_s;
+    backend->next_s = backend->finish_s = now_s + request.size * backend->size_s;
     backend->running.items[backend->running.count++] = (Pending){request.size, request.since_s};
     return true;
 }
 
 /* The request is then still the first of `running.items`. */
-VECTOR_INLINE bool backend_finishes_alone(Backend *backend, double now_s)
+VECTOR_INLINE bool backend_finishes_alone(Backend *backend)
 {
+    double now_s = backend->next_s;
     if (backend->running.count != 1 || backend->waiting.count)
         return false;
     backend->held_s += now_s - backend->updated_s;
     backend->worked += (now_s - backend->updated_s) * backend->speed;
     backend->running.count = 0;
+    backend->next_s = INFINITY;
     return true;
+}
+
+VECTOR_INLINE void backend_receive(Backend *backend, Request request, double now_s,
+                                   double timeout_s)
+{
+    if (backend_starts_alone(backend, request, now_s))
+        return;
+    backend_advance(backend, now_s);
+    backend_admit(backend, request);
+    backend_plan(backend, timeout_s);
 }
 
 /* A new backend starts zeroed. If it has fewer CPUs than are busy, those requests share them. */

@@ -22,7 +22,7 @@ typedef struct {
 
     Backends backends; /* the workers, and then those that only finish what they hold */
     Backends earlier_backends;
-    Tournament next_events;
+    Tournament next_events; /* unless the backends are independent */
     Router router;
     Line unrouted; /* at the balancer */
 
@@ -36,21 +36,15 @@ typedef struct {
     LatencyCounts latencies; /* of the requests served since scoring began */
 } EventSolver;
 
-VECTOR_INLINE void plan_backend(EventSolver *solver, uint32_t index, bool likely_to_lose)
-{
-    double next_s = backend_plan(&solver->backends.items[index], solver->timeout_s);
-    tournament_set(&solver->next_events, index, next_s, likely_to_lose);
-}
-
 /* Nothing but a backend may act before `quiet_until_s`. */
-static void plan_backends(EventSolver *solver, double quiet_until_s)
+static void order_backends(EventSolver *solver, double quiet_until_s)
 {
-    Backends *backends = &solver->backends;
+    const Backends *backends = &solver->backends;
     for (size_t i = 0; i < backends->count; i++)
-        quiet_until_s = lesser(quiet_until_s, backend_plan(&backends->items[i], solver->timeout_s));
+        quiet_until_s = lesser(quiet_until_s, backends->items[i].next_s);
     tournament_reset(&solver->next_events, backends->count, quiet_until_s);
     for (uint32_t i = 0; i < backends->count; i++)
-        plan_backend(solver, i, true);
+        tournament_set(&solver->next_events, i, backends->items[i].next_s, true);
 }
 
 /* Returns whether a worker takes the request. */
@@ -61,13 +55,8 @@ VECTOR_INLINE bool route(EventSolver *solver, Request request, double now_s)
         return false;
     Backend *backend = &solver->backends.items[index];
     router_count_up(&solver->router, index);
-    if (backend_starts_alone(backend, request, now_s)) {
-        tournament_set(&solver->next_events, index, backend->finish_s, true);
-    } else {
-        backend_advance(backend, now_s);
-        backend_admit(backend, request);
-        plan_backend(solver, index, true);
-    }
+    backend_receive(backend, request, now_s, solver->timeout_s);
+    tournament_set(&solver->next_events, index, backend->next_s, true);
     return true;
 }
 
@@ -114,8 +103,13 @@ VECTOR_INLINE void answer(EventSolver *solver, Backend *backend, Pending request
     clients_answer(&solver->clients, now_s);
 }
 
-VECTOR_INLINE void finish_or_drop(EventSolver *solver, Backend *backend, double now_s)
+VECTOR_INLINE void take_event(EventSolver *solver, Backend *backend)
 {
+    double now_s = backend->next_s;
+    if (backend_finishes_alone(backend)) {
+        answer(solver, backend, backend->running.items[0], now_s);
+        return;
+    }
     backend_advance(backend, now_s);
     if (backend->finish_s <= now_s) {
         answer(solver, backend, pending_pop(&backend->running), now_s);
@@ -124,19 +118,15 @@ VECTOR_INLINE void finish_or_drop(EventSolver *solver, Backend *backend, double 
         request_queue_pop(&backend->waiting);
         solver->dropped++;
     }
+    backend_plan(backend, solver->timeout_s);
 }
 
 VECTOR_INLINE void backend_event(EventSolver *solver, double now_s)
 {
     uint32_t index = tournament_winner(&solver->next_events);
     Backend *backend = &solver->backends.items[index];
-    if (backend_finishes_alone(backend, now_s)) {
-        tournament_set(&solver->next_events, index, INFINITY, false);
-        answer(solver, backend, backend->running.items[0], now_s);
-    } else {
-        finish_or_drop(solver, backend, now_s);
-        plan_backend(solver, index, false);
-    }
+    take_event(solver, backend);
+    tournament_set(&solver->next_events, index, backend->next_s, false);
     router_count_down(&solver->router, index);
     if (solver->unrouted.queue.count)
         route_unrouted(solver, now_s);
@@ -159,13 +149,46 @@ static void run_events(EventSolver *solver, double end_s)
     }
 }
 
-static void run_until(EventSolver *solver, double end_s)
+static void run_in_order(EventSolver *solver, double end_s)
 {
     while (tournament_horizon_s(&solver->next_events) < end_s) {
         run_events(solver, tournament_horizon_s(&solver->next_events));
-        plan_backends(solver, lesser(solver->clients.next_s, end_s));
+        order_backends(solver, lesser(solver->clients.next_s, end_s));
     }
     run_events(solver, end_s);
+}
+
+VECTOR_INLINE void catch_up(EventSolver *solver, Backend *backend, double now_s)
+{
+    while (backend->next_s <= now_s)
+        take_event(solver, backend);
+}
+
+/* An open loop does not wait for answers. If its balancer looks at only one or two workers for each
+ * request, a backend's events can wait until it is looked at, and need no common order. */
+static bool backends_are_independent(const EventSolver *solver)
+{
+    return solver->clients.kind == CLIENTS_OPEN && solver->router.count && !solver->router.ranked;
+}
+
+static void run_independently(EventSolver *solver, double end_s)
+{
+    Router *router = &solver->router;
+    Backend *backends = solver->backends.items;
+    while (solver->clients.next_s < end_s) {
+        Request request = clients_act(&solver->clients);
+        if (router->routing == ROUTING_TWO_CHOICES) {
+            TwoChoices two = two_choices(router->count, request.place);
+            catch_up(solver, &backends[two.first], request.since_s);
+            catch_up(solver, &backends[two.second], request.since_s);
+        }
+        Backend *chosen = &backends[router_choose(router, backends, request.place)];
+        catch_up(solver, chosen, request.since_s);
+        backend_receive(chosen, request, request.since_s, solver->timeout_s);
+    }
+    double last_s = nextafter(end_s, 0);
+    for (size_t i = 0; i < solver->backends.count; i++)
+        catch_up(solver, &backends[i], last_s);
 }
 
 /* About the most requests that can come or go in a second. */
@@ -208,7 +231,10 @@ static void serve(void *state, Slice *slice, NodeActivity *nodes, Histogram *lat
     } else {
         clients_set_demand(&solver->clients, slice->demand, start_s);
         route_unrouted(solver, start_s);
-        run_until(solver, solver->now_s);
+        if (backends_are_independent(solver))
+            run_independently(solver, solver->now_s);
+        else
+            run_in_order(solver, solver->now_s);
     }
     report(solver, slice, nodes);
     if (latencies)
@@ -257,7 +283,9 @@ static double set_workers(void *state, const Worker *workers, size_t count)
     solver->earlier_backends = earlier;
 
     router_set_workers(&solver->router, workers, solver->backends.items, count);
-    plan_backends(solver, solver->now_s);
+    for (size_t i = 0; i < solver->backends.count; i++)
+        backend_plan(&solver->backends.items[i], solver->timeout_s);
+    order_backends(solver, solver->now_s);
 
     ClosedLoop loop = {0};
     solver->capacity = solver_capacity(&loop, solver->model, workers, count);

@@ -72,13 +72,22 @@ VECTOR_INLINE uint32_t ranking_lowest(const Ranking *ranking, uint32_t place)
     return workers[place_among(place, ranking->ends.items[level])];
 }
 
-/* The two differ, unless there is only one worker. */
-VECTOR_INLINE uint32_t better_of_two(const Backend *backends, uint32_t count, uint32_t place)
+typedef struct {
+    uint32_t first, second;
+} TwoChoices;
+
+/* They differ, unless there is only one worker. */
+VECTOR_INLINE TwoChoices two_choices(uint32_t count, uint32_t place)
 {
     uint32_t first = place_among(place, count);
     uint32_t second = first + 1 + place_among((uint32_t)mix64(place), count - 1);
-    second -= second < count ? 0 : count;
-    return backend_held(&backends[second]) < backend_held(&backends[first]) ? second : first;
+    return (TwoChoices){first, second - (second < count ? 0 : count)};
+}
+
+VECTOR_INLINE uint32_t emptier_of(const Backend *backends, TwoChoices two)
+{
+    return backend_held(&backends[two.second]) < backend_held(&backends[two.first]) ? two.second
+                                                                                    : two.first;
 }
 
 /* NO_WORKER if the request must wait at the balancer. */
@@ -96,7 +105,7 @@ VECTOR_INLINE uint32_t router_choose(Router *router, const Backend *backends, ui
         router->turn = chosen + 1;
         return chosen;
     case ROUTING_TWO_CHOICES:
-        return better_of_two(backends, count, place);
+        return emptier_of(backends, two_choices(count, place));
     case ROUTING_LEAST_CONNECTIONS:
         return ranking_lowest(&router->ranking, place);
     case ROUTING_SHARED:
