@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+bool monitor_is_wanted(const MonitorType *type, const bool *wanted)
+{
+    return memchr(wanted, true, type->metric_count * sizeof *wanted);
+}
+
 void monitor_init(Monitor *monitor, MonitorChoice choice, const MonitorSetup *setup)
 {
     const MonitorMethods *methods = choice.type->measured;
@@ -11,7 +16,7 @@ void monitor_init(Monitor *monitor, MonitorChoice choice, const MonitorSetup *se
 void monitor_init_exact(Monitor *monitor, MonitorChoice choice, const bool *wanted)
 {
     *monitor = (Monitor){choice.type};
-    if (!memchr(wanted, true, choice.type->metric_count * sizeof *wanted))
+    if (!monitor_is_wanted(choice.type, wanted))
         return;
     monitor->methods = choice.type->exact;
     monitor->state = monitor->methods->create(choice.settings, &(MonitorSetup){.wanted = wanted});

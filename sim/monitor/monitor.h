@@ -93,6 +93,9 @@ typedef struct {
     Readings readings;
 } Monitor;
 
+/* Whether any of its own metrics is. */
+bool monitor_is_wanted(const MonitorType *type, const bool *wanted);
+
 /* One that measures, and one that tells the truth. */
 void monitor_init(Monitor *monitor, MonitorChoice choice, const MonitorSetup *setup);
 void monitor_init_exact(Monitor *monitor, MonitorChoice choice, const bool *wanted);

@@ -185,8 +185,8 @@ static void nothing_is_lost_and_watching_changes_nothing(void **state)
         assert_close(often.latency_sum_s, plain.latency_sum_s, plain.model.scatter ? 0.03 : 1e-6);
 
         Trial singly = run_at_random(number, 0, true);
-        assert_near(singly.served, plain.served, 1e-3 * plain.offered);
-        assert_close(singly.latency_sum_s, plain.latency_sum_s, 0.03);
+        assert_near(singly.served, plain.served, 0);
+        assert_near(singly.latency_sum_s, plain.latency_sum_s, 0);
     }
 }
 

@@ -37,6 +37,16 @@ double model_speed(const ClusterModel *model, double deviations)
     return lognormal_factor(model->speed_spread, deviations);
 }
 
+static int by_vm(const void *vm, const void *worker)
+{
+    return *(const int *)vm - ((const Worker *)worker)->vm;
+}
+
+const Worker *worker_numbered(const Worker *workers, size_t count, int vm)
+{
+    return count ? bsearch(&vm, workers, count, sizeof *workers, by_vm) : NULL;
+}
+
 Station model_station(const ClusterModel *model, const Worker *worker, int workers)
 {
     return (Station){worker->cpus,

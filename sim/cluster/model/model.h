@@ -77,6 +77,9 @@ static inline bool workers_are_alike(const Worker *one, const Worker *other)
            one->cpu_quota == other->cpu_quota;
 }
 
+/* Among workers by rising `vm`. NULL if it is not there. */
+const Worker *worker_numbered(const Worker *workers, size_t count, int vm);
+
 /* The worker as one of so many. */
 Station model_station(const ClusterModel *model, const Worker *worker, int workers);
 

@@ -73,14 +73,15 @@ static double cpu_room(const CpuUse *use, const NodeActivity *node)
     return (node->cpu_percent - use->idle) * (use->busy - node->cpu_percent);
 }
 
-/* All nodes move by `shared` times their room. Neighbours also move apart, which leaves their mean
- * as it is, but not that of a monitor's readings, which are cut off at 100%. */
-static void shift_cpus(const CpuUse *use, NodeActivity *nodes, size_t count, double shared,
-                       double apart)
+/* Where there is a node for each worker, neighbours also move apart. That leaves their mean as it
+ * is, but not that of a monitor's readings, which are cut off at 100%. */
+void scatter_cpus(const CpuUse *use, CpuScatter scatter, NodeActivity *nodes, const Slice *slice)
 {
-    double per_range = 1 / (use->busy - use->idle);
-    apart = greater(0, lesser(apart, 0.9 - fabs(shared))) * per_range;
-    shared *= per_range;
+    if (scatter.shared == 0 && scatter.apart == 0)
+        return;
+    size_t count = slice->node_count;
+    double per_range = 1 / (use->busy - use->idle), shared = scatter.shared * per_range;
+    double apart = count == slice->workers ? scatter.apart * per_range : 0;
     for (size_t i = 0; i + 1 < count; i += 2) {
         double first = cpu_room(use, &nodes[i]), second = cpu_room(use, &nodes[i + 1]);
         double gap = apart * lesser(first, second);
@@ -91,8 +92,8 @@ static void shift_cpus(const CpuUse *use, NodeActivity *nodes, size_t count, dou
         nodes[count - 1].cpu_percent += shared * cpu_room(use, &nodes[count - 1]);
 }
 
-void scatter_add(Scatter *scatter, double random_wait_s, NodeActivity *activity,
-                 const double *copies, Slice *slice)
+CpuScatter scatter_add(Scatter *scatter, double random_wait_s, NodeActivity *activity,
+                       const double *copies, Slice *slice)
 {
     const ClusterModel *model = scatter->model;
     const CpuUse *use = &model->cpu_use;
@@ -104,18 +105,18 @@ void scatter_add(Scatter *scatter, double random_wait_s, NodeActivity *activity,
         runnable += copies[i] * activity[i].runnable;
     }
     if (!model->scatter || room <= 0 || runnable <= 0)
-        return;
+        return (CpuScatter){0};
 
     double seconds = to_seconds(slice->to - slice->from);
     NodeVariance of = node_variance(model, slice->served / seconds / (double)workers,
                                     room / (used * (use->busy - use->idle)));
     double chance = mean_draw(scatter, slice);
-    shift_cpus(use, activity, count, chance * amplitude(of.cpu, workers),
-               count == workers ? sqrt(of.cpu) : 0);
     double growth =
         chance * amplitude(of.wait, workers) * lesser(1, random_wait_s / (runnable * seconds));
     for (size_t i = 0; i < count; i++)
         activity[i].runnable *= 1 + growth;
     slice->latency_sum_s += growth * runnable * seconds;
     slice->held_s += growth * runnable * seconds;
+    double shared = chance * amplitude(of.cpu, workers);
+    return (CpuScatter){shared, greater(0, lesser(sqrt(of.cpu), 0.9 - fabs(shared)))};
 }

@@ -18,10 +18,19 @@ typedef struct {
 
 void scatter_start(Scatter *scatter, Time now);
 
-/* The slice runs from the last start. `random_wait_s` is the part of its latency due to chance.
- * Each node stands for its number of `copies`. */
-void scatter_add(Scatter *scatter, double random_wait_s, NodeActivity *activity,
-                 const double *copies, Slice *slice);
+/* How far CPU use moves, relative to the room that each node has. */
+typedef struct {
+    double shared; /* by all nodes */
+    double apart;  /* neighbours, in opposite ways */
+} CpuScatter;
+
+/* Scatters the waits, and returns what is left for scatter_cpus(). The slice runs from the last
+ * start. `random_wait_s` is the part of its latency due to chance. Each node stands for its number
+ * of `copies`. */
+CpuScatter scatter_add(Scatter *scatter, double random_wait_s, NodeActivity *activity,
+                       const double *copies, Slice *slice);
+
+void scatter_cpus(const CpuUse *use, CpuScatter scatter, NodeActivity *nodes, const Slice *slice);
 
 /* A whole number with this mean, or the nearest without scatter. A policy that asks whether any
  * request waits must mostly hear 0 where one seldom does. */

@@ -42,36 +42,16 @@ static RequestGroup drain(Departed *departed, double seconds)
                           before.sojourn_sum_s - departed->draining.sojourn_sum_s};
 }
 
-static bool same_group(RequestGroup one, RequestGroup other)
-{
-    return one.count == other.count && one.sojourn_sum_s == other.sojourn_sum_s;
-}
-
-/* Whether take_served() would do as it did for the queue before, which then held `held`. */
-static bool repeats(const WorkerQueue *queue, RequestGroup held)
-{
-    const WorkerQueue *before = queue - 1;
-    return workers_are_alike(&queue->worker, &before->worker) &&
-           queue->backlog == before->backlog && same_group(queue->admitted, before->admitted) &&
-           same_group(queue->held, held);
-}
-
 void backlogs_record(Backlogs *backlogs, Slice *slice, NodeActivity *nodes)
 {
     const ClusterModel *model = backlogs->model;
     double seconds = to_seconds(slice->to - slice->from), per_second = 1 / seconds;
     RequestGroup total = drain(&backlogs->departed, seconds);
     double backlog = slice->backlog + backlogs->departed.draining.count;
-    RequestGroup held = {0}, served = {0};
     for (size_t i = 0; i < backlogs->queues.count; i++) {
         WorkerQueue *queue = &backlogs->queues.items[i];
         const Worker *worker = &queue->worker;
-        if (i > 0 && repeats(queue, held)) {
-            queue->held = queue[-1].held;
-        } else {
-            held = queue->held;
-            served = take_served(queue, model->clients.threads == 0);
-        }
+        RequestGroup served = take_served(queue, model->clients.threads == 0);
         double worked_s = backlogs->timed ? queue->worked_s : served.count * worker->service_s;
         nodes[i] =
             (NodeActivity){worker->vm, served.count * per_second,
@@ -88,17 +68,24 @@ void backlogs_record(Backlogs *backlogs, Slice *slice, NodeActivity *nodes)
     backlogs->departed.lost = 0;
 }
 
-void backlogs_set_workers(Backlogs *backlogs, const Worker *workers, size_t count)
+const WorkerQueue *backlogs_start_anew(Backlogs *backlogs)
 {
     __typeof__(backlogs->queues) earlier = backlogs->queues;
     backlogs->queues = backlogs->earlier_queues;
     backlogs->earlier_queues = earlier;
     backlogs->queues.count = 0;
+    return earlier.items;
+}
+
+void backlogs_set_workers(Backlogs *backlogs, const Worker *workers, size_t count)
+{
+    size_t old_count = backlogs->queues.count;
+    const WorkerQueue *earlier = backlogs_start_anew(backlogs);
     for (size_t i = 0, old = 0; i < count; i++) {
-        while (old < earlier.count && earlier.items[old].worker.vm < workers[i].vm)
+        while (old < old_count && earlier[old].worker.vm < workers[i].vm)
             old++;
-        bool known = old < earlier.count && earlier.items[old].worker.vm == workers[i].vm;
-        array_push(&backlogs->queues, known ? earlier.items[old] : (WorkerQueue){.copies = 1});
+        bool known = old < old_count && earlier[old].worker.vm == workers[i].vm;
+        array_push(&backlogs->queues, known ? earlier[old] : (WorkerQueue){.copies = 1});
         backlogs->queues.items[i].worker = workers[i];
     }
 }

@@ -38,7 +38,10 @@ typedef struct {
     Departed departed;
 } Backlogs;
 
-/* These two do as SolverType says. */
+/* Empties `queues`, and returns those that it held. They last until the next call. */
+const WorkerQueue *backlogs_start_anew(Backlogs *backlogs);
+
+/* These two do as SolverType says, where each worker has a queue of its own. */
 void backlogs_set_workers(Backlogs *backlogs, const Worker *workers, size_t count);
 void backlogs_end_worker(Backlogs *backlogs, int vm, bool failed);
 

@@ -82,6 +82,15 @@ static void set_policy_clock(ClusterRun *run, EngineSetup *for_engine)
     for_engine->training_steps = time_max(0, (world_evaluation_start(world) - 1) / run->interval);
 }
 
+static bool reads_each_node(const EnvironmentSetup *setup)
+{
+    const World *world = setup->plan->world;
+    const MonitorType *type = world->monitor.type;
+    return !type->pools_nodes &&
+           (monitor_is_wanted(type, setup->metrics->used + METRIC_OF_MONITOR) ||
+            monitor_is_wanted(type, world->metrics.used + METRIC_OF_MONITOR));
+}
+
 static void *create(const EnvironmentSetup *setup, EngineSetup *for_engine)
 {
     const World *world = setup->plan->world;
@@ -113,7 +122,7 @@ static void *create(const EnvironmentSetup *setup, EngineSetup *for_engine)
         .source = yarn_link_start(&run->yarn, world, &run->events, setup->seed, setup->step_log),
         .watch = watch,
         .watcher = run,
-        .pools_nodes = world->monitor.type->pools_nodes,
+        .pools_nodes = !reads_each_node(setup),
         .cancel = setup->cancel,
         .latency_bounds_s = run->latency_bounds_s,
         .latency_bound_count =

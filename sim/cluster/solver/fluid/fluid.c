@@ -10,17 +10,6 @@ Station fluid_station(const Fluid *fluid, const WorkerQueue *queue)
                          pooled ? queue->copies : (int)fluid->groups.workers.count);
 }
 
-/* How many queues, from the `first` on, are alike and in the same state. They are solved once. */
-static size_t count_alike(const Backlogs *backlogs, size_t first)
-{
-    const WorkerQueue *queues = backlogs->queues.items, *one = queues + first, *other = one + 1;
-    while (other < queues + backlogs->queues.count && other->backlog == one->backlog &&
-           other->diffusion.wait_s == one->diffusion.wait_s && other->copies == one->copies &&
-           workers_are_alike(&other->worker, &one->worker))
-        other++;
-    return (size_t)(other - one);
-}
-
 /* What each worker has held since the start, by Little's law. Of the time that the admitted will
  * spend there, that of a backlog is yet to come. */
 static double held_s(const WorkerQueue *queue, double backlog_before)
@@ -44,19 +33,13 @@ static void serve_workers(Fluid *fluid, Slice *slice)
 {
     Backlogs *backlogs = &fluid->groups.backlogs;
     double seconds = to_seconds(slice->to - slice->from);
-    for (size_t first = 0, alike = 0; first < backlogs->queues.count; first += alike) {
-        WorkerQueue *queue = &backlogs->queues.items[first];
+    for (size_t i = 0; i < backlogs->queues.count; i++) {
+        WorkerQueue *queue = &backlogs->queues.items[i];
         double rate = slice->demand.rate * queue->worker.share, before = queue->backlog;
-        alike = count_alike(backlogs, first);
-        fluid->copies = (double)alike * queue->copies;
+        fluid->copies = queue->copies;
         slice->dropped += fluid->copies * fluid->dynamics->serve_open(fluid, queue, rate, seconds);
         slice->held_s += fluid->copies * held_s(queue, before);
         slice->waiting += fluid->copies * waiting(fluid, queue, rate);
-        for (WorkerQueue *copy = queue + 1; copy < queue + alike; copy++) {
-            copy->backlog = queue->backlog;
-            copy->diffusion = queue->diffusion;
-            copy->admitted = queue->admitted;
-        }
     }
     fluid_doom(fluid, &slice->dropped, to_seconds(slice->from), to_seconds(slice->to));
 }
@@ -70,7 +53,7 @@ static double longest_step_s(Fluid *fluid, double rate)
         return dynamics->closed_step_s(fluid, rate);
     if (fluid->serving != SERVING_OPEN || !dynamics->open_step_s)
         return seconds;
-    for (size_t i = 0; i < backlogs->queues.count; i += count_alike(backlogs, i)) {
+    for (size_t i = 0; i < backlogs->queues.count; i++) {
         const WorkerQueue *queue = &backlogs->queues.items[i];
         seconds = lesser(seconds, dynamics->open_step_s(fluid, queue, rate * queue->worker.share));
     }
@@ -110,7 +93,7 @@ static double prepare(Fluid *fluid, const Slice *slice)
     fluid->serving = SERVING_NONE;
     if (groups->workers.count == 0 || groups->workers.items->paused)
         return INFINITY;
-    if (!pooled && !slice->each_node && !closed)
+    if (!pooled && !closed)
         groups_join_equals(groups);
     double seconds = pooled ? balance_pool(fluid, rate) : INFINITY;
     fluid->serving = closed                              ? SERVING_CLOSED
@@ -219,7 +202,10 @@ static void serve(void *solver, Slice *slice, NodeActivity *nodes, Histogram *la
     solve_segment(fluid, slice);
     slice->node_count = fluid->groups.backlogs.queues.count;
     backlogs_record(&fluid->groups.backlogs, slice, nodes);
-    segment_take_rest(&fluid->segment, fluid->random_wait_s, nodes, slice);
+    CpuScatter cpus = segment_scatter(&fluid->segment, fluid->random_wait_s, nodes, slice);
+    groups_report_each_equal(&fluid->groups, nodes, slice);
+    scatter_cpus(&fluid->model->cpu_use, cpus, nodes, slice);
+    segment_take_rest(&fluid->segment, nodes, slice);
     groups_report(&fluid->groups, nodes, slice);
     if (latencies) {
         latency_mixture_count_added(&fluid->latencies, &fluid->model->service,

@@ -2,6 +2,8 @@
 
 #include "base/extremes.h"
 
+#include <string.h>
+
 static bool pooled(const Groups *groups)
 {
     return routing_pools(groups->backlogs.model->routing);
@@ -46,20 +48,64 @@ void groups_join_equals(Groups *groups)
     groups->backlogs.queues.count = last + 1;
 }
 
-static void split_equals(Groups *groups)
+/* A closed loop has a station, and so a queue, for each worker. */
+static bool may_share_queue(const Groups *groups, const Worker *one, const Worker *other)
 {
-    __auto_type queues = &groups->backlogs.queues;
-    size_t group = queues->count, worker = groups->workers.count;
-    array_reserve(queues, worker);
-    queues->count = worker;
+    return groups->backlogs.model->clients.threads == 0 && workers_are_alike(one, other);
+}
+
+/* A worker that stays goes on from the state of its group. Neighbours that come from the same
+ * group, or are both new, make one group if they are alike. */
+static void set_equals(Groups *groups, const Worker *workers, size_t count)
+{
+    static const WorkerQueue empty;
+    Backlogs *backlogs = &groups->backlogs;
+    const WorkerQueue *group = backlogs_start_anew(backlogs), *last_source = NULL;
+    const Worker *old = groups->workers.items;
+    size_t at = 0, first_of_group = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (; at < groups->workers.count && old[at].vm < workers[i].vm; at++)
+            if (at + 1 == first_of_group + (size_t)group->copies)
+                first_of_group += (size_t)group++->copies;
+        bool stays = at < groups->workers.count && old[at].vm == workers[i].vm;
+        const WorkerQueue *source = stays ? group : &empty;
+        if (source != last_source || !may_share_queue(groups, &workers[i - 1], &workers[i])) {
+            array_push(&backlogs->queues, *source);
+            WorkerQueue *queue = &backlogs->queues.items[backlogs->queues.count - 1];
+            queue->worker = workers[i];
+            queue->copies = 0;
+            if (backlogs->model->routing == ROUTING_ROUND_ROBIN)
+                queue->worker.share = 1 / (double)count;
+        }
+        backlogs->queues.items[backlogs->queues.count - 1].copies++;
+        last_source = source;
+    }
+}
+
+static void end_one_of_equals(Groups *groups, int vm, bool failed)
+{
+    const Worker *worker = worker_numbered(groups->workers.items, groups->workers.count, vm);
+    if (!worker)
+        return;
+    const WorkerQueue *queue = groups->backlogs.queues.items;
+    for (ptrdiff_t before = worker - groups->workers.items; before >= queue->copies; queue++)
+        before -= queue->copies;
+    backlogs_depart(&groups->backlogs, worker, queue->held, failed);
+}
+
+void groups_report_each_equal(const Groups *groups, NodeActivity *nodes, Slice *slice)
+{
+    if (pooled(groups) || !slice->each_node)
+        return;
+    size_t group = slice->node_count, worker = groups->workers.count;
     while (worker > group) {
-        WorkerQueue queue = queues->items[--group];
-        int copies = queue.copies;
-        for (queue.copies = 1; copies > 0; copies--) {
-            queue.worker = groups->workers.items[--worker];
-            queues->items[worker] = queue;
+        NodeActivity node = nodes[--group];
+        for (int copies = groups->backlogs.queues.items[group].copies; copies > 0; copies--) {
+            node.vm = groups->workers.items[--worker].vm;
+            nodes[worker] = node;
         }
     }
+    slice->node_count = groups->workers.count;
 }
 
 /* Pools */
@@ -182,30 +228,22 @@ double groups_balance(Groups *groups, double rate, double more)
 
 void groups_set_workers(Groups *groups, const Worker *workers, size_t count)
 {
-    Backlogs *backlogs = &groups->backlogs;
-    if (pooled(groups)) {
+    if (pooled(groups))
         set_pool(groups, workers, count);
-    } else {
-        split_equals(groups);
-        backlogs_set_workers(backlogs, workers, count);
-    }
+    else
+        set_equals(groups, workers, count);
     array_reserve(&groups->workers, count);
     groups->workers.count = count;
-    for (size_t i = 0; i < count; i++) {
-        groups->workers.items[i] = workers[i];
-        if (backlogs->model->routing == ROUTING_ROUND_ROBIN)
-            backlogs->queues.items[i].worker.share = 1 / (double)count;
-    }
+    if (count > 0)
+        memcpy(groups->workers.items, workers, count * sizeof *workers);
 }
 
 void groups_end_worker(Groups *groups, int vm, bool failed)
 {
-    if (!pooled(groups)) {
-        split_equals(groups);
-        backlogs_end_worker(&groups->backlogs, vm, failed);
-    } else if (failed) {
+    if (!pooled(groups))
+        end_one_of_equals(groups, vm, failed);
+    else if (failed)
         array_push(&groups->failed, vm);
-    }
 }
 
 static NodeActivity mean_activity(const Groups *groups, const NodeActivity *nodes)

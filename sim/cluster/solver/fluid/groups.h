@@ -27,7 +27,9 @@ void groups_join_equals(Groups *groups);
  * and sets their shares and their average worker. Returns the seconds for which the shares hold. */
 double groups_balance(Groups *groups, double rate, double more);
 
-/* Turns the activity of the slice's groups into that of each worker, or into their mean. */
+/* Between them, these turn the activity of the slice's groups into that of each worker, or into
+ * their mean. Equal workers are taken apart first, so that scatter can move each of them. */
+void groups_report_each_equal(const Groups *groups, NodeActivity *nodes, Slice *slice);
 void groups_report(const Groups *groups, NodeActivity *nodes, Slice *slice);
 
 void groups_free(Groups *groups);

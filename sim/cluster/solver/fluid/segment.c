@@ -11,7 +11,6 @@ void segment_start(Segment *segment, const Slice *slice, double most_s, const Ba
 {
     segment->until = slice->from + from_seconds(lesser(most_s, LONGEST_SLICE_S));
     array_reserve(&segment->queues, backlogs->queues.count);
-    array_reserve(&segment->activity, backlogs->queues.count);
     array_reserve(&segment->copies, backlogs->queues.count);
     for (size_t i = 0; i < backlogs->queues.count; i++) {
         segment->queues.items[i] = backlogs->queues.items[i];
@@ -48,6 +47,7 @@ static double mean_of_rest(double whole, double first, double ratio)
 
 static void take_rest_of_nodes(Segment *segment, NodeActivity *activity, size_t count, double ratio)
 {
+    array_reserve(&segment->activity, count);
     for (size_t i = 0; i < count; i++) {
         NodeActivity whole = activity[i], *first = &segment->activity.items[i];
         if (ratio > 0)
@@ -59,9 +59,14 @@ static void take_rest_of_nodes(Segment *segment, NodeActivity *activity, size_t 
     }
 }
 
-void segment_take_rest(Segment *segment, double random_wait_s, NodeActivity *activity, Slice *slice)
+CpuScatter segment_scatter(Segment *segment, double random_wait_s, NodeActivity *activity,
+                           Slice *slice)
 {
-    scatter_add(&segment->scatter, random_wait_s, activity, segment->copies.items, slice);
+    return scatter_add(&segment->scatter, random_wait_s, activity, segment->copies.items, slice);
+}
+
+void segment_take_rest(Segment *segment, NodeActivity *activity, Slice *slice)
+{
     Slice first = segment->reported;
     slice->latency_sum_s = greater(slice->latency_sum_s, first.latency_sum_s);
     segment->reported = *slice;

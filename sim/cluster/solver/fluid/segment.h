@@ -33,8 +33,11 @@ void segment_rewind(const Segment *segment, Backlogs *backlogs, Slice *slice);
 /* Ends it sooner than was foreseen, and with it a slice that was rewound. */
 void segment_end_at(Segment *segment, Time end, Slice *slice);
 
-/* Given the means of a slice that was rewound, leaves its new part, with scatter. */
-void segment_take_rest(Segment *segment, double random_wait_s, NodeActivity *activity,
-                       Slice *slice);
+/* Does scatter_add() for a slice that was rewound, with a node for each queue. */
+CpuScatter segment_scatter(Segment *segment, double random_wait_s, NodeActivity *activity,
+                           Slice *slice);
+
+/* Given the means of a slice that was rewound, leaves its new part. */
+void segment_take_rest(Segment *segment, NodeActivity *activity, Slice *slice);
 
 void segment_free(Segment *segment);

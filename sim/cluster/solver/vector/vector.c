@@ -198,17 +198,6 @@ static void end_worker(void *solver, int vm, bool failed)
     backlogs_end_worker(&((VectorSolver *)solver)->backlogs, vm, failed);
 }
 
-static int by_vm(const void *a, const void *b)
-{
-    return ((const Worker *)a)->vm - ((const Worker *)b)->vm;
-}
-
-/* NULL if the queue's worker has gone. */
-static const Worker *worker_of(const WorkerQueue *queue, const Worker *workers, size_t count)
-{
-    return count ? bsearch(&queue->worker, workers, count, sizeof *workers, by_vm) : NULL;
-}
-
 bool vector_takes(const void *solver, const Worker *workers, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -216,7 +205,7 @@ bool vector_takes(const void *solver, const Worker *workers, size_t count)
             return false;
     const Backlogs *backlogs = &((const VectorSolver *)solver)->backlogs;
     for (size_t i = 0; i < backlogs->queues.count; i++) {
-        const Worker *worker = worker_of(&backlogs->queues.items[i], workers, count);
+        const Worker *worker = worker_numbered(workers, count, backlogs->queues.items[i].worker.vm);
         if (worker && worker->cpus != backlogs->queues.items[i].worker.cpus)
             return false;
     }
@@ -234,7 +223,7 @@ Handover vector_hand_over(void *solver, const Worker *workers, size_t count)
     for (size_t i = 0; i < backlogs->queues.count; i++) {
         const WorkerQueue *queue = &backlogs->queues.items[i];
         RequestGroup held = queue->held;
-        if (held.count == 0 || !worker_of(queue, workers, count))
+        if (held.count == 0 || !worker_numbered(workers, count, queue->worker.vm))
             continue;
         handover.count += held.count;
         array_push(&handover.workers,
