@@ -250,17 +250,12 @@ static void the_ziggurat_draws_what_gsl_does(void **state)
     enum { DRAWS = 1000000 };
     Ziggurat ziggurat;
     ziggurat_init(&ziggurat);
-    int settled = 0, different = 0;
-    for (int i = 0; i < DRAWS; i++) {
-        Stream stream = stream_of(seed_numbered((Seed){1}, i));
-        double normal = 0;
-        if (!ziggurat_try(&ziggurat, stream, &normal))
-            continue;
-        settled++;
-        different += normal != gsl_ran_gaussian_ziggurat(STREAM_GSL(&stream), 1);
-    }
+    Stream ours = {1}, theirs = ours;
+    int different = 0;
+    for (int i = 0; i < DRAWS; i++)
+        different +=
+            ziggurat_draw(&ziggurat, &ours) != gsl_ran_gaussian_ziggurat(STREAM_GSL(&theirs), 1);
     assert_int_equal(different, 0);
-    assert_true(settled > 0.97 * DRAWS);
 }
 
 static void catch_up_an_hour(VectorPath path, FeedBlock *block, Feeds *feeds)

@@ -67,36 +67,63 @@ VECTOR_INLINE Usage usage_until(const Pass *pass, const FeedBlock *block, size_t
     return mean;
 }
 
-/* This is the group that is read most often, and that most policies watch. Returns the lanes whose
- * noise must be left to GSL. */
-VECTOR_INLINE LaneSet read_cpus(Pass *pass, const FeedBlock *block, const Ziggurat *ziggurat,
-                                size_t lanes)
+/* Only the draws are made lane by lane, since GSL has a part in them. */
+VECTOR_INLINE void read_kind(Pass *pass, GroupKind kind, FeedBlock *block, LaneSet set,
+                             size_t lanes)
 {
-    double sd = CPU_NOISE_SD * pass->nodes->settings->noise, precision = groups->precision;
-    LaneSet left = 0;
-    Column normals;
-    FOR_INDEPENDENT (size_t lane = 0; lane < lanes; lane++)
-        left |= lane_if(!ziggurat_try(ziggurat, reading_stream(block, lane), &normals[lane]), lane);
+    const Nodes *nodes = pass->nodes;
+    Machine machine = nodes->machine;
+    double noise = nodes->settings->noise, precision = groups[kind].precision;
     FOR_INDEPENDENT (size_t lane = 0; lane < lanes; lane++) {
-        double values[GROUP_MOST_METRICS];
-        jittered_cpu_values(usage_until(pass, block, lane, pass->now[lane]), sd * normals[lane],
-                            values);
+        pass->streams[lane].state = reading_stream(block, lane).state;
+        set_usage(&pass->since, lane, usage_until(pass, block, lane, pass->now[lane]));
+    }
+    for (; set; set &= set - 1) {
+        size_t lane = first_lane(set);
+        double seconds = (pass->now[lane] - block->last_reading[lane]) / (double)SECOND;
+        Reading reading =
+            reading_in_lane(&nodes->machine, noise, usage_in_lane(&pass->since, lane), block, lane);
+        draw_in_lane(nodes, kind, &reading, seconds, pass->streams[lane], block, lane);
+    }
+    FOR_INDEPENDENT (size_t lane = 0; lane < lanes; lane++) {
+        Reading reading =
+            reading_in_lane(&machine, noise, usage_in_lane(&pass->since, lane), block, lane);
+        double values[GROUP_MOST_METRICS] = {0};
+        group_values(kind, &reading, values);
         FOR_UNROLLED (int i = 0; i < GROUP_MOST_METRICS; i++)
             pass->fresh[i][lane] = whole_steps(values[i] * precision);
     }
-    return left;
 }
 
-static void read_each(Pass *pass, const Group *group, FeedBlock *block, LaneSet set)
+/* Each kind of group gets loops of its own. */
+VECTOR_INLINE void read_group(Pass *pass, const Group *group, FeedBlock *block, LaneSet set,
+                              size_t lanes)
 {
-    for (; set; set &= set - 1) {
-        size_t lane = first_lane(set);
-        double now = pass->now[lane];
-        GroupValues values =
-            take_reading(pass->nodes, group, block, lane, usage_until(pass, block, lane, now),
-                         (now - block->last_reading[lane]) / (double)SECOND);
-        FOR_UNROLLED (int i = 0; i < GROUP_MOST_METRICS; i++)
-            pass->fresh[i][lane] = values.steps[i];
+    switch (group->kind) {
+    case GROUP_CPU:
+        read_kind(pass, GROUP_CPU, block, set, lanes);
+        break;
+    case GROUP_LOAD:
+        read_kind(pass, GROUP_LOAD, block, set, lanes);
+        break;
+    case GROUP_PROCESSES:
+        read_kind(pass, GROUP_PROCESSES, block, set, lanes);
+        break;
+    case GROUP_MEMORY:
+        read_kind(pass, GROUP_MEMORY, block, set, lanes);
+        break;
+    case GROUP_MEMORY_TOTAL:
+        read_kind(pass, GROUP_MEMORY_TOTAL, block, set, lanes);
+        break;
+    case GROUP_NETWORK:
+        read_kind(pass, GROUP_NETWORK, block, set, lanes);
+        break;
+    case GROUP_DISK:
+        read_kind(pass, GROUP_DISK, block, set, lanes);
+        break;
+    case GROUP_HOST:
+        read_kind(pass, GROUP_HOST, block, set, lanes);
+        break;
     }
 }
 
@@ -200,10 +227,7 @@ VECTOR_INLINE bool take_round(Pass *pass, Feeds *feeds, FeedBlock *block, size_t
     reading &= pass->occupied;
     sending &= pass->occupied;
     if (reading) {
-        LaneSet left = reading;
-        if (feeds->group->first == GANGLIA_CPU_USER)
-            left &= read_cpus(pass, block, &pass->nodes->ziggurat, lanes);
-        read_each(pass, feeds->group, block, left);
+        read_group(pass, feeds->group, block, reading, lanes);
         sending |= keep_readings(pass, feeds->group, block, reading, lanes);
     }
     if (sending)

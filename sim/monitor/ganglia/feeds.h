@@ -7,7 +7,6 @@
 #include "sim/core/vectors.h"
 #include "sim/monitor/ganglia/groups.h"
 #include "sim/monitor/ganglia/outages.h"
-#include "sim/monitor/ganglia/ziggurat.h"
 
 enum { BLOCK_LANES = 40 };
 
@@ -29,8 +28,8 @@ typedef struct {
     uint64_t seeds[BLOCK_LANES], readings[BLOCK_LANES];
     Stream losses[BLOCK_LANES]; /* one draw for each send */
     Column last_reading, next_reading, next_send;
-    UsageColumns used; /* the mean since the last reading */
-    Column load_averages[3];
+    UsageColumns used;                /* the mean since the last reading */
+    Column draws[GROUP_MOST_DRAWS];   /* of the last reading */
     Column read[GROUP_MOST_METRICS];  /* on the node */
     Column heard[GROUP_MOST_METRICS]; /* by the collector */
 } FeedBlock;
@@ -73,8 +72,19 @@ typedef struct {
 
     Column now;                       /* each node's next event */
     Column counted;                   /* the polls that are in the sums */
+    UsageColumns since;               /* the mean from the last reading until then */
+    Stream streams[BLOCK_LANES];      /* of the round's readings */
     Column fresh[GROUP_MOST_METRICS]; /* the round's readings */
 } Pass;
+
+VECTOR_INLINE Reading reading_in_lane(const Machine *machine, double noise, Usage usage,
+                                      const FeedBlock *block, size_t lane)
+{
+    Reading reading = {machine, usage, noise};
+    FOR_UNROLLED (int i = 0; i < GROUP_MOST_DRAWS; i++)
+        reading.draws[i] = block->draws[i][lane];
+    return reading;
+}
 
 /* Readings have the even numbers, and the losses have 1. */
 static inline Stream reading_stream(const FeedBlock *block, size_t lane)
@@ -82,13 +92,13 @@ static inline Stream reading_stream(const FeedBlock *block, size_t lane)
     return stream_of(seed_numbered((Seed){block->seeds[lane]}, 2 * block->readings[lane]));
 }
 
-static inline GroupValues take_reading(const Nodes *nodes, const Group *group, FeedBlock *block,
-                                       size_t lane, Usage usage, double seconds)
+/* Gives a reading its draws, and keeps them. */
+VECTOR_INLINE void draw_in_lane(const Nodes *nodes, GroupKind kind, Reading *reading,
+                                double seconds, Stream stream, FeedBlock *block, size_t lane)
 {
-    Column *kept = block->load_averages;
-    double *averages[] = {&kept[0][lane], &kept[1][lane], &kept[2][lane]};
-    return group_read(group, &(GroupInput){&nodes->machine, usage, seconds, nodes->settings->noise,
-                                           reading_stream(block, lane), averages});
+    int count = group_draw(kind, reading, seconds, &nodes->ziggurat, stream);
+    FOR_UNROLLED (int i = 0; i < count; i++)
+        block->draws[i][lane] = reading->draws[i];
 }
 
 /* Takes each watched group through the readings and sends that fall within the slice. */

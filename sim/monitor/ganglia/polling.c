@@ -115,13 +115,16 @@ static void start_feed(const Nodes *nodes, const Feeds *feeds, const Slice *slic
 
     Usage usage =
         node_usage(&nodes->machine, &slice->nodes[node], slice->demand, slice->node_count);
-    GroupValues first =
-        take_reading(nodes, group, block, lane, usage, slice->from > 0 ? 0 : INFINITY);
+    Reading reading = {&nodes->machine, usage, nodes->settings->noise};
+    draw_in_lane(nodes, group->kind, &reading, slice->from > 0 ? 0 : INFINITY,
+                 reading_stream(block, lane), block, lane);
+    double values[GROUP_MOST_METRICS] = {0};
+    group_values(group->kind, &reading, values);
     block->readings[lane]++;
     bool unheard = slice->from > 0 && node > 0 && outages_cover(&nodes->outages, slice->from);
     for (int i = 0; i < group->count; i++) {
-        block->read[i][lane] = first.steps[i];
-        block->heard[i][lane] = unheard ? mean_heard(feeds, i, node) : first.steps[i];
+        block->read[i][lane] = whole_steps(values[i] * group->precision);
+        block->heard[i][lane] = unheard ? mean_heard(feeds, i, node) : block->read[i][lane];
     }
 }
 

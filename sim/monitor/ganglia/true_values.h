@@ -1,6 +1,10 @@
-/* The true value of each Ganglia metric on a node, given what the node is doing. */
+/* The true value of each Ganglia metric on a node, given what the node is doing.
+ *
+ * The constants are fits to Tiramola's logs of HBase 1.1.2 on VMs of 1 CPU, 1 GB of RAM and 10 GB
+ * of disk;  lists them. */
 #pragma once
 
+#include "base/extremes.h"
 #include "sim/monitor/ganglia/ganglia.h"
 
 typedef struct {
@@ -51,10 +55,8 @@ static inline double write_pressure(const Usage *usage)
     return usage->write_rate / (usage->write_rate + 170);
 }
 
-/* Each fills one group's values, in the order of GangliaMetric. */
-typedef void TrueGroupValues(const Machine *machine, const Usage *usage, double *values);
-TrueGroupValues process_values, memory_values, memory_total_values, network_values, disk_values,
-    host_values;
+/* Each of these fills one group's values, in the order of GangliaMetric. They are inline so that
+ * loops over the nodes can be vectorised. */
 
 static inline void cpu_values(const Usage *usage, double *values)
 {
@@ -66,6 +68,56 @@ static inline void cpu_values(const Usage *usage, double *values)
     values[2] = 0;
     values[3] = waiting;
     values[4] = 100 - busy;
+}
+
+/* Memory and threads follow a node's share of the data. The measurements reach a third. */
+static inline double measured_share(const Usage *usage)
+{
+    return usage->data_share < 1.0 / 3 ? usage->data_share : 1.0 / 3;
+}
+
+static inline void process_values(const Machine *machine, const Usage *usage, double *values)
+{
+    values[0] = 0.4 + 0.00126 * usage->served_rate + 9.8 * write_pressure(usage);
+    values[1] = 320 + 86 * measured_share(usage);
+}
+
+static inline void memory_total_values(const Machine *machine, const Usage *usage, double *values)
+{
+    values[0] = 1017876 * machine->ram_mb / 1024; /* KB; the kernel keeps the rest */
+}
+
+static inline void memory_values(const Machine *machine, const Usage *usage, double *values)
+{
+    double gigabytes = machine->ram_mb / 1024, share = measured_share(usage);
+    values[0] = gigabytes * (231700 - 390000 * share);
+    values[1] = 0;
+    values[2] = gigabytes * (55700 - 13800 * share) * (1 - 0.8 * write_pressure(usage));
+    values[3] = gigabytes * (289800 - 474000 * share);
+}
+
+static inline void network_values(const Machine *machine, const Usage *usage, double *values)
+{
+    values[0] = 131000 + 158 * usage->served_rate + 435 * usage->write_rate;
+    values[1] = 713000 + 1091 * (usage->served_rate - usage->write_rate);
+    values[2] = 1026 + 1.15 * usage->served_rate;
+    values[3] = 970 + 1.32 * usage->served_rate;
+}
+
+static inline void disk_values(const Machine *machine, const Usage *usage, double *values)
+{
+    double usable_gb = 1.053 * machine->disk_gb; /* flavours count in GiB, Ganglia in GB */
+    double used_gb = lesser(5.84 + 4.36 * usage->data_share, usable_gb);
+    values[0] = usable_gb - used_gb;
+    values[1] = usable_gb > 0 ? 100 * used_gb / usable_gb : 100;
+}
+
+static inline void host_values(const Machine *machine, const Usage *usage, double *values)
+{
+    values[0] = 1.73 + 0.0004 * usage->served_rate;
+    values[1] = 6.8 + 10 * write_pressure(usage);
+    values[2] = 2.9 * write_pressure(usage);
+    values[3] = 1.4 + 3.4 * write_pressure(usage);
 }
 
 /* What is left of the three load averages after some seconds; the rest is the new activity. */

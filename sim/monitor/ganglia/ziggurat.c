@@ -1,7 +1,5 @@
 #include "sim/monitor/ganglia/ziggurat.h"
 
-#include <gsl/gsl_randist.h>
-
 static unsigned long given_bits(void *state)
 {
     return *(unsigned long *)state;
@@ -22,6 +20,6 @@ void ziggurat_init(Ziggurat *ziggurat)
         double step = gsl_ran_gaussian_ziggurat(&(gsl_rng){&given, &bits}, 1);
         ziggurat->steps[strip] = step;
         ziggurat->inside[strip] =
-            strip % ZIGGURAT_STRIPS ? 0x1p24 * ziggurat->steps[strip - 1] / step - 2 : 0;
+            strip % ZIGGURAT_STRIPS ? (int32_t)(0x1p24 * ziggurat->steps[strip - 1] / step) - 2 : 0;
     }
 }

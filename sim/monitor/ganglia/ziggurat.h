@@ -1,29 +1,31 @@
-/* gsl_ran_gaussian_ziggurat() in a form that can be vectorised, for the 97% of draws that its first
+/* gsl_ran_gaussian_ziggurat() without a call, for the 97% of draws that its first
  * random number settles (Marsaglia and Tsang, 2000). The low 8 bits of that number pick a strip and
  * a sign, and the other 24 a place along the strip. */
 #pragma once
 
 #include "sim/core/random.h"
 
-#include <string.h>
+#include <gsl/gsl_randist.h>
 
 enum { ZIGGURAT_STRIPS = 128 };
 
 typedef struct {
-    double steps[2 * ZIGGURAT_STRIPS];  /* from one place to the next, with the sign */
-    double inside[2 * ZIGGURAT_STRIPS]; /* the places below this are surely under the curve */
+    double steps[2 * ZIGGURAT_STRIPS];   /* from one place to the next, with the sign */
+    int32_t inside[2 * ZIGGURAT_STRIPS]; /* the places below this are surely under the curve */
 } Ziggurat;
 
 void ziggurat_init(Ziggurat *ziggurat);
 
-/* Whether `normal` is what GSL would draw from the stream. */
-static inline bool ziggurat_try(const Ziggurat *ziggurat, Stream stream, double *normal)
+/* A standard normal variate. It and the stream are as GSL would leave them. */
+static inline double ziggurat_draw(const Ziggurat *ziggurat, Stream *stream)
 {
-    uint64_t bits = stream_bits(&stream), strip = bits >> 32U & 0xFFU;
-    uint64_t raised = bits >> 40U | 0x4330000000000000U; /* by 2^52; AVX2 cannot cast 64 bits */
-    double place = 0;
-    memcpy(&place, &raised, sizeof place);
-    place -= 0x1p52;
-    *normal = place * ziggurat->steps[strip];
-    return place < ziggurat->inside[strip];
+    Stream before = *stream;
+    uint64_t bits = stream_bits(stream), strip = bits >> 32U & 0xFFU;
+    int32_t place = (int32_t)(bits >> 40U);
+    if (__builtin_expect(place < ziggurat->inside[strip], 1))
+        return place * ziggurat->steps[strip];
+    Stream again = before;
+    double normal = gsl_ran_gaussian_ziggurat(STREAM_GSL(&again), 1);
+    *stream = again;
+    return normal;
 }
