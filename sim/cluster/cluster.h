@@ -86,12 +86,6 @@ const ClusterSettings *cluster_expecting_keys(Arena *arena, const ClusterSetting
 /* The most operations per second that those VMs can serve. */
 double cluster_steady_capacity(const ClusterSettings *settings, int vms, double read_fraction);
 
-/* What one more VM adds to that, on average over the upper half of the sizes. */
-double cluster_marginal_capacity(const ClusterSettings *settings, double read_fraction);
-
-/* Whether its VMs have a built-in profile's service times, and a whole CPU or more. */
-bool cluster_has_built_in_speed(const ClusterSettings *settings);
-
 /* The mean, without load, at the initial size or with one worker. */
 double cluster_idle_latency_s(const ClusterSettings *settings, double read_fraction);
 

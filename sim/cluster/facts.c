@@ -86,17 +86,6 @@ double cluster_steady_capacity(const ClusterSettings *settings, int vms, double 
     return cluster_steady_state(settings, vms, (Demand){INFINITY, read_fraction}).served_rate;
 }
 
-/* Few threads or a hot key can make further VMs useless, but never the first ones. So one counts
- * for at least a tenth of the average. */
-double cluster_marginal_capacity(const ClusterSettings *settings, double read_fraction)
-{
-    int masters = settings->masters, all = (int)fmax(1, settings->vms.max - masters);
-    int half = all / 2;
-    double most = cluster_steady_capacity(settings, masters + all, read_fraction);
-    double added = most - cluster_steady_capacity(settings, masters + half, read_fraction);
-    return fmax(added / (all - half), 0.1 * most / all);
-}
-
 /* The demand is a rate, whatever the load counts. */
 static SteadyState state_at_rate(const ClusterSettings *settings, int vms, Demand demand)
 {

@@ -145,9 +145,3 @@ const Node *cluster_control_block(Arena *arena, const ClusterSettings *settings,
         return merge(arena, NULL, profile, study);
     return study ? study : profile;
 }
-
-bool cluster_has_built_in_speed(const ClusterSettings *settings)
-{
-    const char *source = node_blame(settings->profile, "service")->origin.file;
-    return source && embedded_find(cluster_profiles, source) && settings->flavor.cpus >= 1;
-}

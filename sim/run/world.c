@@ -15,9 +15,7 @@ static const Setting control_settings[] = {
                 "its queue, as Tiramola does. Engines with a native period never wait."},
     {"reward", &setting_formula, offsetof(Control, reward), "total_throughput - 800 * paid_VMs",
      .meaning = "Over any metrics. Engines learn from its value on their reports, and runs are "
-                "scored by its value on the truth. With a `service` of your own, the default "
-                "price of a VM is at most 80% of the load that one more can serve. The profile "
-                "web has a default of its own."},
+                "scored by its value on the truth. The profile web has a default of its own."},
     {"slo", &setting_group, offsetof(Control, slo), .members = slo_settings,
      .meaning = "The service-level objective."},
     {0},
@@ -113,27 +111,10 @@ static bool read_monitor(Reader *reader, const Node *study, World *world)
                          block ? node_with(reader->arena, study, "monitor", block) : study, world);
 }
 
-/* The usual price suits the VMs of the built-in profiles. If one cost more than it can serve, the
- * smallest cluster would win whatever it served. `control` and the result may be NULL. */
-static const Node *with_fitting_reward(Arena *arena, const World *world, const Node *control)
-{
-    static const double usual_price = 800, price_of_capacity = 0.8;
-    if (node_get(control, "reward") || (control && control->kind != NODE_MAP) ||
-        cluster_has_built_in_speed(world->cluster))
-        return control;
-    double reads = load_read_fraction(world->load);
-    double price =
-        price_of_capacity * cluster_marginal_capacity(world->cluster, isnan(reads) ? 1 : reads);
-    const char *formula =
-        arena_printf(arena, "total_throughput - %.3g * paid_VMs", fmin(price, usual_price));
-    return node_with(arena, control, "reward", node_scalar(arena, formula, (Origin){0}));
-}
-
 static bool read_timed(Reader *reader, const Node *study, World *world)
 {
     const Node *block =
         cluster_control_block(reader->arena, world->cluster, node_get(study, "control"));
-    block = with_fitting_reward(reader->arena, world, block);
     return settings_fill(reader, timed_settings,
                          block ? node_with(reader->arena, study, "control", block) : study, world);
 }
@@ -145,8 +126,6 @@ static bool read_cluster_world(Reader *reader, const Node *study, const Evaluati
         !read_monitor(reader, study, world))
         return false;
     metrics_list(world->monitor.type, &world->metrics);
-    world->cluster =
-        cluster_expecting_keys(reader->arena, world->cluster, load_key_popularity(world->load));
     if (!read_timed(reader, study, world) || !phases_read(reader, study, world) ||
         !phases_fit_to_loads(reader, study, starts, world))
         return false;
@@ -154,6 +133,8 @@ static bool read_cluster_world(Reader *reader, const Node *study, const Evaluati
         return reader_fail(reader, node_blame(study, "control"),
                            "control.interval gives more than the limit of %d windows in a run",
                            2 * WORLD_MOST_STEPS);
+    world->cluster =
+        cluster_expecting_keys(reader->arena, world->cluster, load_key_popularity(world->load));
     slo_complete(&world->control.slo, world->cluster, load_read_fraction(world->load));
     world->metrics.on_request[METRIC_TAIL_LATENCY] =
         isnan(world->control.slo.percentile) && cluster_facts(world->cluster).workers_differ;

@@ -320,33 +320,7 @@ static void impossible_studies_are_refused(void **state)
             "bad.yaml:3: policies.p: set '");
 }
 
-static void the_default_reward_pays_for_vms_however_slow_the_service(void **state)
-{
-    static const char *const profiles[] = {"ideal", "hbase", "cassandra"};
-    write_file("slow.yaml",
-               "replications: 1\nrecord: none\nevaluate: {duration: 1h}\n"
-               "load: {constant: 1000}\n"
-               "cluster: {fidelity: fluid, vms: {initial: 8, min: 4, max: 16}}\n"
-               "policies: {small: {model: static, vms: 4}, large: {model: static, vms: 16}}\n");
-    const char *best = "SELECT policy FROM results ORDER BY reward DESC";
-    const char *price = "SELECT (served_ops / 3600 - reward) / vm_hours FROM results";
-    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
-        const char *profile = formatted("--set=cluster.profile=%s", profiles[i]);
-        output_of(tirasim("run", "slow.yaml", profile));
-        assert_near(query_number("slow.db", price), 800, 1e-6);
-        output_of(tirasim("run", "slow.yaml", profile, "--set=cluster.service.mean=100ms"));
-        assert_string_equal(query_text("slow.db", best), "large");
-        output_of(tirasim("run", "slow.yaml", profile, "--set=cluster.service=100ms",
-                          "--set=load.constant=5"));
-        assert_string_equal(query_text("slow.db", best), "small");
-    }
-    output_of(tirasim("run", "slow.yaml", "--set=cluster.profile=ideal",
-                      "--set=cluster.service.mean=100ms"));
-    assert_near(query_number("slow.db", price), 8, 1e-6);
-}
-
-RUN_TESTS(TEST(the_default_reward_pays_for_vms_however_slow_the_service),
-          TEST(only_evaluation_is_scored), TEST(the_next_window_waits_for_the_action),
+RUN_TESTS(TEST(only_evaluation_is_scored), TEST(the_next_window_waits_for_the_action),
           TEST(recording_changes_nothing), TEST(watching_changes_nothing_in_an_eventful_world),
           TEST(noise_reaches_engines_and_not_scores),
           TEST(a_policys_interval_does_not_move_the_common_clock),
