@@ -54,11 +54,22 @@ static bool follow(const Plan *plan, SizePlan sizes, const RunRequest *request, 
 }
 
 typedef struct {
+    double merit; /* the lowest if the run failed */
+    double violation, cost;
+} Trial;
+
+typedef struct {
+    SizePlan sizes;
+    Trial trial;
+} TriedPlan;
+
+typedef struct {
     const Plan *plan;
     RunRequest request; /* records nothing */
     const World *met;   /* with this replication's load */
     PlanCache *cache;
     ValueTable table; /* for the plans that the cache lacks */
+    ARRAY(TriedPlan) tried;
 
     SizePlan best;
     PlannedSize best_fixed; /* the storage of `best`, if that has one size */
@@ -66,11 +77,6 @@ typedef struct {
     Outcome outcome;
     int likely_fixed_vms; /* by the best of the plans */
 } Trials;
-
-typedef struct {
-    double merit; /* the lowest if the run failed */
-    double violation, cost;
-} Trial;
 
 /* Runs that are over the budget come last, by their violations. */
 static Trial trial_of(const Plan *plan, const double *scores)
@@ -102,11 +108,32 @@ static Trial try_sizes(Trials *trials, SizePlan sizes)
     return trial;
 }
 
+static bool are_same(SizePlan one, SizePlan other)
+{
+    for (size_t i = 0; i < one.count && one.count == other.count; i++) {
+        PlannedSize a = one.items[i], b = other.items[i];
+        if (a.order != b.order || a.from != b.from || a.vms != b.vms)
+            return false;
+    }
+    return one.count == other.count;
+}
+
+/* On a small cluster, many terms lead to the same sizes. */
+static Trial try_once(Trials *trials, SizePlan sizes)
+{
+    for (size_t i = 0; i < trials->tried.count; i++)
+        if (are_same(trials->tried.items[i].sizes, sizes))
+            return trials->tried.items[i].trial;
+    Trial trial = try_sizes(trials, sizes);
+    array_push(&trials->tried, (TriedPlan){sizes, trial});
+    return trial;
+}
+
 static Trial try_plan(Trials *trials, PlanTerms terms)
 {
     ClusterPlan made =
         plan_cache_get(trials->cache, trials->met, terms, &trials->table, trials->request.cancel);
-    Trial trial = try_sizes(trials, made.sizes);
+    Trial trial = try_once(trials, made.sizes);
     if (trial.merit == trials->merit)
         trials->likely_fixed_vms = made.fixed_vms;
     return trial;
@@ -240,6 +267,7 @@ bool clairvoyant_perform(const Plan *plan, const RunRequest *request, Outcome *o
     trials.request.record = false;
     trials.request.experiences = NULL;
     bool ok = run_best(&trials, request, outcome, error);
+    array_free(&trials.tried);
     value_table_free(&trials.table);
     plan_cache_free(&own);
     arena_free(&arena);
