@@ -15,7 +15,7 @@ typedef struct {
 } HeldRequest;
 
 typedef struct {
-    Time start; /* TIME_UNSET in a free slot */
+    Time start;
     double all, reads, writes;
 } Window;
 
@@ -27,39 +27,42 @@ struct RequestCounts {
     bool is_discarded;
     ARRAY(HeldRequest) held;
 
-    /* A hash table of the windows that have requests, so that idle time takes no memory. */
-    Window *slots, *recent;
+    ARRAY(Window) windows; /* those that have requests, so that idle time takes no memory */
+    Window *recent;
+    Time last_start; /* of them all */
+    bool is_shuffled;
+
+    /* A hash table of the first `indexed` windows, by their numbers from 1. It catches up only when
+     * a request goes back in time. */
+    uint32_t *slots;
     int slot_bits;
-    size_t window_count;
+    size_t indexed;
 };
 
-static size_t slot_count(const RequestCounts *counts)
-{
-    return counts->slots ? (size_t)1 << counts->slot_bits : 0;
-}
-
 /* Eight windows in a row get slots in a row, which spares the cache. */
-static Window *slot_for(const RequestCounts *counts, Time start)
+static uint32_t *slot_for(const RequestCounts *counts, Time start)
 {
     uint64_t index = (uint64_t)((start - counts->origin) / counts->step);
     size_t slot = (mix64(index / 8) >> (64 - counts->slot_bits)) ^ (index % 8);
-    while (counts->slots[slot].start != start && counts->slots[slot].start != TIME_UNSET)
-        slot = (slot + 1) & (slot_count(counts) - 1);
+    while (counts->slots[slot] && counts->windows.items[counts->slots[slot] - 1].start != start)
+        slot = (slot + 1) & (((size_t)1 << counts->slot_bits) - 1);
     return &counts->slots[slot];
 }
 
-static void double_slots(RequestCounts *counts)
+/* NULL if no request has fallen in it. */
+static Window *find_window(RequestCounts *counts, Time start)
 {
-    Window *old = counts->slots;
-    size_t old_count = slot_count(counts);
-    counts->slot_bits = old ? counts->slot_bits + 1 : FIRST_SLOT_BITS;
-    counts->slots = NEW_ARRAY(Window, (size_t)1 << counts->slot_bits);
-    for (size_t i = 0; i < slot_count(counts); i++)
-        counts->slots[i].start = TIME_UNSET;
-    for (size_t i = 0; i < old_count; i++)
-        if (old[i].start != TIME_UNSET)
-            *slot_for(counts, old[i].start) = old[i];
-    free(old);
+    while (2 * counts->windows.count > (size_t)1 << counts->slot_bits) {
+        counts->slot_bits = counts->slots ? counts->slot_bits + 1 : FIRST_SLOT_BITS;
+        free(counts->slots);
+        counts->slots = NEW_ARRAY(uint32_t, (size_t)1 << counts->slot_bits);
+        counts->indexed = 0;
+    }
+    for (; counts->indexed < counts->windows.count; counts->indexed++)
+        *slot_for(counts, counts->windows.items[counts->indexed].start) =
+            (uint32_t)counts->indexed + 1;
+    uint32_t number = *slot_for(counts, start);
+    return number ? &counts->windows.items[number - 1] : NULL;
 }
 
 static Window *window_at(RequestCounts *counts, Time time)
@@ -67,14 +70,15 @@ static Window *window_at(RequestCounts *counts, Time time)
     Window *window = counts->recent;
     if (window && time >= window->start && time - window->start < counts->step)
         return window;
-    if (4 * counts->window_count >= 3 * slot_count(counts))
-        double_slots(counts);
     Time into = (time - counts->origin) % counts->step;
     Time start = time - (into < 0 ? into + counts->step : into);
-    window = counts->recent = slot_for(counts, start);
-    counts->window_count += window->start == TIME_UNSET;
-    window->start = start;
-    return window;
+    bool is_last = !window || start > counts->last_start;
+    if (!is_last && (counts->recent = find_window(counts, start)))
+        return counts->recent;
+    counts->is_shuffled |= !is_last;
+    counts->last_start = is_last ? start : counts->last_start;
+    array_push(&counts->windows, (Window){start});
+    return counts->recent = &counts->windows.items[counts->windows.count - 1];
 }
 
 static void count_request(RequestCounts *counts, HeldRequest request)
@@ -109,7 +113,7 @@ bool request_counts_add(RequestCounts *counts, Time time, double count, RequestK
         return refuse(counts, "the count of requests is missing, negative or above 10^15");
     if (counts->origin != TIME_UNSET) {
         count_request(counts, (HeldRequest){time, count, kind});
-        return counts->window_count <= MOST_WINDOWS ||
+        return counts->windows.count <= MOST_WINDOWS ||
                refuse(counts, "the requests fill more than the limit of 50 million windows; set a "
                               "longer 'step'");
     }
@@ -132,12 +136,10 @@ static int by_start(const void *left, const void *right)
 
 static bool make_series(RequestCounts *counts, TraceFile *file, Error *error)
 {
-    Window *windows = counts->slots;
-    size_t count = 0;
-    for (size_t i = 0; i < slot_count(counts); i++)
-        if (windows[i].start != TIME_UNSET)
-            windows[count++] = windows[i];
-    qsort(windows, count, sizeof *windows, by_start);
+    Window *windows = counts->windows.items;
+    size_t count = counts->windows.count;
+    if (counts->is_shuffled)
+        qsort(windows, count, sizeof *windows, by_start);
     Requests all = {0};
     for (const Window *window = windows; window < windows + count; window++) {
         Requests mix = {{[REQUEST_READ] = window->reads, [REQUEST_WRITE] = window->writes}};
@@ -157,7 +159,7 @@ static bool make_series(RequestCounts *counts, TraceFile *file, Error *error)
 static bool needs_recount(const RequestCounts *counts)
 {
     return counts->is_discarded ||
-           (counts->window_count && (counts->origin - counts->earliest) % counts->step != 0);
+           (counts->windows.count && (counts->origin - counts->earliest) % counts->step != 0);
 }
 
 bool request_counts_read(TraceSource *source, RequestReader *read, void *context, TraceFile *file)
@@ -170,8 +172,9 @@ bool request_counts_read(TraceSource *source, RequestReader *read, void *context
         bool ok = read(source, context, &counts, file);
         count_held(&counts);
         bool again = ok && pass < MOST_PASSES && needs_recount(&counts);
-        ok = ok && (again || !counts.window_count || make_series(&counts, file, source->error));
+        ok = ok && (again || !counts.windows.count || make_series(&counts, file, source->error));
         free(counts.slots);
+        array_free(&counts.windows);
         if (!again)
             return ok;
         origin = counts.is_discarded ? TIME_UNSET : counts.earliest;
