@@ -4,11 +4,18 @@
 
 #include "base/memory.h"
 
+#include <stdint.h>
+
 typedef ARRAY(const char *) Words;
 
 typedef struct {
+    uint32_t hash; /* so that a probe seldom looks at another name */
+    int number;    /* the name's plus 1, or 0 in a free slot */
+} NameSlot;
+
+typedef struct {
     ARRAY(char *) list; /* owned copies */
-    int *slots;         /* open addressing; a name's number plus 1, or 0 */
+    NameSlot *slots;    /* open addressing */
     size_t slot_count;
 } Names;
 
