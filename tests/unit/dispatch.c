@@ -57,7 +57,8 @@ static Dispatch *dispatch_of(Shape shape)
                            .patience_s = 0.2,
                            .nodes = server_table_new(shape.nodes, shape.servers),
                            .threads = client_threads_new(shape.threads),
-                           .base_latency_s = 0.25};
+                           .base_latency_s = 0.25,
+                           .latencies = latency_counts_new(COUNTERS)};
     for (size_t node = 0; node < shape.nodes; node++) {
         NodeServers *servers = servers_at(&dispatch->nodes, node);
         servers->service_s = 1;
@@ -70,6 +71,7 @@ static void dispatch_free(Dispatch *dispatch)
 {
     free(dispatch->nodes.block);
     free(dispatch->threads.tree);
+    free(dispatch->latencies.counters);
     free(dispatch);
 }
 
@@ -130,7 +132,8 @@ static void check_shape(Shape shape)
             assert_near(a->sojourn_sum_s, b->sojourn_sum_s, 0);
             assert_memory_equal(a->frees, b->frees, shape.servers * sizeof *a->frees);
         }
-        assert_memory_equal(&portable->latencies, &other->latencies, sizeof other->latencies);
+        assert_memory_equal(portable->latencies.counters, other->latencies.counters,
+                            sizeof(uint64_t) * LATENCY_BINS * COUNTERS);
         dispatch_free(other);
     }
     dispatch_free(portable);

@@ -2,15 +2,48 @@
 #include "sim/cluster/solver/latency_counts.h"
 
 #include "base/extremes.h"
+#include "base/memory.h"
 #include "sim/cluster/solver/solver.h"
+
+LatencyCounts latency_counts_new(int per_bin)
+{
+    return (LatencyCounts){NEW_ARRAY(uint64_t, (size_t)LATENCY_BINS * per_bin), per_bin};
+}
+
+void latency_counts_clear(LatencyCounts *counts)
+{
+    memset(counts->counters, 0, sizeof *counts->counters * LATENCY_BINS * counts->per_bin);
+    *counts = (LatencyCounts){counts->counters, counts->per_bin};
+}
+
+/* From the bin `first` up to, but without, `end`. Sums side by side become vector additions. */
+static uint64_t count_between(const LatencyCounts *counts, int first, int end)
+{
+    enum { SUMS = 8 };
+    uint64_t sums[SUMS] = {0}, count = 0;
+    int at = first * counts->per_bin, stop = end * counts->per_bin;
+    for (; at + SUMS <= stop; at += SUMS)
+#pragma GCC unroll 8
+        for (int i = 0; i < SUMS; i++)
+            sums[i] += counts->counters[at + i];
+    for (; at < stop; at++)
+        count += counts->counters[at];
+    for (int i = 0; i < SUMS; i++)
+        count += sums[i];
+    return count;
+}
 
 static uint64_t count_in(const LatencyCounts *counts, int bin)
 {
-    uint64_t count = 0;
-#pragma GCC unroll 4
-    for (int i = 0; i < COUNTERS; i++)
-        count += counts->counters[bin * COUNTERS + i];
-    return count;
+    return count_between(counts, bin, bin + 1);
+}
+
+void latency_counts_copy(LatencyCounts *to, const LatencyCounts *from)
+{
+    for (int bin = 0; bin < LATENCY_BINS; bin++)
+        to->counters[bin] = count_in(from, bin);
+    to->total = from->total;
+    to->reported = from->reported;
 }
 
 static void count_slower(const LatencyCounts *counts, double base_latency_s, Histogram *latencies)
@@ -20,8 +53,9 @@ static void count_slower(const LatencyCounts *counts, double base_latency_s, His
     int bin = 0;
     for (size_t i = 0; i < latencies->bound_count; i++) {
         double bound_s = greater(0, latencies->bounds_s[i] - base_latency_s);
-        for (int last = latency_bin((float)bound_s, LATENCY_BITS); bin < last; bin++)
-            below += count_in(counts, bin);
+        int first = bin;
+        bin = latency_bin((float)bound_s, LATENCY_BITS);
+        below += count_between(counts, first, bin);
         double from_s = latency_bin_start_s(bin, LATENCY_BITS);
         double part = (bound_s - from_s) / (latency_bin_start_s(bin + 1, LATENCY_BITS) - from_s);
         latencies->slower[i] = counts->total - (double)below -
@@ -46,7 +80,15 @@ double latency_counts_quantile_s(const LatencyCounts *counts, double share)
 {
     double rank = share * counts->total;
     uint64_t below = 0;
-    for (int bin = 0; bin < LATENCY_BINS; bin++) {
+    const int octave = 1 << LATENCY_BITS;
+    int bin = 0;
+    for (; bin < LATENCY_BINS; bin += octave) { /* passes over whole octaves first */
+        uint64_t count = count_between(counts, bin, bin + octave);
+        if (count && (double)(below + count) >= rank)
+            break;
+        below += count;
+    }
+    for (; bin < LATENCY_BINS; bin++) {
         uint64_t count = count_in(counts, bin);
         if (count && (double)(below + count) >= rank) {
             double from_s = latency_bin_start_s(bin, LATENCY_BITS);

@@ -87,7 +87,7 @@ static void count_sojourns(EventSolver *solver)
     double sum_s = 0;
     for (int i = 0; i < solver->uncounted; i++) {
         sum_s += solver->sojourns_s[i];
-        solver->latencies.counters[latency_counter(solver->sojourns_s[i], 0)]++;
+        solver->latencies.counters[latency_bin((float)solver->sojourns_s[i], LATENCY_BITS)]++;
     }
     solver->sojourn_sum_s += sum_s;
     solver->latencies.total += solver->uncounted;
@@ -325,6 +325,7 @@ static void *create(const ClusterModel *model, Seed seed)
 {
     EventSolver *solver = NEW(EventSolver);
     solver->model = model;
+    solver->latencies = latency_counts_new(1);
     solver->router.routing = model->routing;
     solver->retries = stream_of(seed_named(seed, "retries"));
     clients_start(&solver->clients, model, seed);
@@ -358,7 +359,7 @@ void event_take_over(void *state, const Handover *handover, Time now)
     solver->now_s = to_seconds(now);
     solver->backlog = handover->count;
     solver->dropped = handover->lost;
-    solver->latencies = *handover->latencies;
+    latency_counts_copy(&solver->latencies, handover->latencies);
     clients_take_over(&solver->clients, handover->draws, handover->next_gap);
     if (handover->count > MOST_HELD)
         return;
@@ -380,13 +381,13 @@ static void destroy(void *state)
     router_free(&solver->router);
     free(solver->unrouted.queue.items);
     clients_free(&solver->clients);
+    free(solver->latencies.counters);
     free(solver);
 }
 
 static void start_scoring(void *state)
 {
-    LatencyCounts *latencies = &((EventSolver *)state)->latencies;
-    memset(latencies, 0, sizeof *latencies);
+    latency_counts_clear(&((EventSolver *)state)->latencies);
 }
 
 static double quantile_s(const void *state, double share)

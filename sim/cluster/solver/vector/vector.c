@@ -254,6 +254,7 @@ static void *create(const ClusterModel *model, Seed seed)
     dispatch->patience_s =
         model->clients.threads ? SEND_PATIENCE_S : to_seconds(model->clients.timeout);
     dispatch->base_latency_s = to_seconds(model->base_latency);
+    dispatch->latencies = latency_counts_new(COUNTERS);
     return vector;
 }
 
@@ -263,14 +264,14 @@ static void destroy(void *solver)
     gsl_ran_discrete_free(vector->skew);
     free(vector->dispatch.nodes.block);
     free(vector->dispatch.threads.tree);
+    free(vector->dispatch.latencies.counters);
     backlogs_free(&vector->backlogs);
     free(vector);
 }
 
 static void start_scoring(void *solver)
 {
-    LatencyCounts *latencies = &((VectorSolver *)solver)->dispatch.latencies;
-    memset(latencies, 0, sizeof *latencies);
+    latency_counts_clear(&((VectorSolver *)solver)->dispatch.latencies);
 }
 
 static double quantile_s(const void *solver, double share)
