@@ -16,20 +16,18 @@ World world_on_stretch(const World *world, int index)
     return copy;
 }
 
-/* What a Fisher-Yates shuffle of the numbers below `count` puts at `place`. */
+/* What a Fisher-Yates shuffle of the numbers below `count` puts at `place`. It follows that place
+ * back through the swaps, so that the work does not grow with `count`. */
 static int shuffled(int count, int place, Seed seed)
 {
-    int *order = NEW_ARRAY(int, count);
-    for (int i = 0; i < count; i++)
-        order[i] = i;
+    int *swapped_with = NEW_ARRAY(int, place + 1);
     Stream stream = stream_of(seed);
-    int chosen = 0;
-    for (int i = 0; i <= place; i++) {
-        int other = i + (int)stream_below(&stream, count - i);
-        chosen = order[other];
-        order[other] = order[i];
-    }
-    free(order);
+    for (int i = 0; i <= place; i++)
+        swapped_with[i] = i + (int)stream_below(&stream, count - i);
+    int chosen = swapped_with[place];
+    for (int i = place - 1; i >= 0; i--)
+        chosen = swapped_with[i] == chosen ? i : chosen;
+    free(swapped_with);
     return chosen;
 }
 
