@@ -306,13 +306,14 @@ int key_value(const SweptKey *key, const Node *value)
 
 const char *score_table_describe(ScoreTable *scores, const int *values, KeySet keys)
 {
-    const char *text = "";
+    Text text = {0};
     for (size_t key = 0; key < scores->key_count; key++)
         if (key_in(keys, key))
-            text = arena_printf(&scores->arena, "%s%s%s=%s", text, *text ? ", " : "",
-                                scores->keys[key].name,
-                                scores->keys[key].values.list.items[values[key]]);
-    return text;
+            text_printf(&text, "%s%s=%s", text.length ? ", " : "", scores->keys[key].name,
+                        scores->keys[key].values.list.items[values[key]]);
+    const char *kept = arena_text(&scores->arena, text_string(&text));
+    text_free(&text);
+    return kept;
 }
 
 Groups score_table_group(const ScoreTable *scores, KeySet differing)

@@ -12,19 +12,22 @@ typedef struct {
     ScoreTable ours, baseline;
     bool same_seed;
     bool named; /* the metrics were asked for by name */
+    Text name;
 } Sides;
 
-/* A point's name, with the keys in the baseline's order. Other keys give another name. */
-static const char *name_point(Sides *sides, ScoreTable *scores, const Point *point)
+/* A point's name, with the keys in the baseline's order. Other keys give another name. It
+ * lasts until the next call. */
+static const char *name_point(Sides *sides, const ScoreTable *scores, const Point *point)
 {
-    const char *name = arena_printf(&scores->arena, "%zu", scores->key_count);
+    text_clear(&sides->name);
+    text_printf(&sides->name, "%zu", scores->key_count);
     for (size_t i = 0; i < sides->baseline.key_count; i++) {
         int key = score_table_key(scores, sides->baseline.keys[i].name, NULL);
-        name = arena_printf(
-            &scores->arena, "%s\n%s", name,
-            score_table_describe(scores, point->values, key < 0 ? 0 : (KeySet)1 << key));
+        text_add(&sides->name, key < 0 ? "\n" : "\n=");
+        text_add(&sides->name,
+                 key < 0 ? "" : scores->keys[key].values.list.items[point->values[key]]);
     }
-    return name;
+    return text_string(&sides->name);
 }
 
 /* `ours` is NULL if the policy or the point is gone. */
@@ -159,6 +162,7 @@ bool findings_against(Findings *findings, OpenRevision ours, OpenRevision baseli
               note_objectives(findings, ours, baseline, error)) &&
              (score_table_is_complete(&sides.baseline) || find_gaps(findings, baseline, error));
     }
+    text_free(&sides.name);
     score_table_free(&sides.ours);
     score_table_free(&sides.baseline);
     return ok;
