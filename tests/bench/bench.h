@@ -29,6 +29,7 @@ void bench_report(const char *name, double figure, const char *unit, const char 
     X(policies) \
     X(yarn) \
     X(studies) \
+    X(services) \
     X(reports) \
     X(traces) \
     X(decide) \

@@ -178,6 +178,12 @@ static void newest_first_row(Text *text, long n)
     inference_row(text, 100000000 - n);
 }
 
+/* Each in a window of its own. */
+static void sparse_time(Text *text, long n)
+{
+    text_printf(text, "%ld\n", START_S + 20 * n + noise(n, 10));
+}
+
 static void labelled_row(Text *text, long n)
 {
     text_printf(text, "%s%ld,web-%ld,%ld\n", n ? "" : "time,pod,ops_per_s\n", START_S + n / 20 * 15,
@@ -222,7 +228,7 @@ void bench_traces(void)
         const char *name;
         Writer *write;
         bool compressed;
-        const char *goal;
+        const char *goal, *option;
     } forms[] = {
         {"YCSB status lines", status_line},
         {"YCSB status lines, gzip", status_line, true},
@@ -245,7 +251,9 @@ void bench_traces(void)
         {"JMeter as CSV", jmeter_row},
         {"requests with dates and tokens", inference_row},
         {"the same newest first, read twice", newest_first_row},
-        {"20 series as rows", labelled_row},
+        {"20 series as rows", labelled_row, .option = "--set=series=sum"},
+        {"bare Unix times, 20 s apart", sparse_time, .goal = "at least 50",
+         .option = "--set=unit=per_request"},
         {"a column for each minute", wide_row},
         {"sysbench reports", sysbench_line},
     };
@@ -257,9 +265,7 @@ void bench_traces(void)
         double bytes =
             write_trace("trace", forms[i].compressed ? "w1" : "wT", forms[i].write, megabytes);
         Cost cost = bench_command(
-            (const char *const[]){PROGRAM, "trace", "trace",
-                                  forms[i].write == labelled_row ? "--set=series=sum" : NULL, NULL},
-            NULL);
+            (const char *const[]){PROGRAM, "trace", "trace", forms[i].option, NULL}, NULL);
         bench_report(formatted("%s, %g MB", forms[i].name, megabytes), bytes / 1e6 / cost.cpu_s,
                      "MB/s", forms[i].goal ? forms[i].goal : "at least 100", cost);
     }
