@@ -1,5 +1,6 @@
-/* Sorting, and the order that a leaf's sample keeps as it grows and is divided, against qsort(). */
-#include "models/tiramola/split/sample.h"
+/* Sorting, and the order that a leaf's sample keeps as it grows and is divided, against qsort();
+ * and the KsBound against the gaps that it bounds. */
+#include "models/tiramola/split/ks_bound.h"
 #include "sim/core/random.h"
 #include "tests/support/support.h"
 
@@ -43,7 +44,10 @@ static void sorting_keeps_ties_in_order_whatever_the_values(void **state)
         for (int trial = 0; trial < 2 * KINDS; trial++) {
             for (size_t i = 0; i < count; i++)
                 sorted[i] = values[i] = (IndexedValue){draw(&stream, trial / 2), (int)i};
-            (trial % 2 ? indexed_sort : indexed_sort_again)(sorted, count);
+            if (trial % 2)
+                indexed_sort(sorted, count);
+            else
+                indexed_sort_again(sorted, count, stream_below(&stream, (uint32_t)count + 1));
             assert_is_sorted_copy(sorted, values, count);
         }
     }
@@ -101,5 +105,55 @@ static void a_sample_stays_in_order_as_it_grows_and_is_divided(void **state)
     rows_free(&rows);
 }
 
+/* Member i has the measurement i, so those below a cut are those of a lower number. */
+static double exact_gap(const IndexedValue *by_score, int count, int cut)
+{
+    double gap = 0, widest = 0;
+    for (int rank = 0; rank < count; rank++) {
+        gap += by_score[rank].member < cut ? count - cut : -cut;
+        widest = fmax(widest, fabs(gap));
+    }
+    return widest;
+}
+
+static void check_ks_bound(int count, double slope, Stream *stream)
+{
+    static IndexedValue by_score[LONGEST];
+    RowStore rows = {WIDTH, 1};
+    LeafSample sample = {0};
+    for (int i = 0; i < count; i++) {
+        array_push(&sample.rows, i);
+        double *row = memset(rows_add(&rows), 0, WIDTH * sizeof *row);
+        row[0] = i;
+        by_score[i] = (IndexedValue){stream_uniform(stream) + slope * i / count, i};
+    }
+    sample_rank(&sample, &rows);
+    indexed_sort(by_score, count);
+    Arena arena = {0};
+    KsBound bound = ks_bound_for(&arena, count);
+    ks_bound_prepare(&bound, by_score, count);
+    ks_bound_rewind(&bound);
+    for (int before = 0, cut = 1; cut < count; before = cut, cut += 1 + cut % 37) {
+        double earlier = bound.gap;
+        double gap = ks_bound_gap_at(&bound, sample_column(&sample, &rows, 0), cut);
+        double exact = exact_gap(by_score, count, cut);
+        assert_true(gap >= exact && gap <= exact + count * (1 + sqrt(count) / 30));
+        assert_true(exact_gap(by_score, count, (before + cut) / 2) <=
+                    fmax(earlier, gap) + ks_bound_per_member(&bound) * (cut - before));
+    }
+    arena_free(&arena);
+    sample_free(&sample);
+    rows_free(&rows);
+}
+
+static void the_ks_bound_is_just_above_the_gap(void **state)
+{
+    Stream stream = {3};
+    for (int count = 2; count < LONGEST; count += 1 + count / 3)
+        for (int slope = -1; slope <= 1; slope++)
+            check_ks_bound(count, slope * stream_uniform(&stream), &stream);
+}
+
 RUN_TESTS(TEST(sorting_keeps_ties_in_order_whatever_the_values),
-          TEST(a_sample_stays_in_order_as_it_grows_and_is_divided))
+          TEST(a_sample_stays_in_order_as_it_grows_and_is_divided),
+          TEST(the_ks_bound_is_just_above_the_gap))

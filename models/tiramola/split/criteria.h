@@ -4,8 +4,8 @@
 #pragma once
 
 #include "models/tiramola/settings.h"
+#include "models/tiramola/split/ks_bound.h"
 #include "models/tiramola/split/scoring.h"
-#include "models/tiramola/stats/ks_bound.h"
 
 /* The Sums of every column over a group of rows, in group_size() bytes: the count, then the
  * origins, sums and squares. Empty when the count is 0. */

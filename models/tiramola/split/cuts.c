@@ -119,7 +119,6 @@ typedef struct {
     RankedColumn column;
     Sums below;
     double rank_sum; /* of the centred ranks below */
-    double gap; /* at least Kolmogorov's D at the KsBound's cut, times the sizes of both sides */
 } Scan;
 
 /* Moving one member across changes the scaled gap by at most the size of the sample, so after a
@@ -128,19 +127,19 @@ static TestStatistic kolmogorov_at(const Search *search, Scan *scan, size_t cut)
 {
     Splitter *splitter = search->splitter;
     double scale = splitter->gap_scales[cut];
-    double most = scale * (scan->gap + (double)((cut - splitter->ks_bound.cut) * search->count));
+    double most =
+        scale * (splitter->ks_bound.gap + (double)((cut - splitter->ks_bound.cut) * search->count));
     if (most * most < splitter->best_split.to_beat)
         return (TestStatistic){0};
-    scan->gap = ks_bound_gap_at(&splitter->ks_bound, scan->column, cut,
-                                sqrt(splitter->best_split.to_beat) / scale);
-    if (scale * scan->gap * scale * scan->gap < splitter->best_split.to_beat)
+    most = scale * ks_bound_gap_at(&splitter->ks_bound, scan->column, cut);
+    if (most * most < splitter->best_split.to_beat)
         return (TestStatistic){0};
     for (size_t rank = 0; rank < search->count; rank++)
         splitter->groups[member_at(scan->column, rank)] = (int16_t)(rank < cut);
     GroupPair sides = {splitter->groups, 1, 0, (int64_t)cut, (int64_t)(search->count - cut)};
     TestStatistic statistic =
         rank_statistic(search->test, splitter->by_score, search->count, sides);
-    scan->gap = sqrt(statistic.value) / scale;
+    splitter->ks_bound.gap = sqrt(statistic.value) / scale;
     return statistic;
 }
 

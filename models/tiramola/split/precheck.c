@@ -4,8 +4,11 @@
 #include "models/tiramola/split/precheck_margin.h"
 #include "models/tiramola/split/precheck_mid_point.h"
 
-/* In visits. Measuring the margin costs about as much as the attempts of a few. */
-enum { WORTH_MEASURING = 3, LONGEST_PAUSE = 62 };
+enum { LONGEST_PAUSE = 62 }; /* in visits */
+
+/* Measuring the margin costs about as much as this many attempts. */
+static const int attempts_per_measurement[] = {
+    [TEST_STUDENT] = 4, [TEST_WELCH] = 4, [TEST_MANN_WHITNEY] = 2, [TEST_KOLMOGOROV_SMIRNOV] = 1};
 
 struct Precheck {
     Arena arena, margin_arena;
@@ -47,23 +50,31 @@ static bool scores_are_equal(Precheck *precheck, const LeafSample *sample, const
     return precheck->alike == sample->rows.count;
 }
 
+static bool margin_serves(Precheck *precheck, const Splitter *splitter, const LeafSample *sample,
+                          const Scoring *scoring)
+{
+    if (!precheck->margin || !margin_remains(precheck->margin, splitter, &sample->rows, scoring)) {
+        arena_free(&precheck->margin_arena);
+        precheck->margin = NULL;
+        return false;
+    }
+    if (++precheck->served == attempts_per_measurement[splitter->settings->stat_test])
+        precheck->pause = precheck->waiting = 0;
+    return true;
+}
+
 static bool has_margin(Precheck *precheck, Splitter *splitter, LeafSample *sample,
                        const Scoring *scoring)
 {
-    if (precheck->margin && margin_remains(precheck->margin, splitter, &sample->rows, scoring)) {
-        if (++precheck->served == WORTH_MEASURING)
-            precheck->pause = precheck->waiting = 0;
+    if (margin_serves(precheck, splitter, sample, scoring))
         return true;
-    }
-    arena_free(&precheck->margin_arena);
-    precheck->margin = NULL;
     if (precheck->waiting-- > 0)
         return false;
     precheck->served = 0;
     precheck->waiting = precheck->pause =
         precheck->pause < LONGEST_PAUSE ? 2 * precheck->pause + 2 : precheck->pause;
     precheck->margin = margin_measure(&precheck->margin_arena, splitter, sample, scoring);
-    return precheck->margin && margin_remains(precheck->margin, splitter, &sample->rows, scoring);
+    return margin_serves(precheck, splitter, sample, scoring);
 }
 
 bool precheck_rules_out(Precheck *precheck, Splitter *splitter, LeafSample *sample,

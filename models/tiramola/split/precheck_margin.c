@@ -6,14 +6,17 @@
 /* Of the size of a score. More than the rounding in two scores and their difference. */
 #define SCORE_ROUNDING 1e-15
 
-/* With less than this between the root of Kolmogorov's statistic and its limit, the scan would
- * cost more than it can save. */
-#define LEAST_HEADROOM 0.3
+/* How loose the scan leaves its bounds on the root of Kolmogorov's statistic: up to this share of
+ * the limit, or by this share of what is left below the limit, whichever is more. */
+#define AIMED_SHARE 0.62
+#define ADDED_SHARE 0.2
 
 /* Of one cut, or the worst of several. */
 typedef struct {
     double statistic, variance;
 } CutTest;
+
+static const CutTest no_test = {0, INFINITY};
 
 /* The members that have come since the scan. A member's influence, over the size of the side that
  * it joins, is the most that it can add to the difference. */
@@ -21,8 +24,8 @@ typedef struct {
     double count, influence;
 } NewMembers;
 
-/* The cuts of one column that left from `fewest` to `most` members on their smaller side. A range
- * with a `fewest` of 0 has those that were too near an end to be tried. */
+/* Neighbouring cuts of one column, that left from `fewest` to `most` members on their smaller side.
+ * A range with a `fewest` of 0 has those that were too near either end to be tried. */
 typedef struct {
     int column;
     double fewest, most;
@@ -53,13 +56,20 @@ struct Margin {
     ARRAY(RankShift) rank_shifts; /* for a rank test, by rising drift */
 };
 
+/* The cuts of one column, from the lowest upwards. */
+typedef struct {
+    RankedColumn column;
+    size_t cut;    /* the last one passed */
+    Sums below;    /* for a t-test */
+    double excess; /* for Mann-Whitney */
+} Walk;
+
 typedef struct {
     Splitter *splitter;
     const LeafSample *sample;
     size_t count;
     double untied_share; /* for Mann-Whitney */
-    RankedColumn column; /* the one in hand */
-    CutTest *tests;      /* by cut, of the column in hand */
+    Walk walk;
 } Scan;
 
 /* The sizes of ranges and of rank shifts. */
@@ -68,90 +78,124 @@ static size_t next_size(size_t size)
     return size + size / 2 + 1;
 }
 
-static void run_t_tests(const Scan *scan, size_t first)
+static inline void note_test(CutTest *worst, RankedColumn column, size_t cut, CutTest test)
 {
-    Splitter *splitter = scan->splitter;
-    splitter_sum_from_ranks(splitter, scan->column, first, scan->count - first, scan->count);
-    Sums below = {0};
-    for (size_t cut = 1; cut <= scan->count - first; cut++) {
-        sums_add(&below, splitter->scores[member_at(scan->column, cut - 1)]);
-        if (cut < first)
-            continue;
-        const Sums *above = &splitter->from_rank[cut];
-        double difference = sums_difference(&below, above);
-        double variance = t_variance(splitter->settings->stat_test, &below, above);
-        scan->tests[cut] = (CutTest){difference * difference / variance, variance};
-    }
+    if ((test.statistic > worst->statistic || test.variance < worst->variance) &&
+        !cut_parts_ties(column, cut))
+        *worst = (CutTest){greater(test.statistic, worst->statistic),
+                           lesser(test.variance, worst->variance)};
 }
 
-static void run_mann_whitney(const Scan *scan, size_t first)
+static CutTest run_t_tests(Scan *scan, size_t first, size_t last)
 {
+    CutTest worst = no_test;
     const Splitter *splitter = scan->splitter;
-    double excess = 0;
-    for (size_t cut = 1; cut <= scan->count - first; cut++) {
-        excess += splitter->weights[member_at(scan->column, cut - 1)];
-        double below = (double)cut, above = (double)(scan->count - cut);
-        double variance = mann_whitney_variance(below, above, scan->untied_share);
-        double corrected = fabs(excess) + 0.5;
-        scan->tests[cut] =
-            (CutTest){corrected * corrected / variance, variance / (below * above * below * above)};
+    Walk walk = scan->walk;
+    while (walk.cut < last) {
+        sums_add(&walk.below, splitter->scores[member_at(walk.column, walk.cut++)]);
+        if (walk.cut < first)
+            continue;
+        const Sums *above = &splitter->from_rank[walk.cut];
+        double difference = sums_difference(&walk.below, above);
+        double variance = t_variance(splitter->settings->stat_test, &walk.below, above);
+        note_test(&worst, walk.column, walk.cut,
+                  (CutTest){difference * difference / variance, variance});
     }
+    scan->walk = walk;
+    return worst;
 }
 
-/* Works out the KsBound again whenever its growth has used up a quarter of the headroom. */
-static bool run_kolmogorov(const Scan *scan, size_t first)
+static CutTest run_mann_whitney(Scan *scan, size_t first, size_t last)
 {
-    Splitter *splitter = scan->splitter;
-    double limit = sqrt(splitter->settings->level.least_significant);
-    double gap = 0, tolerated = 0;
-    ks_bound_rewind(&splitter->ks_bound);
-    for (size_t cut = first; cut <= scan->count - first; cut++) {
-        double below = (double)cut, above = (double)(scan->count - cut);
-        double scale = kolmogorov_scale(below, above), per_gap = scale / (below * above);
-        gap += (double)scan->count;
-        if (gap * per_gap > tolerated) {
-            gap = ks_bound_gap_at(&splitter->ks_bound, scan->column, cut, limit / per_gap);
-            double headroom = limit - gap * per_gap;
-            if (headroom < LEAST_HEADROOM)
-                return false;
-            tolerated = limit - headroom * 3 / 4;
-        }
-        scan->tests[cut] = (CutTest){gap * per_gap * gap * per_gap, 1 / (scale * scale)};
+    CutTest worst = no_test;
+    Walk walk = scan->walk;
+    double variance_per_pair =
+        mann_whitney_variance(1, (double)scan->count - 1, scan->untied_share) /
+        ((double)scan->count - 1);
+    while (walk.cut < last) {
+        walk.excess += scan->splitter->weights[member_at(walk.column, walk.cut++)];
+        if (walk.cut < first)
+            continue;
+        double per_pair = 1 / (double)(int64_t)(walk.cut * (scan->count - walk.cut));
+        double corrected = fabs(walk.excess) + 0.5;
+        note_test(&worst, walk.column, walk.cut,
+                  (CutTest){corrected * corrected * per_pair / variance_per_pair,
+                            variance_per_pair * per_pair});
     }
-    return true;
+    scan->walk = walk;
+    return worst;
 }
 
-/* Of the cuts that leave at least `first` members on each side. False if that was given up. */
-static bool test_cuts(const Scan *scan, size_t first)
+static double kolmogorov_scale_at(const Scan *scan, size_t cut)
+{
+    return kolmogorov_scale((double)cut, (double)(scan->count - cut));
+}
+
+/* Kolmogorov's root for each unit of gap. */
+static double root_per_gap(const Scan *scan, size_t cut)
+{
+    return kolmogorov_scale_at(scan, cut) / (double)(cut * (scan->count - cut));
+}
+
+/* How many cuts after `cut` can share its bound. The narrower the last gap, the more. */
+static double cuts_to_skip(const Scan *scan, size_t cut, double widest_allowed)
+{
+    const KsBound *bound = &scan->splitter->ks_bound;
+    double room = greater(AIMED_SHARE * widest_allowed - bound->gap,
+                          ADDED_SHARE * (widest_allowed - bound->gap));
+    return bound->cut + 1 == cut ? greater(room / ks_bound_per_member(bound) - 1, 0) : 0;
+}
+
+static CutTest run_kolmogorov(Scan *scan, size_t first, size_t last)
+{
+    KsBound *bound = &scan->splitter->ks_bound;
+    double limit = sqrt(scan->splitter->settings->level.least_significant), highest = -1;
+    for (size_t start = first, end = 0; start <= last && highest < limit; start = end + 1) {
+        end = start;
+        if (cut_parts_ties(scan->walk.column, start))
+            continue;
+        double per_gap = root_per_gap(scan, start), before = bound->gap;
+        double most = lesser((double)(last - start), (double)(last - first) / 4);
+        end += (size_t)lesser(cuts_to_skip(scan, start, limit / per_gap), most);
+        double gap = ks_bound_gap_at(bound, scan->walk.column, end);
+        if (start < end) {
+            gap = greater(gap, before) + ks_bound_per_member(bound) * (double)(end + 1 - start);
+            per_gap = 2 * end > scan->count ? root_per_gap(scan, end) : per_gap;
+        }
+        highest = greater(gap * per_gap, highest);
+    }
+    double scale = greater(kolmogorov_scale_at(scan, first), kolmogorov_scale_at(scan, last));
+    return highest < 0 ? no_test : (CutTest){highest * highest, 1 / (scale * scale)};
+}
+
+/* Of the cuts from `first` to `last`, which are all on one side of the middle. */
+static void add_range(Margin *margin, Scan *scan, size_t first, size_t last)
 {
     StatTest test = scan->splitter->settings->stat_test;
-    if (test == TEST_KOLMOGOROV_SMIRNOV)
-        return run_kolmogorov(scan, first);
-    (test == TEST_MANN_WHITNEY ? run_mann_whitney : run_t_tests)(scan, first);
-    return true;
+    CutTest worst = test == TEST_KOLMOGOROV_SMIRNOV ? run_kolmogorov(scan, first, last)
+                    : test == TEST_MANN_WHITNEY     ? run_mann_whitney(scan, first, last)
+                                                    : run_t_tests(scan, first, last);
+    if (worst.variance == INFINITY)
+        return;
+    RankedColumn column = scan->walk.column;
+    bool lower = 2 * last <= scan->count;
+    arena_push(margin->arena, &margin->ranges,
+               (CutRange){column.number, (double)(lower ? first : scan->count - last),
+                          (double)(lower ? last : scan->count - first),
+                          lower ? measurement_at(column, last) : -INFINITY,
+                          lower ? INFINITY : measurement_at(column, first - 1),
+                          sqrt(worst.statistic), sqrt(worst.variance)});
 }
 
-static CutRange range_of(const Scan *scan, size_t fewest, size_t most)
+/* Of the cuts that leave from `fewest` to `last` members on their smaller side, lowest first. */
+static void add_ranges(Margin *margin, Scan *scan, size_t fewest, size_t last)
 {
-    return (CutRange){scan->column.number, (double)fewest, (double)most,
-                      measurement_at(scan->column, most),
-                      measurement_at(scan->column, scan->count - most - 1)};
-}
-
-static void add_range(Margin *margin, const Scan *scan, size_t fewest, size_t most)
-{
-    CutTest worst = {0, INFINITY};
-    for (size_t i = 2 * fewest; i <= 2 * most + 1; i++) {
-        size_t cut = i % 2 ? scan->count - i / 2 : i / 2;
-        if (!cut_parts_ties(scan->column, cut))
-            worst = (CutTest){greater(scan->tests[cut].statistic, worst.statistic),
-                              lesser(scan->tests[cut].variance, worst.variance)};
-    }
-    CutRange range = range_of(scan, fewest, most);
-    range.root = sqrt(worst.statistic);
-    range.error = sqrt(worst.variance);
-    if (worst.variance < INFINITY)
-        arena_push(margin->arena, &margin->ranges, range);
+    if (fewest > last)
+        return;
+    size_t next = next_size(fewest), most = next <= last ? next - 1 : last;
+    add_range(margin, scan, fewest, most);
+    add_ranges(margin, scan, next, last);
+    add_range(margin, scan, scan->count - most + (2 * most == scan->count), scan->count - fewest);
 }
 
 /* The smaller side of the cut nearest the middle, or 0. */
@@ -163,25 +207,26 @@ static size_t most_even_side(RankedColumn column, size_t count)
     return side;
 }
 
-static bool measure_column(Margin *margin, Scan *scan, int column)
+static void measure_column(Margin *margin, Scan *scan, int number)
 {
     Splitter *splitter = scan->splitter;
-    scan->column = sample_column(scan->sample, &splitter->rows, column);
+    RankedColumn column = sample_column(scan->sample, &splitter->rows, number);
+    scan->walk = (Walk){column};
     size_t first = fewest_on_a_side(splitter->settings);
-    size_t last = most_even_side(scan->column, scan->count);
-    arena_push(margin->arena, &margin->ranges, range_of(scan, 0, first - 1));
-    if (last < first)
-        return true;
+    arena_push(margin->arena, &margin->ranges,
+               (CutRange){number, .low = measurement_at(column, first - 1),
+                          .high = measurement_at(column, scan->count - first)});
+    if (measurement_at(column, first - 1) == measurement_at(column, scan->count - first))
+        return;
+    size_t last = most_even_side(column, scan->count);
     /* The median cut of a grown sample is at least as even, less the new members. */
     if (splitter->settings->criterion == CRITERION_MEDIAN_POINT && last > first + margin->most_new)
         first = last - margin->most_new;
-    if (!test_cuts(scan, first))
-        return false;
-    for (size_t fewest = first, next = 0; fewest <= last; fewest = next) {
-        next = next_size(fewest);
-        add_range(margin, scan, fewest, next <= last ? next - 1 : last);
-    }
-    return true;
+    if (splitter->settings->stat_test == TEST_KOLMOGOROV_SMIRNOV)
+        ks_bound_rewind(&splitter->ks_bound);
+    else if (!test_uses_ranks(splitter->settings->stat_test))
+        splitter_sum_from_ranks(splitter, column, first, scan->count - first, scan->count);
+    add_ranges(margin, scan, first, last);
 }
 
 /* Members that score alike keep together whatever the values are, and so pass none of each other.
@@ -198,11 +243,13 @@ static void note_rank_shifts(Margin *margin, const Scan *scan, const Scoring *sc
                      score_alike(scoring, rows[sorted[rank - 1].member], rows[sorted[rank].member]);
         first_unlike[rank - 1] = alike ? first_unlike[rank] : rank;
     }
-    for (size_t passed = 1; passed * passed < count; passed = next_size(passed)) {
+    /* The spans that start at `stride` ranks in a row are bounded together, by what they share. */
+    for (size_t passed = 1; passed * passed < 4 * count; passed = next_size(passed)) {
+        size_t stride = 1 + passed / 6;
         double narrowest = INFINITY;
-        for (size_t rank = 0; rank + passed < count && first_unlike[rank] < count; rank++) {
+        for (size_t rank = 0; rank + passed < count && first_unlike[rank] < count; rank += stride) {
             size_t end = first_unlike[rank] > rank + passed ? first_unlike[rank] : rank + passed;
-            narrowest = lesser(sorted[end].value - sorted[rank].value, narrowest);
+            narrowest = lesser(sorted[end].value - sorted[rank + stride - 1].value, narrowest);
         }
         arena_push(margin->arena, &margin->rank_shifts, (RankShift){narrowest, (double)passed});
     }
@@ -245,17 +292,15 @@ Margin *margin_measure(Arena *arena, Splitter *splitter, LeafSample *sample, con
     bool median = settings->criterion == CRITERION_MEDIAN_POINT;
     Margin *margin = ARENA_NEW(arena, Margin);
     *margin = (Margin){arena, count, median ? (size_t)sqrt((double)count) : count};
-    Scan scan = {splitter, sample, count, .tests = NEW_ARRAY(CutTest, count)};
+    Scan scan = {splitter, sample, count};
     splitter_score(splitter, sample, scoring);
     sample_rank(sample, &splitter->rows);
     note_scores(margin, &scan, scoring);
     if (test_uses_ranks(settings->stat_test))
         prepare_ranks(margin, &scan, sample, scoring);
-    bool ok = true;
-    for (int column = 0; ok && column < settings->columns.splittable; column++)
-        ok = measure_column(margin, &scan, column);
-    free(scan.tests);
-    return ok ? margin : NULL;
+    for (int column = 0; column < settings->columns.splittable; column++)
+        measure_column(margin, &scan, column);
+    return margin;
 }
 
 static double measured_value(Margin *margin, const Scoring *scoring, int leaf)
@@ -337,6 +382,13 @@ static bool range_is_safe(const Margin *margin, const CutRange *range, const Tes
      */
     double growth = (1 + 2 * range->near.count / smaller) *
                     (1 + 4 * margin->all.count / (double)margin->members);
+    if (level->test == TEST_KOLMOGOROV_SMIRNOV) {
+        /* The old members' part of the statistic can only shrink as the sample grows. Drift costs
+         * the lesser of the shares passed on the two sides, so at most that of the whole. */
+        double root =
+            range->root + (influence * growth + drift / (double)margin->members) / range->error;
+        return STATISTIC_SLACK * root * root <= level->least_significant;
+    }
     double error = range->error / growth - shift / sqrt(smaller);
     if (!(error > 0))
         return false;

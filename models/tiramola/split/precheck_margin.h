@@ -8,8 +8,7 @@
 
 typedef struct Margin Margin;
 
-/* NULL if it is plain that the sample has none. It lives in the arena, and holds for as long as a
- * Precheck does. */
+/* It lives in the arena, and holds for as long as a Precheck does. */
 Margin *margin_measure(Arena *arena, Splitter *splitter, LeafSample *sample,
                        const Scoring *scoring);
 

@@ -3,7 +3,7 @@
 #include "models/tiramola/states/lanes.h"
 
 /* With more new members than this, in a sample of more than that, merging beats inserting each. */
-enum { MOST_INSERTIONS = 4, MOST_WITHOUT_MERGING = 64 };
+enum { MOST_INSERTIONS = 2, MOST_WITHOUT_MERGING = 64 };
 
 /* Room that the upper side of a division has beyond its needs. */
 enum { SPARE_ROWS = 24 };
@@ -88,13 +88,13 @@ void sample_sort(const LeafSample *sample, const RowStore *rows, int column, Ind
 
 void sample_sort_scores(LeafSample *sample, const double *scores, IndexedValue *sorted)
 {
-    size_t count = sample->rows.count;
+    size_t count = sample->rows.count, fresh = count - sample->by_score.count;
     for (int member = (int)sample->by_score.count; member < (int)count; member++)
         array_push(&sample->by_score, member);
     int *order = sample->by_score.items;
     for (size_t i = 0; i < count; i++)
         sorted[i] = (IndexedValue){scores[order[i]], order[i]};
-    indexed_sort_again(sorted, count);
+    indexed_sort_again(sorted, count, fresh);
     for (size_t i = 0; i < count; i++)
         order[i] = sorted[i].member;
 }

@@ -76,8 +76,19 @@ void indexed_sort(IndexedValue *values, size_t count)
     sort_by_insertion(values, count, SIZE_MAX);
 }
 
-void indexed_sort_again(IndexedValue *values, size_t count)
+void indexed_sort_again(IndexedValue *values, size_t count, size_t fresh)
 {
-    if (!sort_by_insertion(values, count, MOST_LEFT_TO_INSERTION * count))
-        indexed_sort(values, count);
+    size_t old = fresh > 1 ? count - fresh : count;
+    if (!sort_by_insertion(values, old, MOST_LEFT_TO_INSERTION * old))
+        indexed_sort(values, old);
+    if (old == count)
+        return;
+    IndexedValue *others = duplicate(&values[old], fresh * sizeof *others);
+    indexed_sort(others, fresh);
+    for (; fresh > 0; fresh--) {
+        for (; old > 0 && values[old - 1].value > others[fresh - 1].value; old--)
+            values[old + fresh - 1] = values[old - 1];
+        values[old + fresh - 1] = others[fresh - 1];
+    }
+    free(others);
 }

@@ -12,5 +12,5 @@ typedef struct {
 /* Sorts by rising value, in linear time. Ties keep their order. */
 void indexed_sort(IndexedValue *values, size_t count);
 
-/* The same, and quicker if they are nearly in order. */
-void indexed_sort_again(IndexedValue *values, size_t count);
+/* The same, and quicker if all but the last `fresh` are nearly in order. */
+void indexed_sort_again(IndexedValue *values, size_t count, size_t fresh);
