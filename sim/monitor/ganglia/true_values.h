@@ -1,7 +1,7 @@
 /* The true value of each Ganglia metric on a node, given what the node is doing.
  *
  * The constants are fits to Tiramola's logs of HBase 1.1.2 on VMs of 1 CPU, 1 GB of RAM and 10 GB
- * of disk;  lists them. */
+ * of disk (bopopescu/MyTiramola), and every profile uses them. */
 #pragma once
 
 #include "base/extremes.h"
