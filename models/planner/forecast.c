@@ -34,6 +34,7 @@ typedef struct {
     int64_t cases;
     double errors[KEPT_ERRORS];     /* a ring; above 0 where the load was higher than forecast */
     double tail[FORECAST_OUTCOMES]; /* their quantiles, for the rare outcomes */
+    double large;                   /* a little below the least of those */
 } Stage;
 
 /* Loads are kept as square roots, in which quiet and busy hours have errors of like size. */
@@ -162,15 +163,34 @@ double forecast_root(const Forecast *self, int stage)
     return mean_to(self, self->count - 1, 1) + row_times(&row, self->stages[stage].coefficients);
 }
 
+/* Of an outcome among so many errors, counted from the largest. */
+static size_t rank_of(int outcome, size_t count)
+{
+    double rarer = 0;
+    for (int i = FORECAST_OUTCOMES - 1; i > outcome; i--)
+        rarer += outcome_chances[i];
+    return (size_t)((rarer + outcome_chances[outcome] / 2) * (double)count);
+}
+
+/* Only the errors that were large last time need sorting, unless too few of those are left. */
 static void measure_tail(Stage *stage)
 {
     size_t count = stage->cases < KEPT_ERRORS ? stage->cases : KEPT_ERRORS;
-    double largest[KEPT_ERRORS], rarer = 0;
-    gsl_sort_largest(largest, count / 20 + 1, stage->errors, 1, count);
-    for (int i = FORECAST_OUTCOMES - 1; i >= FIRST_RARE_OUTCOME; i--) {
-        stage->tail[i] = largest[(int)((rarer + outcome_chances[i] / 2) * (double)count)];
-        rarer += outcome_chances[i];
+    size_t sorted = count / 20 + 1, found = 0;
+    double large[KEPT_ERRORS], largest[KEPT_ERRORS];
+    for (size_t i = 0; i < count; i++) {
+        large[found] = stage->errors[i];
+        found += stage->errors[i] >= stage->large;
     }
+    if (found > rank_of(FIRST_RARE_OUTCOME, count)) {
+        sorted = found < sorted ? found : sorted;
+        gsl_sort_largest(largest, sorted, large, 1, found);
+    } else {
+        gsl_sort_largest(largest, sorted, stage->errors, 1, count);
+    }
+    stage->large = largest[sorted - 1];
+    for (int i = FIRST_RARE_OUTCOME; i < FORECAST_OUTCOMES; i++)
+        stage->tail[i] = largest[rank_of(i, count)];
 }
 
 static void learn(Forecast *self, int index)
