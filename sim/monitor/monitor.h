@@ -18,6 +18,8 @@ typedef struct {
  * limit or formula is crossed by them. */
 static inline double to_12_digits(double value)
 {
+    if (fabs(value) < 1e9 && value == (int)value)
+        return value;
     double scale = fabs(value) < 1e3 ? 1e8 : 1; /* a head start for most */
     while (fabs(value) * scale < 1e11 && scale < 1e18)
         scale *= 10;

@@ -177,6 +177,7 @@ void closed_loop_prepare(ClosedLoop *loop)
 {
     double limit = 1 / station_load(bottleneck(loop), 1);
     loop->capacity = limit;
+    loop->solved_rate = NAN;
     loop->shielding = 1 / loop->threads;
     for (int round = 0; round < 2; round++)
         loop->shielding = lesser(1, fill_threads(loop, limit).shielding);
@@ -203,6 +204,9 @@ static double saturation(const ClosedLoop *loop, double rate)
 
 void closed_loop_solve(ClosedLoop *loop, double rate)
 {
+    if (rate == loop->solved_rate)
+        return;
+    loop->solved_rate = rate;
     double saturated = saturation(loop, rate);
     Population population = populate(loop, rate, saturated * loop->shielding);
     double per_growth = saturated > 0 && rate > 0 ? saturated / population.sensitivity : 0;

@@ -41,7 +41,10 @@ typedef struct {
     double capacity; /* requests per second with every thread busy */
     double shielding;
 
-    double busy_share; /* of the threads; set by closed_loop_solve() */
+    /* Set by closed_loop_solve(). */
+    double busy_share; /* of the threads */
+    double
+        solved_rate; /* it is not solved twice for one rate, so whoever changes a result sets NAN */
 } ClosedLoop;
 
 void closed_loop_prepare(ClosedLoop *loop);

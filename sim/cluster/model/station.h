@@ -27,6 +27,13 @@ typedef struct {
     int workers; /* among which the routing chooses, this one included; a pool's are all alike */
 } Station;
 
+static inline bool stations_are_equal(const Station *one, const Station *other)
+{
+    return one->servers == other->servers && one->service_s == other->service_s &&
+           one->variability == other->variability && one->throttled == other->throttled &&
+           one->routing == other->routing && one->workers == other->workers;
+}
+
 static inline double station_cpus(const Station *station)
 {
     return station->servers - station->throttled;

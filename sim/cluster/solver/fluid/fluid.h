@@ -20,6 +20,13 @@ typedef struct {
     Diffusion diffusion;
 } LoopState;
 
+/* The last result of station_wait(). There is none when zeroed. */
+typedef struct {
+    Station station;
+    double load;
+    Wait wait;
+} KnownWait;
+
 typedef struct Fluid Fluid;
 
 /* Each `serve` returns how many requests are dropped. Each `step_s` gives the longest time that it
@@ -27,7 +34,7 @@ typedef struct Fluid Fluid;
 typedef struct {
     double (*serve_open)(Fluid *fluid, WorkerQueue *queue, double rate, double seconds);
     double (*serve_closed)(Fluid *fluid, double rate, double seconds);
-    double (*open_step_s)(const Fluid *fluid, const WorkerQueue *queue, double rate);
+    double (*open_step_s)(Fluid *fluid, const WorkerQueue *queue, double rate);
     double (*closed_step_s)(Fluid *fluid, double rate);
     bool holds_those_in_service; /* in a queue's backlog, beside those that chance makes wait */
 } Dynamics;
@@ -43,6 +50,7 @@ struct Fluid {
     bool drops_late; /* when a request has waited for the timeout, and not when it arrives */
     Groups groups;
     ClosedLoop loop;
+    KnownWait known_wait;
 
     Segment segment;
     Serving serving;

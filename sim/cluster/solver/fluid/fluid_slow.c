@@ -15,18 +15,29 @@ typedef struct {
     Station station;
     double timeout_s;
     double each_s; /* the work of a request */
+    KnownWait *known;
 } OpenQueue;
+
+/* A segment asks for the same wait when it starts, and again for each of its slices. */
+static Wait wait_at(const OpenQueue *open, double load)
+{
+    KnownWait *known = open->known;
+    if (load != known->load || !stations_are_equal(&open->station, &known->station))
+        *known =
+            (KnownWait){open->station, load, station_wait(&open->station, load, open->timeout_s)};
+    return known->wait;
+}
 
 static Equilibrium open_equilibrium(const void *context, double load)
 {
     const OpenQueue *open = context;
-    Wait wait = station_wait(&open->station, load, open->timeout_s);
+    Wait wait = wait_at(open, load);
     double busy = lesser(1, load * (1 - wait.drop_share));
     return (Equilibrium){busy * (open->station.service_s + wait.slowed_s + wait.mean_s),
                          work_variance(&open->queue, load), 1 - busy, wait};
 }
 
-static Diffusion open_queue(const Fluid *fluid, const WorkerQueue *queue, OpenQueue *open)
+static Diffusion open_queue(Fluid *fluid, const WorkerQueue *queue, OpenQueue *open)
 {
     Station station = fluid_station(fluid, queue);
     double each_s = station.service_s / queue->worker.cpu_quota, unit_s = station_unit_s(&station);
@@ -35,13 +46,14 @@ static Diffusion open_queue(const Fluid *fluid, const WorkerQueue *queue, OpenQu
         station,
         fluid->timeout_s,
         each_s,
+        &fluid->known_wait,
     };
     Diffusion state = queue->diffusion;
     state.held_s = queue->backlog * each_s;
     return state;
 }
 
-static double open_step_s(const Fluid *fluid, const WorkerQueue *queue, double rate)
+static double open_step_s(Fluid *fluid, const WorkerQueue *queue, double rate)
 {
     OpenQueue open;
     Diffusion state = open_queue(fluid, queue, &open);
@@ -132,6 +144,7 @@ static void send_like(Fluid *fluid, const ClosedQueue *closed, double like_load,
     double like_wait_s = closed_equilibrium(closed, like_load).wait.mean_s;
     for (size_t i = 0; like_wait_s > 0 && i < fluid->loop.count; i++)
         closed->loop->stations[i].wait_s *= wait_s / like_wait_s;
+    closed->loop->solved_rate = NAN;
     fluid_send(fluid, count);
 }
 
