@@ -79,7 +79,7 @@ static void check_slice(void *solver, Plain *plain, double rate)
 /* One worker may go and one may come, of any size, and all change speed. */
 static void change_workers(void *solver, Plain *plain, Stream *stream)
 {
-    static const int sizes[] = {1, 9, 33, 65, 129, 257, 257, MOST_CPUS, MOST_CPUS};
+    static const int sizes[] = {1, 9, 33, 65, 66, 129, 257, 257, MOST_CPUS, MOST_CPUS};
     if (plain->count == MOST_WORKERS || (plain->count && stream_below(stream, 2))) {
         vector_solver.end_worker(solver, plain->workers[0].vm, false);
         plain->count--;

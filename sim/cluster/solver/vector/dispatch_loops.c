@@ -195,6 +195,8 @@ VECTOR_INLINE void dispatch_by_size(Dispatch *dispatch, Span *span)
         dispatch_span(dispatch, (Variant){0}, span);
     else if (behind_first <= LANES)
         dispatch_span(dispatch, (Variant){1}, span);
+    else if (behind_first <= MOST_IN_ORDER / 8)
+        dispatch_span(dispatch, (Variant){MOST_IN_ORDER / 8 / LANES}, span);
     else if (behind_first <= MOST_IN_ORDER / 4)
         dispatch_span(dispatch, (Variant){MOST_IN_ORDER / 4 / LANES}, span);
     else if (behind_first <= MOST_IN_ORDER / 2)

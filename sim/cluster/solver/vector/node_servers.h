@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MOST_IN_ORDER = 32 }; /* behind the first */
+enum { MOST_IN_ORDER = 64 }; /* behind the first */
 
 typedef struct {
     double sojourn_sum_s, admitted; /* in this slice; added to as a pair */
