@@ -11,11 +11,14 @@
  * itself, and the members of a map are sorted so that equal maps match. */
 static void add_value(Text *text, const char *json)
 {
+    double number = 0;
+    if (parse_number(json, &number)) {
+        text_add_number(text, number);
+        return;
+    }
     json_t *value = json_loads(json, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
     if (json_is_string(value)) {
         text_add(text, json_string_value(value));
-    } else if (json_is_real(value)) {
-        text_add_number(text, json_real_value(value));
     } else {
         char *dump = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS |
                                            JSON_REAL_PRECISION(15));
