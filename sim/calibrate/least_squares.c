@@ -69,7 +69,7 @@ static int jacobian_at(const gsl_vector *position, void *context, gsl_matrix *ja
     for (size_t i = 0; i < 2 * count; i++) {
         double change = i < count ? squares->step : central ? -squares->step : 0;
         memcpy(points[i].at, search->at, squares->unknown_count * sizeof *search->at);
-        points[i].at[search->unknowns[i % count]] += change;
+        points[i].at[search->unknowns[i < count ? i : i - count]] += change;
     }
     double *residuals = least_squares_evaluate(squares, points, count + (central ? count : 1));
     double scale = (central ? 0.5 : 1) / squares->step;

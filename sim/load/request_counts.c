@@ -49,8 +49,8 @@ static uint32_t *slot_for(const RequestCounts *counts, Time start)
     return &counts->slots[slot];
 }
 
-/* NULL if no request has fallen in it. */
-static Window *find_window(RequestCounts *counts, Time start)
+/* Its number from 1, or 0 if no request has fallen in it. */
+static size_t find_window(RequestCounts *counts, Time start)
 {
     while (2 * counts->windows.count > (size_t)1 << counts->slot_bits) {
         counts->slot_bits = counts->slots ? counts->slot_bits + 1 : FIRST_SLOT_BITS;
@@ -61,8 +61,7 @@ static Window *find_window(RequestCounts *counts, Time start)
     for (; counts->indexed < counts->windows.count; counts->indexed++)
         *slot_for(counts, counts->windows.items[counts->indexed].start) =
             (uint32_t)counts->indexed + 1;
-    uint32_t number = *slot_for(counts, start);
-    return number ? &counts->windows.items[number - 1] : NULL;
+    return *slot_for(counts, start);
 }
 
 static Window *window_at(RequestCounts *counts, Time time)
@@ -73,8 +72,9 @@ static Window *window_at(RequestCounts *counts, Time time)
     Time into = (time - counts->origin) % counts->step;
     Time start = time - (into < 0 ? into + counts->step : into);
     bool is_last = !window || start > counts->last_start;
-    if (!is_last && (counts->recent = find_window(counts, start)))
-        return counts->recent;
+    size_t number = is_last ? 0 : find_window(counts, start);
+    if (number)
+        return counts->recent = &counts->windows.items[number - 1];
     counts->is_shuffled |= !is_last;
     counts->last_start = is_last ? start : counts->last_start;
     array_push(&counts->windows, (Window){start});
