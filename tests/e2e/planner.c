@@ -29,9 +29,11 @@ static const char *random_reward(Stream *stream, int kind, int max_vms, double s
 
 static const char *random_load(Stream *stream, double peak)
 {
-    if (stream_below(stream, 2))
+    if (stream_below(stream, 2)) {
+        double period_h = between(stream, 8, 24);
         return formatted("{sine: {mean: %f, amplitude: %f, period: %.0fh}}", 0.6 * peak,
-                         between(stream, 0.1, 0.4) * peak, between(stream, 8, 24));
+                         between(stream, 0.1, 0.4) * peak, period_h);
+    }
     return formatted("{trace: '%s', from: %.0fh, peak: %f}",
                      source_path("traces/synthetic-weekly.csv"), between(stream, 1, 100), peak);
 }
