@@ -134,9 +134,9 @@ static void takes_within_one_file_stay_apart(void **state)
 }
 
 #define on_three_ranks(...)                                                                        \
-    run_program(                                                                                   \
-        (const char *const[]){"mpirun", "-n", "3", build_path("tirasim-mpi"), __VA_ARGS__, NULL},  \
-        NULL)
+    run_program((const char *const[]){"mpirun", "--oversubscribe", "-n", "3",                      \
+                                      build_path("tirasim-mpi"), __VA_ARGS__, NULL},               \
+                NULL)
 
 static void ranks_give_the_rows_of_one_process(void **state)
 {
@@ -144,7 +144,7 @@ static void ranks_give_the_rows_of_one_process(void **state)
         skip_because("MPI was not found, so tirasim-mpi is not built");
     setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", true);
     setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", true);
-    setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", true);
+    setenv("OMPI_MCA_oob_tcp_if_include", "lo", true); /* so that it needs no network */
     setenv("OMPI_MCA_btl", "self,vader", true);
     setenv("LSAN_OPTIONS", "detect_leaks=0", true); /* Open MPI leaks */
     const char *study = write_file("study.yaml", SWEPT_STUDY), *more = "--set=replications=200";
