@@ -22,6 +22,8 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
                     -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
                     -Wno-unused-parameter)
+# Whole-number constants are enumerators, and meet doubles as any int does.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-enum-float-conversion>)
 if(TIRASIM_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -3,6 +3,9 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC tirasim_cli PkgConfig::cmocka)
+if(cmocka_VERSION VERSION_GREATER_EQUAL 2) # it deprecates assertions whose successors 1.1 lacks
+  target_compile_options(test_support PUBLIC -Wno-deprecated-declarations)
+endif()
 
 # Each file is a program: unit/events.c becomes unit_events.
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.c e2e/*.c)
