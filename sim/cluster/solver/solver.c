@@ -3,7 +3,10 @@
 #include "base/extremes.h"
 #include "sim/cluster/model/pool.h"
 
-/* The quickest first. */
+/* The quickest first. For request fidelity, the first works out a request's fate when it arrives.
+ * That needs random routing and whole CPUs, and rules out users, restarts and scaling to zero. It
+ * estimates what a crash loses, which can move totals by several percent if requests take seconds
+ * and workers crash every few minutes. The second follows each request by events. */
 static const struct {
     Fidelity fidelity;
     const SolverType *type;
