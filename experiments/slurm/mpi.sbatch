@@ -15,6 +15,7 @@ database=${2:?$usage}
 shift 2
 threads=${SLURM_CPUS_PER_TASK:-1}
 
-# Open MPI needs PMIx from srun; 'srun --mpi=list' shows what this cluster has.
-exec srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$threads" \
+# Open MPI needs pmix, and MPICH usually pmi2; 'srun --mpi=list' shows what this cluster has.
+# If one task fails, the others would wait for it until the time limit.
+exec srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit --cpus-per-task="$threads" \
     "${TIRASIM_MPI:-tirasim-mpi}" run "$study" -o "$database" -j "$threads" "$@"

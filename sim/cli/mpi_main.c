@@ -5,6 +5,8 @@
 
 #include <gsl/gsl_errno.h>
 #include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
 
 static Status run_on_all_ranks(Call *call)
 {
@@ -44,6 +46,16 @@ static Status follow(int rank)
     return STATUS_FAILED;
 }
 
+/* When srun and the MPI library share no protocol, each task takes itself for the only rank. Each
+ * would then perform the whole study, and all would write to one database. */
+static bool is_cut_off(void)
+{
+    int ranks = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const char *task = getenv("SLURM_PROCID");
+    return ranks == 1 && task && strcmp(task, "0") != 0;
+}
+
 int main(int argc, char **argv)
 {
     int threading = 0, rank = 0;
@@ -52,6 +64,10 @@ int main(int argc, char **argv)
     Status status = STATUS_FAILED;
     if (threading < MPI_THREAD_SERIALIZED)
         fputs("tirasim: this MPI library cannot be used from threads\n", stderr);
+    else if (is_cut_off())
+        fputs("tirasim: srun started this task, but MPI did not join it to the others; try "
+              "another type from 'srun --mpi=list', or mpirun\n",
+              stderr);
     else
         status = rank == 0 ? lead(argc, argv) : follow(rank);
     MPI_Finalize();

@@ -138,7 +138,7 @@ static void takes_within_one_file_stay_apart(void **state)
                                       build_path("tirasim-mpi"), __VA_ARGS__, NULL},               \
                 NULL)
 
-static void ranks_give_the_rows_of_one_process(void **state)
+static void prepare_mpi(void)
 {
     if (access(build_path("tirasim-mpi"), X_OK) != 0)
         skip_because("MPI was not found, so tirasim-mpi is not built");
@@ -147,6 +147,23 @@ static void ranks_give_the_rows_of_one_process(void **state)
     setenv("OMPI_MCA_oob_tcp_if_include", "lo", true); /* so that it needs no network */
     setenv("OMPI_MCA_btl", "self,vader", true);
     setenv("LSAN_OPTIONS", "detect_leaks=0", true); /* Open MPI leaks */
+}
+
+static void a_slurm_task_that_mpi_left_alone_runs_nothing(void **state)
+{
+    prepare_mpi();
+    Finished alone = run_program((const char *const[]){"mpirun", "-n", "1", "env", "SLURM_PROCID=1",
+                                                       build_path("tirasim-mpi"), "run",
+                                                       write_file("study.yaml", SWEPT_STUDY), NULL},
+                                 NULL);
+    assert_int_equal(alone.status, 1);
+    assert_contains(alone.err, "srun --mpi=list");
+    assert_int_not_equal(access("study.db", F_OK), 0);
+}
+
+static void ranks_give_the_rows_of_one_process(void **state)
+{
+    prepare_mpi();
     const char *study = write_file("study.yaml", SWEPT_STUDY), *more = "--set=replications=200";
     output_of(tirasim("run", study, "-o", "one.db", more));
     assert_contains(output_of(on_three_ranks("run", study, "-o", "ranks.db", more, "-j2")), "cpu");
@@ -155,8 +172,9 @@ static void ranks_give_the_rows_of_one_process(void **state)
     assert_contains(refusal_of(on_three_ranks("run", study, "--set=sede=1")), "'seed'");
 
     const char *tune = "--set=tune={runs: 30, search: {policies.cpu.add: {from: 1, to: 9}}}";
-    assert_string_equal(output_of(on_three_ranks("tune", study, "-o", "ranks.db", tune)),
-                        output_of(tirasim("tune", study, "-o", "one.db", tune)));
+    /* mpirun gives rank 0 a terminal, so it also suggests the next command. */
+    assert_contains(output_of(on_three_ranks("tune", study, "-o", "ranks.db", tune)),
+                    output_of(tirasim("tune", study, "-o", "one.db", tune)));
     assert_string_equal(view_digest("ranks.db", "candidates"), view_digest("one.db", "candidates"));
 
     write_file(
@@ -173,4 +191,5 @@ RUN_TESTS(TEST(merged_shards_give_the_rows_of_one_process),
           TEST(shards_of_different_builds_are_not_mixed),
           TEST(shards_of_different_machines_are_pointed_out),
           TEST(takes_of_an_outside_engine_are_kept_apart), TEST(takes_within_one_file_stay_apart),
+          TEST(a_slurm_task_that_mpi_left_alone_runs_nothing),
           TEST(ranks_give_the_rows_of_one_process))
