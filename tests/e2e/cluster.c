@@ -96,18 +96,16 @@ static void the_example_studies_show_what_they_say(void **state)
 {
     output_of(tirasim("run", source_path("experiments/faults.yaml"), "-o", "faults.db", "--set",
                       "replications=2"));
-    const char *served =
-        "SELECT avg(served_ops) FROM results WHERE policy = 'fixed' AND params->>'case' %s 'none'";
+    const char *served = "SELECT avg(served_ops) FROM results WHERE policy = 'fixed' AND "
+                         "json_extract(params, '$.case') %s 'none'";
     assert_true(query_number("faults.db", formatted(served, "=")) >
                 query_number("faults.db", formatted(served, "!=")));
 
     output_of(tirasim("run", source_path("experiments/flavors.yaml"), "-o", "flavors.db", "--set",
                       "replications=1"));
-    assert_near(
-        query_number(
-            "flavors.db",
-            "SELECT count(DISTINCT observation->>'number_of_CPUs') FROM steps WHERE policy = 'up'"),
-        3, 0);
+    assert_near(query_number("flavors.db", "SELECT count(DISTINCT json_extract(observation, "
+                                           "'$.number_of_CPUs')) FROM steps WHERE policy = 'up'"),
+                3, 0);
 }
 
 RUN_TESTS(TEST(one_node_is_an_mm1_queue),

@@ -136,8 +136,9 @@ static void noise_reaches_engines_and_not_scores(void **state)
     const char *quiet = run_study(formatted(study, 0)), *noisy = run_study(formatted(study, 10));
     assert_near(result(noisy, "fixed", "reward"), result(quiet, "fixed", "reward"), 0);
     assert_true(result(noisy, "cpu", "reward") != result(quiet, "cpu", "reward"));
-    assert_near(query_number(quiet, "SELECT max(abs(observation ->> 'total_throughput' - "
-                                    "served_rate)) FROM steps WHERE policy = 'fixed'"),
+    assert_near(query_number(quiet,
+                             "SELECT max(abs(json_extract(observation, '$.total_throughput') - "
+                             "served_rate)) FROM steps WHERE policy = 'fixed'"),
                 0, 1e-6);
     assert_near(query_number(quiet, "SELECT count(*) FROM json_each((SELECT observation FROM "
                                     "steps LIMIT 1))"),

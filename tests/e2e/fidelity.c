@@ -109,7 +109,7 @@ static double scatter_of(const char *cluster, const char *column)
 
 static void formulas_scatter_as_requests_do(void **state)
 {
-    static const char *const columns[] = {"observation ->> 'cpu_idle'", "latency_ms"};
+    static const char *const columns[] = {"json_extract(observation, '$.cpu_idle')", "latency_ms"};
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         assert_close(scatter_of("fidelity: fluid", columns[i]),
                      scatter_of("fidelity: request", columns[i]), 0.25);

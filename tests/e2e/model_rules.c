@@ -124,8 +124,10 @@ static void assert_payment(const Trial *trial)
 {
     assert_none(trial, "FROM results WHERE abs(served_ops / 7200 - 800 * vm_hours / 2 - reward) > "
                        "1e-6 OR cost < vm_hours - 1e-9");
-    assert_none(trial, "FROM steps WHERE observation ->> 'paid_VMs' < "
-                       "(observation ->> 'serving_VMs') + (observation ->> 'booting_VMs')");
+    assert_none(
+        trial,
+        "FROM steps WHERE json_extract(observation, '$.paid_VMs') < "
+        "json_extract(observation, '$.serving_VMs') + json_extract(observation, '$.booting_VMs')");
     assert_none(trial, "FROM results WHERE abs(cpu_hours - cost) > 1e-6");
     /* The cost is in CPU-hours, and but for chance a CPU serves one request a service time. */
     assert_none(trial, formatted("FROM results WHERE served_ops * %g > 1.1 * 3600 * cost",
@@ -142,10 +144,13 @@ static void assert_conservation(const Trial *trial)
                                  waiting));
     assert_none(trial, "FROM results WHERE abs(offered_ops - (SELECT avg(offered_ops) FROM "
                        "results)) > 1e-6 * offered_ops");
-    assert_none(trial, "FROM steps WHERE served_rate < 0 OR observation ->> 'backlog' < 0");
+    assert_none(trial,
+                "FROM steps WHERE served_rate < 0 OR json_extract(observation, '$.backlog') < 0");
     assert_none(
-        trial, formatted("FROM steps WHERE time_s = 7200 AND observation ->> 'backlog' > %d + 1e-6",
-                         waiting));
+        trial,
+        formatted(
+            "FROM steps WHERE time_s = 7200 AND json_extract(observation, '$.backlog') > %d + 1e-6",
+            waiting));
     assert_none(trial,
                 "FROM results WHERE late NOT BETWEEN dropped_ops / offered_ops - 1e-9 AND 1");
 }

@@ -51,8 +51,8 @@ static void assert_whole(const char *path)
     database_close(&database);
 
     static const char seen[] =
-        "steps WHERE study = 'cluster' AND observation ->> 'total_latency' = "
-        "1.56360687943 AND observation ->> 'write_io_reqs' = 1.42327683616";
+        "steps WHERE study = 'cluster' AND json_extract(observation, '$.total_latency') = "
+        "1.56360687943 AND json_extract(observation, '$.write_io_reqs') = 1.42327683616";
     assert_int_equal(count_rows(path, seen), 1);
 }
 

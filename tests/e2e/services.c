@@ -29,9 +29,10 @@ static double step_at(const char *database, int time_s, const char *column)
 /* The mean of what was reported from one time to another. */
 static double seen(const char *database, int from_s, int to_s, const char *metric)
 {
-    return query_number(database, formatted("SELECT avg(observation ->> '%s') FROM steps WHERE "
-                                            "time_s BETWEEN %d AND %d",
-                                            metric, from_s, to_s));
+    return query_number(database,
+                        formatted("SELECT avg(json_extract(observation, '$.%s')) FROM steps WHERE "
+                                  "time_s BETWEEN %d AND %d",
+                                  metric, from_s, to_s));
 }
 
 static void stateless_workers_start_and_stop_side_by_side(void **state)
@@ -308,7 +309,7 @@ static void the_scraped_load_lags_and_scatters_as_a_count_does(void **state)
                     "load: {steps: {0s: 100, 10h: 600}}\nevaluate: {duration: 11h}\n"
                     "control: {interval: 1m}\n"
                     "policies: {p: {model: static}, often: {model: static, interval: 30s}}\n");
-        const char *load = "observation ->> 'incoming_load'";
+        const char *load = "json_extract(observation, '$.incoming_load')";
         assert_close(
             query_number(database, formatted("SELECT avg((%s - 100) * (%s - 100)) FROM steps WHERE "
                                              "policy = 'p' AND time_s <= 36000",

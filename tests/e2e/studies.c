@@ -29,8 +29,8 @@ static void a_run_that_a_key_does_not_affect_is_computed_once(void **state)
             "s.db",
             "(SELECT DISTINCT reward FROM results WHERE policy = 'cpu' AND replication = 0)"),
         2);
-    assert_int_equal(count_rows("s.db", "results WHERE params ->> '$.\"policies.*.above\"' = 75"),
-                     6);
+    assert_int_equal(
+        count_rows("s.db", "results WHERE json_extract(params, '$.\"policies.*.above\"') = 75"), 6);
 }
 
 static void rows_do_not_depend_on_threads_or_on_what_is_recorded(void **state)
@@ -101,9 +101,10 @@ static void files_distributions_seeds_and_cases_can_be_swept(void **state)
                   "  cluster.boot: [1m, {distribution: lognormal, mean: 97s, sd: 20s}]\n"
                   "  seed: {from: 1, to: 2, step: 1}\n");
     assert_int_equal(count_rows(database, "(SELECT DISTINCT run FROM results)"), 16);
-    assert_int_equal(count_rows(database, "results WHERE params ->> '$.case' = 'large' AND "
-                                          "params ->> '$.\"load.trace\"' = 'high.csv' AND "
-                                          "round(offered_ops) = 3.6e6 AND round(vm_hours * 3) = 8"),
+    assert_int_equal(count_rows(database,
+                                "results WHERE json_extract(params, '$.case') = 'large' AND "
+                                "json_extract(params, '$.\"load.trace\"') = 'high.csv' AND "
+                                "round(offered_ops) = 3.6e6 AND round(vm_hours * 3) = 8"),
                      4);
 }
 

@@ -28,7 +28,8 @@ static double chosen_vms(const char *database, const char *where)
 {
     return query_number(
         database,
-        formatted("SELECT coalesce(settings ->> 'vms', 20) FROM searches WHERE %s", where));
+        formatted("SELECT coalesce(json_extract(settings, '$.vms'), 20) FROM searches WHERE %s",
+                  where));
 }
 
 static void it_finds_the_least_size_that_theory_allows(void **state)
@@ -101,7 +102,8 @@ static void one_setting_serves_the_cases_that_it_is_tuned_on(void **state)
     assert_near(chosen_vms("all.db", "1"), 25, 0);
     output_of(tune(study, "on.db", "--set=tune.on=[calm, usual]", "--set=tune.runs=80"));
     assert_near(chosen_vms("on.db", "1"), 13, 0);
-    assert_int_equal(count_rows("on.db", "results WHERE params ->> 'case' = 'busy'"), 4);
+    assert_int_equal(count_rows("on.db", "results WHERE json_extract(params, '$.case') = 'busy'"),
+                     4);
     assert_int_equal(count_rows("on.db", "results"), 4);
 }
 

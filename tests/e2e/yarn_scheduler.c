@@ -301,7 +301,7 @@ static void vms_come_before_jobs_and_return_with_their_nodes(void **state)
                        "jobs: {name: j, duration: 1m}"));
     assert_near(step_at(database, 60, "serving_vms"), 6, 0);
     assert_near(step_at(database, 1200, "serving_vms"), 4, 0);
-    assert_near(step_at(database, 1200, "observation ->> 'queued_VMs'"), 2, 0);
+    assert_near(step_at(database, 1200, "json_extract(observation, '$.queued_VMs')"), 2, 0);
     assert_near(step_at(database, 1560, "serving_vms"), 6, 0);
     assert_contains(job_outcome(database, "j"), "waiting: the cluster is full");
 }
@@ -330,7 +330,7 @@ static void headroom_counts_the_containers_that_would_fit(void **state)
         const char *block = formatted("nodes: {memory_mb: 65536, vcores: 9}, properties: {%s}",
                                       cases[i].properties);
         assert_near(step_at(run_study(formatted(service_study, block)), 1200,
-                            "observation ->> 'queue_headroom_VMs'"),
+                            "json_extract(observation, '$.queue_headroom_VMs')"),
                     cases[i].vms, 0);
     }
 }
