@@ -59,7 +59,9 @@ static void list_setting(Listing *listing, const Setting *setting, const char *p
     table_add_text(table, setting->unit);
     table_add_text(table, default_of(setting));
     table_add_text(table, allowed->bytes);
-    table_add_text(table, twin ? arena_printf(arena, "%s Keys as in %s.", meaning, twin) : meaning);
+    table_add_text(table, twin
+                              ? arena_printf(arena, "%s It has the same keys as %s.", meaning, twin)
+                              : meaning);
 
     if (members && !twin) {
         arena_push(arena, &listing->listed, (Listed){members, path});

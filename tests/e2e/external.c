@@ -145,6 +145,8 @@ static void commands_count_from_the_study_and_are_reused_only_with_inputs(void *
                BRIEF_WORLD "policies:\n"
                            "  listed: {model: external, command: [agent, a], outputs: a,\n"
                            "           inputs: [weights]}\n"
+                           "  empty: {model: external, command: [agent, c], outputs: c,\n"
+                           "          inputs: []}\n"
                            "  unlisted: {model: external, command: [./agent, b], outputs: ./b}\n");
     const char *const weights[] = {"1", "1", "2"};
     for (size_t i = 0; i < COUNT_OF(weights); i++) {
@@ -154,6 +156,7 @@ static void commands_count_from_the_study_and_are_reused_only_with_inputs(void *
     assert_contains(refusal_of(tirasim("run", "inner/s.yaml")), "--allow-code");
     assert_string_equal(read_file("inner/a"), "xx");
     assert_string_equal(read_file("inner/b"), "xxx");
+    assert_string_equal(read_file("inner/c"), "x");
     assert_contains(
         refusal_of(run(BRIEF_WORLD "policies: {p: {model: external, command: sh a.sh}}", "x.db")),
         "no program 'sh a.sh'");
