@@ -10,6 +10,7 @@
 #include <math.h>
 
 enum { COLD_WINDOWS = 2 }; /* in which a miss may be put down to a VM that has joined */
+enum { CERTAIN = 36 };     /* log odds, beyond which the other chance is lost in rounding */
 enum { SIZES_EACH_WAY = 64, MOST_SIZES = 2 * SIZES_EACH_WAY + 1 };
 
 /* In windows. So many more misses than it aims at raise the price by a factor of e. */
@@ -168,8 +169,8 @@ void budget_planner_observe(BudgetPlanner *self, const BudgetWindow *window, boo
 
 typedef struct {
     int vms;
-    double limit; /* the root of miss_model_limit() */
-    double cost;  /* from the stage at hand on */
+    double limit, log_limit; /* the root of miss_model_limit() */
+    double cost;             /* from the stage at hand on */
 } Size;
 
 static double price(const BudgetPlanner *self)
@@ -186,33 +187,37 @@ static int list_sizes(const BudgetPlanner *self, Size sizes[MOST_SIZES])
         double stretch = trunc(now * part * part * part * (i < 0 ? -part : 4 * part));
         int vms =
             (int)greater(self->problem.min_vms, lesser(now + i + stretch, self->problem.max_vms));
-        if (count == 0 || vms > sizes[count - 1].vms)
-            sizes[count++] =
-                (Size){vms, sqrt(miss_model_limit(&self->misses, vms, self->last.read_share))};
+        if (count > 0 && vms <= sizes[count - 1].vms)
+            continue;
+        double limit = sqrt(miss_model_limit(&self->misses, vms, self->last.read_share));
+        sizes[count++] = (Size){vms, limit, log(limit)};
     }
     return count;
 }
 
 /* A miss comes from a load above its forecast, or from chance near the limit. A load that is
  * expected to be over the limit counts as several, or the plan would be to give up the peaks. */
-static double expected_misses(const BudgetPlanner *self, int stage, double limit)
+static double expected_misses(const BudgetPlanner *self, int stage, double log_load,
+                              const Size *size)
 {
     Prediction load = self->predictions[stage];
     const ForecastErrors *errors =
         self->errors[stage < self->first_free ? stage : self->first_free];
-    double share = greater(load.middle / limit, 1e-9);
-    double odds_against = pow(share, -2 * miss_model_steepness(&self->misses));
-    return forecast_errors_above(errors, (limit - load.middle) / load.scale) +
-           1 / (1 + odds_against) + 20 * greater(0, share - 1);
+    double limit = size->limit, share = greater(load.middle / limit, 1e-9);
+    double log_odds = 2 * miss_model_steepness(&self->misses) * (log_load - size->log_limit);
+    double by_chance = fabs(log_odds) > CERTAIN ? log_odds > 0 : 1 / (1 + exp(-log_odds));
+    return forecast_errors_above(errors, (limit - load.middle) / load.scale) + by_chance +
+           20 * greater(0, share - 1);
 }
 
 /* Before `first_free`, VMs that are ordered now are paid for and do not serve. */
 static void add_stage(const BudgetPlanner *self, int stage, Size *sizes, int count)
 {
     double steps = stage_starts[stage + 1] - stage_starts[stage], each = price(self), misses = 0;
+    double log_load = log(greater(self->predictions[stage].middle, 1e-300));
     for (int i = 0; i < count; i++) {
         if (stage >= self->first_free || sizes[i].vms <= self->last.vms)
-            misses = expected_misses(self, stage, sizes[i].limit);
+            misses = expected_misses(self, stage, log_load, &sizes[i]);
         sizes[i].cost += steps * (sizes[i].vms + each * misses);
     }
 }

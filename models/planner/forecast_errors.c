@@ -39,6 +39,12 @@ struct ForecastErrors {
     OpenForecast *open; /* a ring of `lead` */
 };
 
+/* asinh() takes longer, for digits near 0 that no bin needs. */
+static CurvePlace bin_of(double scales)
+{
+    return axis_place(bins, copysign(log(fabs(scales) + sqrt(scales * scales + 1)), scales));
+}
+
 /* The tail has few cases, so each is spread over its neighbours, upwards and then downwards. */
 static void smooth(ForecastErrors *self)
 {
@@ -95,7 +101,7 @@ void forecast_errors_learn(ForecastErrors *self, int64_t step, double root)
         return;
     made->step = 0;
     double error = root - made->middle;
-    CurvePlace place = axis_place(bins, asinh(error / (made->recent * made->factor)));
+    CurvePlace place = bin_of(error / (made->recent * made->factor));
     if (++self->cases > FIRST_CASES)
         self->counts[place.knot + (place.past > 0.5)]++;
     if (self->cases % CASES_BETWEEN_SMOOTHINGS == 0)
@@ -130,5 +136,5 @@ Prediction forecast_errors_predict(ForecastErrors *self, int64_t step, double no
 
 double forecast_errors_above(const ForecastErrors *self, double scales)
 {
-    return curve_at(self->above, axis_place(bins, asinh(scales)));
+    return curve_at(self->above, bin_of(scales));
 }
