@@ -27,6 +27,20 @@ static void time_on_cluster(const char *model, const Site *site)
                  cost);
 }
 
+/* The load needs from a tenth to three fifths of the largest size. */
+static void time_planning(const char *model, int sizes, const char *goal)
+{
+    Cost cost = bench_study(formatted(
+        "replications: 1\nrecord: none\nload: {sine: {mean: %.0f, amplitude: %.0f, period: 1d}}\n"
+        "cluster: {profile: ideal, fidelity: fluid, service: {distribution: exponential, mean: "
+        "20ms}, boot: 45s, vms: {initial: %d, max: %d}}\n"
+        "control: {interval: 1m, reward: -number_of_VMs - 0.2 * total_latency}\n"
+        "train: {duration: 4d}\nevaluate: {duration: 3d}\npolicies: {p: {model: %s}}\n",
+        17.5 * sizes, 12.5 * sizes, sizes / 20, sizes, model));
+    bench_report(formatted("%s, a week among %d sizes", model, sizes), cost.customers / 1e6,
+                 "million customers", goal, cost);
+}
+
 static void time_in_scenario(const char *scenario, int steps, const char *goal)
 {
     Cost cost = bench_study(formatted("replications: %d\nrecord: none\nscenario: {name: %s}\n"
@@ -46,6 +60,10 @@ void bench_policies(void)
         time_on_cluster(models[i], &small);
     time_on_cluster("hpa", &large);
     time_on_cluster("planner", &large);
+    time_planning("planner", 200, "at most 5");
+    time_planning("planner", 2000, NULL);
+    time_planning("clairvoyant", 200, "at most 5");
+    time_planning("clairvoyant", 2000, NULL);
     time_in_scenario("ReadLoad", 5000, "under 0.5");
     time_in_scenario("Complex", 5000, "under 0.5");
     time_in_scenario("Complex", 50000, NULL);

@@ -74,6 +74,8 @@ static void take_slice(Trial *trial, double rate, Time end)
     for (size_t i = 0; i < slice.node_count; i++)
         trial->cpu_percent_s +=
             nodes[i].cpu_percent / (double)slice.node_count * to_seconds(slice.to - slice.from);
+    for (size_t i = 0; trial->each_node && i < trial->count; i++)
+        assert_true(slice.node_count == trial->count && nodes[i].vm == trial->workers[i].vm);
     trial->now = slice.to;
     trial->offered += slice.offered;
     trial->served += slice.served;
@@ -144,6 +146,24 @@ static void requests_wait_for_a_worker_until_the_timeout(void **state)
         }
 }
 
+/* Five equal workers are one queue, from which the newcomers must stay apart. */
+static void a_crash_loses_only_that_workers_backlog(void **state)
+{
+    Trial trial = {model_of(ROUTING_RANDOM, 0.001, HOUR), true};
+    start(&trial);
+    add_workers(&trial, 5, 1, 1);
+    offer(&trial, 10000, 10);
+    add_workers(&trial, 3, 1, 1);
+    end_worker(&trial, 6, true);
+    offer(&trial, 0, 1);
+    assert_near(trial.dropped, 0, 1e-6);
+    end_worker(&trial, 2, true);
+    end_worker(&trial, 3, true);
+    offer(&trial, 0, 20);
+    assert_close(trial.dropped, 2 * 9000, 1e-3);
+    fluid_solver.destroy(trial.solver);
+}
+
 static void change_at_random(Trial *trial, Stream *stream, double cpus)
 {
     uint32_t kind = stream_below(stream, 8);
@@ -190,6 +210,7 @@ static void nothing_is_lost_and_watching_changes_nothing(void **state)
     }
 }
 
-RUN_TESTS(TEST(new_workers_help_with_a_backlog_only_if_the_queue_is_shared),
+RUN_TESTS(TEST(a_crash_loses_only_that_workers_backlog),
+          TEST(new_workers_help_with_a_backlog_only_if_the_queue_is_shared),
           TEST(requests_wait_for_a_worker_until_the_timeout),
           TEST(nothing_is_lost_and_watching_changes_nothing))
