@@ -2,12 +2,13 @@
 rows = |label|
 label_room = smaller(character * label_width, (paired ? 0.42 : 0.6) * width - (narrow ? 0.4 : 0)) + 0.01
 left = 0.25 + label_room + has_y_label * line
-tall = rows * row_pitch(0.65) + 0.1
 wide = paired ? (width - left - 0.65) / 2 : width - left - 0.35
-eval start(tall + 0.65)
 
-# A lone tick gives no scale, so it takes the next smaller step.
-two_ticks(low, high, step) = floor(high / step) > ceil(low / step) ? step : tick_step(step, 2.2)
+# A unit that does not fit beside the metric's name goes below it.
+unit_at = has_x_label || strlen(metric_label) * character < wide + 0.4 ? 0 : strstrt(metric_label, ' (')
+below = 0.65 + (unit_at ? line : 0)
+tall = rows * row_pitch(below) + 0.1
+eval start(tall + below)
 
 # `eval span(VALUE, MARGIN, ALSO)` fits the x axis to those columns, and to one more.
 span(value, margin, also) = sprintf("low = 1e300; high = -1e300; \
@@ -16,8 +17,7 @@ span(value, margin, also) = sprintf("low = 1e300; high = -1e300; \
     stats $rows using (valid(%d) ? (low = smaller(low, $%d), high = larger(high, $%d), 0) : 0) nooutput; \
     pad = high > low ? 0.06 * (high - low) : larger(0.05 * abs(high), high == 0); \
     set xrange [low - pad:high + pad]; \
-    set xtics two_ticks(low - pad, high + pad, \
-                        tick_step(high - low + 2 * pad, larger(narrow ? 1.6 : 2.5, wide / 0.8)))", \
+    set xtics two_or_more(low - pad, high + pad, larger(narrow ? 1.6 : 2.5, wide / 0.8))", \
     value, value, margin, value, margin, also, also, also)
 
 set multiplot
@@ -31,7 +31,7 @@ eval positive('$rows', '$3')
 eval span(3, 4, expects ? 7 : 3)
 if (log_any && most > 0) { eval log_axis('x', (low > 0 ? low : least) / 1.1, high * 1.1, wide / 0.8) }
 set yrange [rows + 0.7:0.3]
-set xlabel x_label_or(strlen(metric_label) * character < wide + 0.4 ? metric_label : word(metric_label, 1))
+set xlabel x_label_or(unit_at ? metric_label[:unit_at - 1] . "\n" . metric_label[unit_at + 1:] : metric_label)
 eval panel(left, 0.08, wide, tall)
 plot $rows using (low):1:ytic(fitted(label[int($1)], label_stem[int($1)], label_room)) with dots lc rgb clear, \
      $rows using 7:1 with points pt 6 ps 1.3 lc rgb 0x404040, \

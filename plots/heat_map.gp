@@ -39,8 +39,9 @@ middle = 0.14 + rows * (tall + 0.3) / 2
 set label 2 x_label_or(x_label) at screen (left + width - right) / 2 / width, screen 0.14 / height center
 set label 3 y_label_or(shortened(y_label, 2 * middle)) \
     at screen 0.14 / width, screen down(middle) center rotate by 90
-set label 4 (strlen(metric_label) * character < tall + 0.5 ? metric_label : word(metric_label, 1)) \
-    at screen 1 - 0.14 / width, screen down(0.28 + tall / 2) center rotate by 90
+beside_bar = strlen(metric_label) * character < tall + 0.5
+set label 4 shortened(metric_label, 2 * middle + 0.3) \
+    at screen 1 - 0.14 / width, screen down(beside_bar ? 0.28 + tall / 2 : middle + 0.15) center rotate by 90
 do for [i = 1:count] {
     across = (i - 1) % abreast
     top = 0.28 + (i - 1) / abreast * (tall + 0.3)

@@ -62,6 +62,10 @@ legend(lines, marks) = legend_names . (lines ? ';' . legend_lines : '') . (marks
 tick_step(span, n) = (raw = 1. * span / n, ten = 10. ** floor(log10(raw)), \
     ten * (raw / ten > 7 ? 10 : raw / ten > 3 ? 5 : raw / ten > 1.4 ? 2 : 1))
 
+# The same between two ends. A lone tick gives no scale, and a step chosen for 3.4 leaves at least two.
+two_or_more(low, high, n) = (step = tick_step(high - low, n), \
+    floor(high / step) > ceil(low / step) ? step : tick_step(high - low, 3.4))
+
 # `eval ticks_up_to(TOP, N)` makes the y axis run from 0, with about N ticks such as 20k or 1.5M.
 brief(x, top) = x == 0 || top < 5e3 ? sprintf('%g', x) : \
     top < 2e6 ? sprintf('%gk', x / 1e3) : sprintf('%gM', x / 1e6)
@@ -75,7 +79,7 @@ log_axis(axis, low, high, n) = (decades = log10(1. * high / low), \
     sprintf('set logscale %s; set %srange [%g:%g]; set %stics (); ', axis, axis, low, high, axis) . \
     (decades < 0.7 ? \
         sprintf('log_step = %g; set for [t = 0:20] %stics add ((t + floor(%g / log_step) + 1) * log_step)', \
-                tick_step(high - low, larger(n, 2.5)), axis, low) : \
+                two_or_more(low, high, larger(n, 2.5)), axis, low) : \
         sprintf('set for [power = %d:%d:%d] for [digit in "%s"] %stics add (not_below(%g, digit * 10. ** power))', \
                 int(floor(log10(low))), int(floor(log10(high))), int(ceil(decades / (n + 1))), \
                 3 * decades < n + 2 ? '1 2 5' : 2 * decades < n + 1 || decades < 1.2 ? '1 3' : '1', axis, low)))
