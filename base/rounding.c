@@ -20,8 +20,10 @@ enum {
 /* From here up, a number has an exponent. */
 static const double huge = 1e15;
 
-/* Numbers that differ by a smaller share differ only through the rounding of sums. */
-static const double noise = 1e-12;
+bool equal_but_for_noise(double a, double b)
+{
+    return a == b || fabs(a - b) <= ROUNDING_NOISE * fmin(fabs(a), fabs(b));
+}
 
 static double power_of_ten(int exponent)
 {
@@ -96,7 +98,7 @@ Rounding rounding_by_margin(const char *unit, double mean, double margin)
 {
     Rounding rounding = rounding_in(unit);
     double size = fabs(as_written(mean, rounding));
-    rounding.trimmed = !(isfinite(margin) && margin > noise * fabs(mean));
+    rounding.trimmed = !(isfinite(margin) && margin > ROUNDING_NOISE * fabs(mean));
     int decimals = rounding.trimmed ? decimals_without_margin(size, rounding.percent)
                                     : decimals_by_margin(size, as_written(margin, rounding));
     if (rounding.percent && size < huge)
@@ -143,7 +145,7 @@ Rounding rounding_of_margin(Rounding rounding)
 
 static bool reads_as(double value, double bound, Rounding rounding)
 {
-    return fabs(value - bound) > noise * fabs(value) &&
+    return !equal_but_for_noise(value, bound) &&
            units_of(value, rounding) == units_of(bound, rounding);
 }
 
@@ -215,7 +217,7 @@ NumberText rounded(double number, Rounding rounding)
                          : rounding.never_zero && units == 0 && number > 0) {
         *out++ = '<';
         units = 1;
-    } else if (rounding.share && rounding.never_zero && written < 100 * (1 - noise) &&
+    } else if (rounding.share && rounding.never_zero && written < 100 * (1 - ROUNDING_NOISE) &&
                units == units_of(1, rounding)) {
         *out++ = '>';
         units--;

@@ -6,6 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Numbers that differ by a smaller share differ only through the rounding of sums. */
+#define ROUNDING_NOISE 1e-12
+
+bool equal_but_for_noise(double a, double b);
+
 /* It is small, so that each cell of a table has room for one. Zeroed, it has yet to be chosen. */
 typedef struct {
     int16_t decimals; /* of the number as written; -2 rounds to hundreds */

@@ -9,9 +9,11 @@ int merit_compare(Merit a, Merit b)
 {
     if (isnan(a.loss) || isnan(b.loss))
         return (isnan(a.loss) != 0) - (isnan(b.loss) != 0);
-    if (a.excess != b.excess)
+    if (!equal_but_for_noise(a.excess, b.excess))
         return a.excess < b.excess ? -1 : 1;
-    return (a.loss > b.loss) - (a.loss < b.loss);
+    if (!equal_but_for_noise(a.loss, b.loss))
+        return a.loss < b.loss ? -1 : 1;
+    return 0;
 }
 
 Merit merit_of(const ScoreTable *scores, const Runs *runs, size_t metric, bool by_budget)

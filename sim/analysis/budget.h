@@ -11,8 +11,7 @@ typedef struct {
 
 static inline Merit merit_in_budget(double cost, double violations, double budget)
 {
-    const double rounding = 1e-12;
-    return (Merit){violations > budget + rounding ? violations - budget : 0, cost};
+    return (Merit){violations > budget + ROUNDING_NOISE ? violations - budget : 0, cost};
 }
 
 /* Negative if `a` is better. Those within the budget come first, and those without a value last. */

@@ -3,6 +3,7 @@
 #include "sim/analysis/budget.h"
 #include "sim/analysis/regret.h"
 #include "sim/analysis/run_count.h"
+#include "sim/store/searches.h"
 
 const char *const caveat_columns[] = {
     "least_needed_vms", "most_needed_vms", "unservable", "slo_latency_ms", "slo_served",
@@ -34,25 +35,29 @@ static Extent extent_of(const ScoreTable *scores, const char *column)
     return extent;
 }
 
-/* Of a setting in `unit`. */
+/* Of a setting in `unit`. A bound on latency may have been computed, so it gets fewer digits. */
+static NumberText end_text(double value, const char *unit)
+{
+    return rounded(value, same_text(unit, "ms") ? rounding_by_margin(unit, value, NAN)
+                                                : rounding_of_setting(unit, value));
+}
+
 static const char *extent_text(ScoreTable *scores, Extent extent, const char *unit)
 {
-    NumberText least = rounded(extent.least, rounding_of_setting(unit, extent.least)),
-               most = rounded(extent.most, rounding_of_setting(unit, extent.most));
+    NumberText least = end_text(extent.least, unit), most = end_text(extent.most, unit);
     return same_text(least.text, most.text)
                ? arena_text(&scores->arena, least.text)
                : arena_printf(&scores->arena, "%s to %s", least.text, most.text);
 }
 
-/* What the bound on latency applies to, at so many points. */
+/* What the bound on latency applies to, at so many points: "mean", "p95" or "mean or p90 to 99". */
 static const char *latency_measure(ScoreTable *scores, size_t points)
 {
     Extent percentile = extent_of(scores, "slo_percentile");
     if (!percentile.points)
-        return "a mean latency";
-    return arena_printf(&scores->arena, "a latency %sat percentile %s",
-                        percentile.points < points ? "in the mean or " : "",
-                        extent_text(scores, percentile, NULL));
+        return "mean";
+    return arena_printf(&scores->arena, "%sp%s", percentile.points < points ? "mean or " : "",
+                        extent_text(scores, percentile, "percentile"));
 }
 
 const char *caveats_objective(ScoreTable *scores)
@@ -67,8 +72,8 @@ const char *caveats_objective(ScoreTable *scores)
     text_printf(sentence, "The objective: each window serves at least %s of its load, ",
                 extent_text(scores, served, "share"));
     if (latency.points)
-        text_printf(sentence, "with %s of at most %s ms", latency_measure(scores, latency.points),
-                    extent_text(scores, latency, NULL));
+        text_printf(sentence, "with a %s latency of at most %s ms",
+                    latency_measure(scores, latency.points), extent_text(scores, latency, "ms"));
     if (latency.points < served.points)
         text_add(sentence, latency.points ? " or at any latency" : "at any latency");
     Extent percentile = extent_of(scores, "slo_percentile"),
@@ -149,6 +154,25 @@ void caveats_load(ScoreTable *scores)
                          "objective, even by the largest cluster.",
                          scores->point_count > 1 ? "up to " : "", share_text(worst).text,
                          at_points(scores, excessive));
+}
+
+void caveats_joined_stretches(ScoreTable *scores)
+{
+    score_table_note(scores, "There are more replications than stretches of the load, so n and the "
+                             "intervals count stretches, each with the mean of its replications.");
+}
+
+const char *caveats_tuning(ScoreTable *scores)
+{
+    Database *database = store_database(scores->store);
+    int64_t revision = scores->revision->id;
+    if (searches_count(database, revision, true))
+        score_table_note(scores, "The settings are scored on load that they were tuned on, which "
+                                 "flatters them. With two or more stretches (load.stretch), half "
+                                 "of the load is held back.");
+    else if (searches_count(database, revision, false) && extent_of(scores, "unservable").points)
+        return extent_of(scores, "stretch").points ? "stretches of the load" : "load";
+    return NULL;
 }
 
 void caveats_unattended(ScoreTable *scores)

@@ -17,6 +17,13 @@ bool caveats_absences(ScoreTable *scores, Error *error);
 /* A load that puts the policies to no test, or is the same in every replication. */
 void caveats_load(ScoreTable *scores);
 
+/* For when reshape_join_stretches() has joined any. */
+void caveats_joined_stretches(ScoreTable *scores);
+
+/* A search that met the load which is scored. If that was held back instead, this returns what it
+ * is, in words, and otherwise NULL. */
+const char *caveats_tuning(ScoreTable *scores);
+
 /* Policies that leave much of the load to a cluster without workers. */
 void caveats_unattended(ScoreTable *scores);
 

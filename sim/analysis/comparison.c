@@ -224,6 +224,28 @@ static int first_with_values(const ScoreTable *scores)
     return 0;
 }
 
+/* Says what the means are taken over. Holding half of the stretches back for tuning is bound to
+ * leave more replications than stretches, so that calls for no caveat. */
+static void settle_samples(Comparison *comparison)
+{
+    ScoreTable *scores = &comparison->scores;
+    const char *unseen = caveats_tuning(scores);
+    bool joined = reshape_join_stretches(scores);
+    if (unseen)
+        text_printf(comparison->method, " Scored on %s that tuning never saw%s.", unseen,
+                    joined ? ", each counting once" : "");
+    else if (joined)
+        caveats_joined_stretches(scores);
+}
+
+static bool has_one_budget(const ScoreTable *scores)
+{
+    for (size_t i = 0; i < scores->point_count; i++)
+        if (scores->points[i].budget != scores->points[0].budget)
+            return false;
+    return true;
+}
+
 bool comparison_make(OpenRevision results, const CompareOptions *options, Comparison *comparison,
                      Error *error)
 {
@@ -234,10 +256,11 @@ bool comparison_make(OpenRevision results, const CompareOptions *options, Compar
         return false;
     comparison->method = text_in_arena(&scores->arena);
     comparison->objective = caveats_objective(scores);
+    comparison->one_budget = has_one_budget(scores);
     caveats_load(scores);
     caveats_unattended(scores);
     caveats_clairvoyant(scores);
-    reshape_join_stretches(scores);
+    settle_samples(comparison);
     scores->metric_count = comparison->shown;
     if (!reshape_keep_policies(scores, &options->where, options->baseline, error) ||
         !reshape(options, comparison, error))

@@ -40,10 +40,11 @@ typedef struct {
     size_t shown;
     const char *contender; /* "policy", or the key whose values contend */
     bool jobs_alone;
-    bool by_budget; /* the metric is cost, and those over the error budget come last */
+    bool by_budget;  /* the metric is cost, and those over the error budget come last */
+    bool one_budget; /* every point has the same error budget, which `objective` states */
     size_t baseline;
-    Standing *standings;   /* by point, then from best to worst */
-    Text *method;          /* sentences on what was pooled and picked, each after a space */
+    Standing *standings; /* by point, then from best to worst */
+    Text *method; /* sentences on what was held back, pooled and picked; each after a space */
     const char *objective; /* a sentence on what counts as a violation; may be empty */
 } Comparison;
 

@@ -169,8 +169,9 @@ static Runs average_by_place(ScoreTable *scores, const Runs *runs, const int *pl
     return (Runs){means, runs->fingerprints, count, runs->fingerprint_count};
 }
 
-void reshape_join_stretches(ScoreTable *scores)
+bool reshape_join_stretches(ScoreTable *scores)
 {
+    bool joined = false;
     int *places = NEW_ARRAY(int, scores->revision->replications);
     for (Point *point = scores->points; point < scores->points + scores->point_count; point++) {
         int count = place_stretches(scores, point, places);
@@ -180,11 +181,10 @@ void reshape_join_stretches(ScoreTable *scores)
             point->runs[policy] = average_by_place(scores, &point->runs[policy], places, count);
         scores->replications = count < scores->replications ? count : scores->replications;
         memset(places, 0, scores->revision->replications * sizeof *places);
-        score_table_note(scores,
-                         "There are more replications than stretches of the load, so n and the "
-                         "intervals count stretches, each with the mean of its replications.");
+        joined = true;
     }
     free(places);
+    return joined;
 }
 
 typedef Point GroupJoiner(ScoreTable *scores, Group group, void *context);

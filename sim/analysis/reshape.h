@@ -32,8 +32,8 @@ KeySet score_table_changing_keys(const ScoreTable *scores);
 bool score_table_is_crossed(const ScoreTable *scores, KeySet keys);
 
 /* Replications that replay the same stretch of a trace are not independent, so this replaces them
- * by their mean. It needs the metric `stretch`. */
-void reshape_join_stretches(ScoreTable *scores);
+ * by their mean. It needs the metric `stretch`. Returns whether there were any. */
+bool reshape_join_stretches(ScoreTable *scores);
 
 /* Joins the points that differ only in `keys`, each weighing the same. */
 void reshape_pool(ScoreTable *scores, KeySet keys);

@@ -289,7 +289,7 @@ static bool same_quantity(const char *a, const char *b)
     double x = 0, y = 0;
     Time s = 0, t = 0;
     if (parse_number(a, &x) && parse_number(b, &y))
-        return fabs(x - y) <= 1e-12 * fabs(x); /* a range's steps are not exact */
+        return equal_but_for_noise(x, y); /* a range's steps are not exact */
     return parse_duration(a, &s) && parse_duration(b, &t) && s == t;
 }
 

@@ -1,11 +1,9 @@
 #include "sim/analysis/statistics.h"
 
 #include "base/memory.h"
+#include "base/rounding.h"
 
 #include <gsl/gsl_cdf.h>
-
-/* Below this share of the values themselves, a spread or a difference comes from rounding. */
-static const double noise = 1e-12;
 
 /* Welford's running sums. */
 typedef struct {
@@ -28,7 +26,7 @@ static Estimate estimate_from(Moments moments, double size)
     if (moments.n < 2)
         return (Estimate){moments.n, moments.n ? moments.mean : NAN, NAN, NAN, NAN};
     double sd = sqrt(moments.squares / (moments.n - 1));
-    sd = sd < noise * size ? 0 : sd;
+    sd = sd < ROUNDING_NOISE * size ? 0 : sd;
     return (Estimate){moments.n, moments.mean, sd, sd / sqrt(moments.n), moments.n - 1};
 }
 
@@ -48,7 +46,7 @@ Estimate estimate_paired(MetricSeries a, MetricSeries b)
         moments_add(&moments, a.values[i] - b.values[i]);
         size = fmax(size, fabs(b.values[i]));
     }
-    moments.mean = fabs(moments.mean) < noise * size ? 0 : moments.mean;
+    moments.mean = fabs(moments.mean) < ROUNDING_NOISE * size ? 0 : moments.mean;
     return estimate_from(moments, size);
 }
 

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "sim/cli/compare_options.h"
 #include "sim/cli/signals.h"
+#include "sim/report/shell.h"
 
 #include <unistd.h>
 
@@ -147,8 +148,9 @@ bool runner_open_results(Runner *runner, OpenRevision *results)
 
 void runner_suggest_next(const Runner *runner, const char *figure)
 {
+    const char *database = shell_word(runner->call->reader.arena, runner->database);
     if (isatty(STDOUT_FILENO) && runner->call->format == FORMAT_TEXT &&
         runner->options.shard.count == 1)
         printf("\nNext: tirasim report %s -o report.html, or tirasim plot %s %s -o figure.pdf\n",
-               runner->database, runner->database, figure);
+               database, database, figure);
 }

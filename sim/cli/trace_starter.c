@@ -1,5 +1,6 @@
 #include "sim/cli/trace_starter.h"
 
+#include "base/rounding.h"
 #include "base/yaml.h"
 #include "sim/cluster/cluster.h"
 #include "sim/load/load.h"
@@ -93,6 +94,22 @@ static Demand suitable_peak(const Load *load, const ClusterSettings *cluster, in
     return (Demand){two_digits(use_at_peak * cluster_steady_capacity(cluster, vms, reads)), reads};
 }
 
+/* The fewest VMs that suit the load as it is, or the most that the profile has. */
+static int vms_for_load(const Load *load, const ClusterSettings *cluster, Text *remarks)
+{
+    ClusterFacts facts = cluster_facts(cluster);
+    int vms = (int)fmax(facts.min_vms, 1);
+    while (vms < facts.max_vms && suitable_peak(load, cluster, vms).rate < load_peak(load))
+        vms++;
+    text_printf(remarks,
+                suitable_peak(load, cluster, vms).rate < load_peak(load)
+                    ? "Its peak of %s requests a second is too much for the profile's %d VM%s.\n"
+                    : "Its peak of %s requests a second suits %d VM%s.\n",
+                rounded(load_peak(load), rounding_by_margin(NULL, load_peak(load), NAN)).text, vms,
+                vms == 1 ? "" : "s");
+    return vms;
+}
+
 /* Cuts a long load into days, unless the user has cut it. Returns the number of replications. */
 static int cut(Arena *arena, const Node **block, const Load *load, Text *remarks)
 {
@@ -112,6 +129,29 @@ static int cut(Arena *arena, const Node **block, const Load *load, Text *remarks
     return (int)fmin(stretches.count, MOST_REPLICATIONS);
 }
 
+/* What goes into the study's form. */
+typedef struct {
+    const Node *load, *profile;
+    ClusterFacts facts;
+    int replications, vms;
+    double latency_s;
+} Choices;
+
+static void write_study(Reader *reader, const char *path, Choices choices, Text *study)
+{
+    Arena *arena = reader->arena;
+    const Blank blanks[] = {
+        {"$(replications)", arena_printf(arena, "%d", choices.replications)},
+        {"$(load)", indented(reader, path, choices.load)},
+        {"$(profile)", indented(reader, path, choices.profile)},
+        {"$(vms)", arena_printf(arena, "%d", choices.vms)},
+        {"$(min_vms)", arena_printf(arena, "%d", choices.facts.min_vms)},
+        {"$(max_vms)", arena_printf(arena, "%.0f", fmin(choices.facts.max_vms, 2 * choices.vms))},
+        {"$(latency)", arena_printf(arena, "%gms", two_digits(1000 * choices.latency_s))},
+    };
+    fill_in(embedded_find(starter_files, "trace.yaml.in")->bytes, blanks, study);
+}
+
 bool trace_starter_write(Reader *reader, TraceStarter starter, Text *study, Text *remarks)
 {
     Arena *arena = reader->arena;
@@ -129,8 +169,9 @@ bool trace_starter_write(Reader *reader, TraceStarter starter, Text *study, Text
         return fail(reader->error, "this load never ends; give it an end, as with --set to=1d");
 
     ClusterFacts facts = cluster_facts(cluster);
-    int vms = vms_at_peak(facts);
     text_printf(remarks, "Read as %s.\n", load_summarise(load).source);
+    int vms =
+        rescales || load_is_users(load) ? vms_at_peak(facts) : vms_for_load(load, cluster, remarks);
     Demand peak = suitable_peak(load, cluster, vms);
     if (rescales) {
         block = with(arena, block, "peak", arena_printf(arena, "%g", peak.rate));
@@ -144,17 +185,9 @@ bool trace_starter_write(Reader *reader, TraceStarter starter, Text *study, Text
                     "load.repeat and evaluate.duration.\n",
                     facts.lead_time_s);
 
-    double latency_ms =
-        two_digits(1000 * latency_factor * cluster_steady_state(cluster, vms, peak).latency_s);
-    const Blank blanks[] = {
-        {"$(replications)", arena_printf(arena, "%d", replications)},
-        {"$(load)", indented(reader, starter.path, block)},
-        {"$(profile)", indented(reader, starter.path, profile)},
-        {"$(vms)", arena_printf(arena, "%d", vms)},
-        {"$(min_vms)", arena_printf(arena, "%d", facts.min_vms)},
-        {"$(max_vms)", arena_printf(arena, "%.0f", fmin(facts.max_vms, 2 * vms))},
-        {"$(latency)", arena_printf(arena, "%gms", latency_ms)},
-    };
-    fill_in(embedded_find(starter_files, "trace.yaml.in")->bytes, blanks, study);
+    double latency_s = cluster_steady_state(cluster, vms, peak).latency_s;
+    write_study(reader, starter.path,
+                (Choices){block, profile, facts, replications, vms, latency_factor * latency_s},
+                study);
     return true;
 }

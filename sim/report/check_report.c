@@ -4,6 +4,8 @@
 
 static const char *const verdict_names[] = {"ok", "undecided", "FAILED", "MISSING"};
 
+enum { CHANGE_COLUMN = 8 };
+
 static const Column columns[] = {
     {"study", CELL_TEXT},
     {"label", CELL_TEXT},
@@ -13,7 +15,8 @@ static const Column columns[] = {
     {"n", CELL_INTEGER, .meaning = "The replications."},
     {"mean", CELL_NUMBER, .meaning = "Of the metric, over those."},
     {"expected", CELL_NUMBER, .meaning = "The mean that it is held to."},
-    {"change_%", CELL_NUMBER, .meaning = "How far the mean is from that, as a part of it."},
+    [CHANGE_COLUMN] = {"change_%", CELL_NUMBER,
+                       .meaning = "How far the mean is from that, as a part of it."},
     {"at_least", CELL_NUMBER, .meaning = "The least mean that is allowed."},
     {"at_most", CELL_NUMBER, .meaning = "The greatest mean that is allowed."},
     {"p", CELL_NUMBER, .meaning = "The chance of so bad a result if the true mean were allowed."},
@@ -64,12 +67,9 @@ static Roundings roundings_of(const Findings *findings, const Finding *finding)
     double bounds[] = {finding->at_least, finding->at_most};
     Rounding mean = rounding_alone(unit, finding->mean, fmin(finding->margin, tested));
     mean = rounding_apart(mean, finding->mean, bounds, COUNT_OF(bounds));
-    Roundings roundings = {mean,
-                           mean,
-                           mean,
-                           mean,
-                           rounding_of_change(finding, tested),
-                           rounding_of_p(finding->p, findings->options.alpha)};
+    Roundings roundings = {.change = rounding_of_change(finding, tested),
+                           .p = rounding_of_p(finding->p, findings->options.alpha)};
+    roundings.mean = roundings.expected = roundings.at_least = roundings.at_most = mean;
     if (finding->held_to == HELD_TO_PUBLISHED)
         roundings.expected = rounding_of_given(unit, finding->expected, mean);
     if (finding->held_to == HELD_TO_BOUNDS) {
@@ -79,12 +79,28 @@ static Roundings roundings_of(const Findings *findings, const Finding *finding)
     return roundings;
 }
 
+/* The test looks for a loss, so it tells people nothing about a mean that is allowed. */
+static double p_for_people(const Finding *finding)
+{
+    return finding_is_out_of_bounds(finding) ? finding->p : NAN;
+}
+
+/* Where the cells have a % sign, the heading needs none. */
+static const Column *columns_for_people(Arena *arena)
+{
+    Column *own = arena_copy(arena, columns, sizeof columns);
+    own[CHANGE_COLUMN].name = "change";
+    return own;
+}
+
 Table check_report_table(const Findings *findings, bool for_the_eye)
 {
     const Finding *list = findings->list.items;
     size_t count = findings->list.count;
     bool one_study = count && same_text(list[0].study, list[count - 1].study);
     Table rows = {columns}, *table = &rows;
+    if (for_the_eye)
+        table->columns = columns_for_people(&table->arena);
     for (size_t i = 0; i < count; i++) {
         const Finding *finding = &list[i];
         table_add_text(table, for_the_eye && one_study ? NULL : finding->study);
@@ -99,7 +115,7 @@ Table check_report_table(const Findings *findings, bool for_the_eye)
         table_add_rounded(table, percent_from_expected(finding, finding->mean), roundings.change);
         table_add_rounded(table, finding->at_least, roundings.at_least);
         table_add_rounded(table, finding->at_most, roundings.at_most);
-        table_add_rounded(table, finding->p, roundings.p);
+        table_add_rounded(table, for_the_eye ? p_for_people(finding) : finding->p, roundings.p);
         table_add_integer_if(table, finding->compared, finding->changed);
         table_add_text(table, verdict_names[finding->verdict]);
         table_add_integer_if(table, finding->replications, finding->replications);
@@ -141,7 +157,7 @@ static void add_numbers(Text *reason, const Finding *finding, Roundings rounding
 {
     NumberText expected = rounded(finding->expected, roundings.expected),
                change = rounded(percent_from_expected(finding, finding->mean), roundings.change),
-               p = rounded(finding->p, roundings.p);
+               p = rounded(p_for_people(finding), roundings.p);
     text_printf(reason, "the mean is %s", rounded(finding->mean, roundings.mean).text);
     if (finding->source)
         text_printf(reason, " against %s for %s", expected.text, finding->source);
@@ -230,6 +246,19 @@ static void note_changed_fingerprints(Findings *findings)
     }
 }
 
+static void explain_p(Findings *findings, Format format, FILE *out)
+{
+    bool shown = false;
+    for (size_t i = 0; i < findings->list.count; i++)
+        shown |= !isnan(p_for_people(&findings->list.items[i]));
+    if (shown && format_has_prose(format))
+        format_sentence(arena_printf(&findings->arena,
+                                     "p is the chance of so bad a result if the true mean were "
+                                     "allowed. A check fails at %g or less.",
+                                     findings->options.alpha),
+                        format, out);
+}
+
 void check_report_print(Findings *findings, Format format, FILE *out)
 {
     Table table = check_report_table(findings, !format_is_exact(format));
@@ -238,6 +267,7 @@ void check_report_print(Findings *findings, Format format, FILE *out)
     table_free(&table);
     fputs(format_has_prose(format) ? "\n" : "", out);
 
+    explain_p(findings, format, out);
     note_changed_fingerprints(findings);
     for (size_t i = 0; i < findings->notes.list.count; i++)
         format_remark("note", findings->notes.list.items[i], format, out);

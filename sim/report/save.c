@@ -76,8 +76,8 @@ static bool may_replace(const char *path, SaveKind kind, const Text *content, Er
                 holds_exactly(file, content));
     fclose(file);
     return may || fail_at(error, (Origin){path},
-                          "%s, and will not be written over; remove it, or choose another name",
-                          objections[kind]);
+                          "%s, and will not be written over; remove it, or choose another %s",
+                          objections[kind], kind == SAVE_EXAMPLE ? "folder" : "name");
 }
 
 static bool write_all(int file, const Text *content)
@@ -191,7 +191,7 @@ static bool can_create(const char *path, Error *error)
     return !failure || cannot_write(path, failure, error);
 }
 
-bool save_check(const char *path, SaveKind kind, Error *error)
+bool save_check(const char *path, SaveKind kind, const Text *content, Error *error)
 {
     struct stat old;
     if (stat(path, &old) != 0)
@@ -199,5 +199,5 @@ bool save_check(const char *path, SaveKind kind, Error *error)
     if (S_ISDIR(old.st_mode))
         return cannot_write(path, EISDIR, error);
     return !S_ISREG(old.st_mode) || standard_stream(&old) || starts_with(path, "/dev/fd/") ||
-           may_replace(path, kind, &(Text){0}, error);
+           may_replace(path, kind, content, error);
 }

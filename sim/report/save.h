@@ -20,5 +20,6 @@ typedef enum {
  * permissions, and a symbolic link its target. A pipe or a device is simply written to. */
 bool save_file(const char *path, SaveKind kind, const Text *content, Error *error);
 
-/* Fails now if that would refuse the file that is there, for a command with long work before it. */
-bool save_check(const char *path, SaveKind kind, Error *error);
+/* Fails now if that would refuse the file that is there, for a command with long work before it.
+ * Only the kinds that a copy replaces need their `content`. */
+bool save_check(const char *path, SaveKind kind, const Text *content, Error *error);

@@ -39,18 +39,11 @@ SearchReport search_report(OpenRevision results)
     Database *database = store_database(results.store);
     if (!searches_exist(database, "main"))
         return report;
-    if (database_integer(database,
-                         "SELECT max(same_load) FROM stored_searches WHERE revision_id = %lld",
-                         results.revision->id))
-        arena_push(arena, &report.warnings,
-                   "The settings are scored on load that they were tuned on, which flatters them. "
-                   "With two or more stretches (load.stretch), half of the load is held back.");
     sqlite3_stmt *row = database_prepare(
         database,
-        "SELECT policy, params, settings, (SELECT count(*) FROM stored_candidates WHERE "
-        "revision_id "
-        "= own.revision_id AND search = own.search), runs, warning FROM stored_searches AS own "
-        "WHERE revision_id = %lld ORDER BY search",
+        "SELECT policy, params, settings, (SELECT count(*) FROM stored_candidates "
+        "WHERE revision_id = own.revision_id AND search = own.search), runs, warning "
+        "FROM stored_searches AS own WHERE revision_id = %lld ORDER BY search",
         results.revision->id);
     while (database_next(database, row)) {
         const char *settings = in_words(column_text(row, SETTINGS), arena);

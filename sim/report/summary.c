@@ -24,7 +24,9 @@ static const Column exact_columns[] = {
 };
 
 static const Column eye_columns[] = {
-    {"n", CELL_INTEGER, .meaning = "The replications, each with other random numbers."},
+    {"n", CELL_INTEGER,
+     .meaning = "The replications, each with other random numbers. Those that replay the same "
+                "stretch of the load count as one."},
     {"mean", CELL_NUMBER,
      .meaning = "Over the replications, to the digits that its interval supports."},
     {"±95%", CELL_NUMBER,
@@ -45,6 +47,13 @@ static const Column eye_columns[] = {
 static bool has_budget(const Comparison *comparison)
 {
     return same_text(comparison->scores.metrics[comparison->shown - 1]->name, "slo_budget");
+}
+
+bool summary_shows_companion(const Comparison *comparison, size_t metric)
+{
+    const char *name = comparison->scores.metrics[metric]->name;
+    return !(comparison->one_budget && same_text(name, "slo_budget")) &&
+           !(comparison->by_budget && same_text(name, "reward"));
 }
 
 /* A mean of whole numbers is none, and every row has its budget, whether or not its policy read it.
@@ -77,7 +86,7 @@ static const Column *columns_of(const Comparison *comparison, bool for_the_eye, 
     if (has_budget(comparison))
         arena_push(arena, &columns,
                    (Column){"budget", CELL_TEXT,
-                            .meaning = "Whether slo_violation is within slo_budget."});
+                            .meaning = "Whether slo_violation is within the error budget."});
     arena_push(arena, &columns, (Column){0});
     return columns.items;
 }
@@ -191,11 +200,15 @@ static void add_rounded_statistics(Table *table, const Comparison *comparison,
 static void add_companion(RowMaker *maker, const Runs *runs, size_t metric)
 {
     Estimate own = runs_estimate(runs, metric);
-    Rounding rounding = {0};
-    if (maker->for_the_eye)
-        rounding = summary_companion_rounding(maker->comparison, runs, metric, own.mean,
-                                              estimate_margin_reusing(own, &maker->margins));
-    table_add_rounded(&maker->row, own.mean, rounding);
+    if (!maker->for_the_eye)
+        table_add_number(&maker->row, own.mean);
+    else if (!summary_shows_companion(maker->comparison, metric))
+        table_add_empty(&maker->row);
+    else
+        table_add_rounded(
+            &maker->row, own.mean,
+            summary_companion_rounding(maker->comparison, runs, metric, own.mean,
+                                       estimate_margin_reusing(own, &maker->margins)));
 }
 
 static void add_row(RowMaker *maker, size_t row)
@@ -250,11 +263,9 @@ const char *summary_title(Comparison *comparison)
     static const char *const directions[] = {[BETTER_NEITHER] = "",
                                              [BETTER_HIGHER] = ", higher is better",
                                              [BETTER_LOWER] = ", lower is better"};
-    const ScoreTable *scores = &comparison->scores;
-    const Column *metric = scores->metrics[0];
+    const Column *metric = comparison->scores.metrics[0];
     Text *title = text_in_arena(&comparison->scores.arena);
-    text_printf(title, "%s, revision %d: %s", scores->revision->study, scores->revision->number,
-                metric->name);
+    text_add(title, metric->name);
     if (metric->unit)
         text_printf(title, " (%s)", unit_is_share(metric->unit) ? "%" : metric->unit);
     text_printf(title, "%s.%s",
@@ -267,9 +278,10 @@ const char *summary_title(Comparison *comparison)
 const char *summary_legend(Comparison *comparison)
 {
     ScoreTable *scores = &comparison->scores;
-    bool tied = false, unsure = false;
+    bool tested = false, tied = false, unsure = false;
     for (size_t i = 0; i < comparison_rows(comparison); i++) {
         const Standing *standing = &comparison->standings[i];
+        tested |= !isnan(standing->p);
         tied |= standing->tied_with && standing->n > 1;
         unsure |=
             standing->budget == BUDGET_PERHAPS_KEPT || standing->budget == BUDGET_PERHAPS_MISSED;
@@ -277,10 +289,10 @@ const char *summary_legend(Comparison *comparison)
     bool in_points = unit_is_percentage(scores->metrics[0]->unit);
     Text *legend = text_in_arena(&scores->arena);
     if (scores->policy_count > 1)
-        text_printf(legend,
-                    " Differences are from %s%s, paired by replication; p is Holm-adjusted.",
+        text_printf(legend, " Differences are from %s%s%s.",
                     scores->policies[comparison->baseline].name,
-                    in_points ? ", in percentage points (pp)" : "");
+                    in_points ? ", in percentage points (pp)" : "",
+                    tested ? ", paired by replication; p is Holm-adjusted" : "");
     if (tied)
         text_add(legend, " tied_with lists the ranks that do not differ significantly.");
     if (unsure)
@@ -291,8 +303,11 @@ const char *summary_legend(Comparison *comparison)
 void summary_print_comparison(Comparison *comparison, Format format, FILE *out)
 {
     bool prose = format_has_prose(format);
+    const Revision *revision = comparison->scores.revision;
     if (prose)
-        format_sentence(summary_title(comparison), format, out);
+        format_sentence(arena_printf(&comparison->scores.arena, "%s, revision %d: %s",
+                                     revision->study, revision->number, summary_title(comparison)),
+                        format, out);
     fputs(format == FORMAT_TEXT ? "\n" : "", out);
     RowSource rows = summary_rows(comparison, !format_is_exact(format));
     format_rows(&rows, format, out);
@@ -302,6 +317,8 @@ void summary_print_comparison(Comparison *comparison, Format format, FILE *out)
     fputs(prose && (*legend || *comparison->objective || notes->list.count) ? "\n" : "", out);
     if (prose && *legend)
         format_sentence(legend, format, out);
+    if (!prose && comparison->method->length)
+        format_remark("note", text_string(comparison->method) + 1, format, out);
     if (*comparison->objective)
         format_remark("note", comparison->objective, format, out);
     for (size_t i = 0; i < notes->list.count; i++)

@@ -10,6 +10,10 @@ RowSource summary_rows(Comparison *comparison, bool for_the_eye);
 const char *summary_title(Comparison *comparison);  /* what is compared */
 const char *summary_legend(Comparison *comparison); /* what the columns mean; may be empty */
 
+/* Whether people are shown a metric beside the first. They are spared a budget that the objective
+ * states, and a reward that has no part in the ranking. */
+bool summary_shows_companion(const Comparison *comparison, size_t metric);
+
 /* How people see the mean of a standing, and that of a metric beside it. Rounding never puts a mean
  * out of order with the others at its point, or on the wrong side of the error budget. */
 Rounding summary_mean_rounding(const Comparison *comparison, const Standing *standing);

@@ -16,6 +16,16 @@ bool searches_exist(Database *database, const char *file)
                             "SELECT 1 FROM %s.sqlite_master WHERE name = 'stored_searches'", file);
 }
 
+int64_t searches_count(Database *database, int64_t revision_id, bool same_load)
+{
+    if (!searches_exist(database, "main"))
+        return 0;
+    return database_integer(
+        database,
+        "SELECT count(*) FROM stored_searches WHERE revision_id = %lld AND same_load = %d",
+        (long long)revision_id, same_load);
+}
+
 void search_store(Database *database, int64_t revision_id, size_t number,
                   const StoredSearch *search, const StoredCandidate *candidates, size_t count)
 {

@@ -27,6 +27,9 @@ void searches_create(Database *database);
 /* `file` is "main" or an attached one. */
 bool searches_exist(Database *database, const char *file);
 
+/* Those of a revision that did, or did not, meet load that it is scored on. */
+int64_t searches_count(Database *database, int64_t revision_id, bool same_load);
+
 /* Searches are numbered within their revision. One that is stored already stays as it is. */
 void search_store(Database *database, int64_t revision_id, size_t number,
                   const StoredSearch *search, const StoredCandidate *candidates, size_t count);

@@ -52,7 +52,8 @@ static void the_cheapest_within_the_budget_leads(void **state)
     assert_contains(csv.err, "lets it be missed 1% of the time");
     assert_contains(csv.err, "Every replication replays the same load");
     output_of(tirasim("report", database, "-o", "page.html"));
-    assert_contains(read_file("page.html"), "n5 has the least cost within the error budget: 20.");
+    assert_contains(read_file("page.html"),
+                    "n5 has the least cost within the error budget: 20 VM-hours × price.");
     output_of(tirasim("report", database, "-o", "page.html", "-w", "policy=n1", "-w", "policy=n3"));
     assert_contains(read_file("page.html"), "n3 misses the error budget by the least");
 }
@@ -61,7 +62,23 @@ static void the_objective_names_its_percentile(void **state)
 {
     const char *database = run_day(STEPS SIZES "control: {slo: {latency: 250ms, percentile: 95}}");
     assert_contains(output_of(tirasim("compare", database)),
-                    "with a latency at percentile 95 of at most 250 ms.");
+                    "with a p95 latency of at most 250 ms.");
+}
+
+static void people_are_spared_what_has_no_part_in_the_ranking(void **state)
+{
+    const char *database = run_day(STEPS SIZES BUDGET("0.01"));
+    const char *text = output_of(tirasim("compare", database));
+    assert_null(strstr(text, "slo_budget"));
+    assert_null(strstr(text, "reward"));
+    assert_contains(output_of(tirasim("compare", database, "-m", "unserved")), "reward");
+    json_t *rows = tirasim_table("compare", database);
+    assert_near(row_number(rows, 0, "slo_budget"), 0.01, 0);
+    assert_true(isfinite(row_number(rows, 0, "reward")));
+
+    database = run_day(STEPS SIZES BUDGET("0.01") "cases: {a: {}, b: {control.slo.budget: 0.3}}");
+    assert_contains(output_of(tirasim("compare", database)), "slo_budget");
+    assert_contains(output_of(tirasim("compare", database, "--over", "case")), "15.5%");
 }
 
 static void each_point_has_its_own_budget_and_all_share_their_runs(void **state)
@@ -136,7 +153,9 @@ static void a_pool_says_who_misses_the_budget_at_some_of_its_points(void **state
 }
 
 RUN_TESTS(TEST(a_pool_says_who_misses_the_budget_at_some_of_its_points),
-          TEST(the_objective_names_its_percentile), TEST(the_cheapest_within_the_budget_leads),
+          TEST(the_objective_names_its_percentile),
+          TEST(people_are_spared_what_has_no_part_in_the_ranking),
+          TEST(the_cheapest_within_the_budget_leads),
           TEST(each_point_has_its_own_budget_and_all_share_their_runs),
           TEST(best_regret_and_score_are_in_cost),
           TEST(intervals_count_stretches_and_may_straddle_the_budget))

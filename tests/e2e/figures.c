@@ -1,6 +1,8 @@
 /* `plot`. */
 #include "tests/support/figure_studies.h"
 
+#include <ctype.h>
+
 static void each_kind_names_the_policies_as_they_were_typed(void **state)
 {
     static const char *const kinds[][2] = {
@@ -88,7 +90,7 @@ static void the_barest_study_can_be_drawn(void **state)
     Finished report = tirasim("report", database, "-o", "bare.html");
     output_of(report);
     assert_string_equal(report.err, "");
-    assert_contains(read_file("bare.html"), "The reward of only ranges from");
+    assert_contains(read_file("bare.html"), "at every point.");
 }
 
 /* Within one bin, what was pending becomes used. Together they never pass 8 GiB. */
@@ -290,9 +292,31 @@ static void a_heat_map_makes_room_for_a_long_key_or_shortens_it(void **state)
     const char *key = ">policies.a.scale_down.window<";
     assert_contains(drawn(database, "sweep", "--size", "3.3"), key);
     assert_null(strstr(drawn(database, "sweep", "--size", "3.3x1.7"), key));
+    assert_contains(drawn(database, "sweep", "--size", "3.3", "-m", "cost"), "(VM-hours × price)<");
+}
+
+/* The left panel's ticks are the numbers that come before its axis's label. */
+static void a_narrow_comparison_keeps_its_unit_and_two_ticks(void **state)
+{
+    for (int vms = 11; vms < 20; vms++) {
+        const char *svg =
+            drawn(run_study(formatted(
+                      "replications: 1\nload: {constant: 1000}\nevaluate: {duration: 1h}\n"
+                      "cluster: {profile: ideal, boot: 0s, vms: {initial: 11}}\n"
+                      "policies: {first: {model: static}, last: {model: static, vms: %d}}\n",
+                      2 * vms)),
+                  "compare", "--size", "3.3", "-m", "cost");
+        const char *unit = strstr(svg, "(VM-hours × price)<");
+        assert_non_null(unit);
+        int ticks = 0;
+        for (const char *at = svg; (at = strstr(at + 1, "</t")) && at < unit;)
+            ticks += isdigit((unsigned char)at[-1]) != 0;
+        assert_true(ticks >= 2);
+    }
 }
 
 RUN_TESTS(
+    TEST(a_narrow_comparison_keeps_its_unit_and_two_ticks),
     TEST(each_kind_names_the_policies_as_they_were_typed),
     TEST(any_mix_of_quotes_and_escapes_is_drawn), TEST(each_format_is_what_its_name_says),
     TEST(a_saved_script_draws_the_same_figure), TEST(many_policies_and_many_steps_are_thinned),

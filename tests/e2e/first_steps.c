@@ -60,6 +60,32 @@ static void the_users_own_keys_are_kept(void **state)
     assert_contains(read_file("own.yaml"), "replications: 3 ");
 }
 
+static void a_load_that_keeps_its_size_gets_a_cluster_to_suit_it(void **state)
+{
+    /* A VM of this profile serves 1,000 requests a second, of which it is to use 70%. */
+    const char *trace = hourly_trace("sized.csv", 24);
+    assert_contains(output_of(tirasim("init", "sized.yaml", "--trace", trace, "--profile=ideal",
+                                      "--set=peak=4000")),
+                    "Its peak of 4000 requests a second suits 6 VMs.");
+    assert_contains(read_file("sized.yaml"), "{model: static, vms: 6}");
+    assert_contains(output_of(tirasim("init", "huge.yaml", "--trace", trace, "--set=peak=1e7")),
+                    "too much for the profile");
+}
+
+/* Each of these costs the same, but their sums are rounded differently. */
+static void policies_that_have_no_time_to_act_share_a_rank(void **state)
+{
+    Text *table = text_in_arena(scratch_arena());
+    text_add(table, "time_s,ops_per_s\n");
+    for (int second = 0; second < 61; second++)
+        text_printf(table, "%d,%d\n", second, 100 + second % 7);
+    output_of(
+        tirasim("init", "brief.yaml", "--trace", write_file("brief.csv", text_string(table))));
+    json_t *rows = tirasim_table("run", "brief.yaml");
+    for (size_t row = 0; row < 3; row++)
+        assert_near(row_number(rows, row, "rank"), 1, 0);
+}
+
 static void traces_are_found_from_another_folder_whatever_their_names(void **state)
 {
     assert_int_equal(mkdir("studies", 0700), 0);
@@ -92,7 +118,9 @@ static void examples_share_files_but_replace_no_edit(void **state)
     assert_string_equal(read_file("models/q-dt.yaml"),
                         read_file(source_path("experiments/paper/models/q-dt.yaml")));
     write_file("models/q-dt.yaml", "edited");
+    assert_int_equal(unlink("discount.yaml"), 0);
     assert_contains(refusal_of(tirasim("example", "discount")), "q-dt.yaml: exists already");
+    assert_int_not_equal(access("discount.yaml", F_OK), 0);
     assert_string_equal(read_file("models/q-dt.yaml"), "edited");
 }
 
@@ -102,6 +130,10 @@ static void a_mistake_is_told_its_next_step(void **state)
     assert_contains(refusal_of(tirasim("init", bare)), "--trace bare.txt");
     assert_contains(refusal_of(tirasim("init", "new.yaml", "--trace", bare)), "--set KEY=VALUE");
     assert_int_not_equal(access("new.yaml", F_OK), 0);
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    assert_contains(refusal_of(tirasim("init", "new.yaml", "--trace", "pipe")),
+                    "save it in a file");
+    assert_contains(output_of(tirasim("init", "my study.yaml")), "tirasim run 'my study.yaml'");
     assert_contains(refusal_of(tirasim("trace", bare)), "--set KEY=VALUE");
     assert_contains(refusal_of(tirasim("init", "new.yaml", "--set", "peak=9")), "with --trace");
     assert_contains(refusal_of(tirasim("compare", write_file("boot.yaml", "{}"))), "give boot.db");
@@ -112,6 +144,8 @@ static void a_mistake_is_told_its_next_step(void **state)
 RUN_TESTS(TEST(init_writes_a_study_that_runs_and_replaces_nothing),
           TEST(a_trace_is_made_to_suit_each_profile),
           TEST(a_long_trace_gives_each_replication_a_day), TEST(the_users_own_keys_are_kept),
+          TEST(a_load_that_keeps_its_size_gets_a_cluster_to_suit_it),
+          TEST(policies_that_have_no_time_to_act_share_a_rank),
           TEST(traces_are_found_from_another_folder_whatever_their_names),
           TEST(every_example_can_be_used_where_it_is_copied),
           TEST(examples_share_files_but_replace_no_edit), TEST(a_mistake_is_told_its_next_step))

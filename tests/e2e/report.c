@@ -57,6 +57,18 @@ static void the_verdict_says_what_a_sweep_moves(void **state)
     assert_null(strstr(read_file("page.html"), "steady ranges"));
 }
 
+static void a_negligible_range_is_not_reported(void **state)
+{
+    const char *database = run_study("replications: 3\nevaluate: {duration: 1h}\n"
+                                     "load: {constant: 1000, noise: {sd: 0.3, correlation: 10m}}\n"
+                                     "policies: {a: {model: static}, b: {model: static}}\n"
+                                     "sweep: {load.constant: [1000, 1000.001]}\n");
+    output_of(tirasim("report", database, "-o", "page.html"));
+    assert_null(strstr(read_file("page.html"), "ranges from"));
+    output_of(tirasim("report", database, "-w", "policy=a", "-o", "page.html"));
+    assert_contains(read_file("page.html"), "The reward of a is about");
+}
+
 static void the_verdict_rests_on_each_best_setting_picked_fairly(void **state)
 {
     output_of(tirasim("report", tuned(4), "-o", "page.html"));
@@ -138,7 +150,7 @@ static void a_browser_finds_the_figures_and_no_markup_of_a_user(void **state)
 
 RUN_TESTS(TEST(jobs_alone_get_queues_and_a_verdict_between_their_cases),
           TEST(the_verdict_warns_of_a_winner_that_serves_badly),
-          TEST(the_verdict_says_what_a_sweep_moves),
+          TEST(the_verdict_says_what_a_sweep_moves), TEST(a_negligible_range_is_not_reported),
           TEST(the_verdict_rests_on_each_best_setting_picked_fairly),
           TEST(a_study_whose_runs_all_failed_has_a_page_that_says_so),
           TEST(the_page_gives_the_verdict_first_and_needs_no_other_file),

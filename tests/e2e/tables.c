@@ -94,6 +94,25 @@ static void a_failed_check_never_shows_its_mean_at_the_bound(void **state)
                     formatted("the mean is %s, above the most allowed, %s", shown, bound));
 }
 
+static void a_check_shows_and_explains_p_only_beside_a_loss(void **state)
+{
+    const char *study = "replications: 8\nload: {constant: 1000}\nevaluate: {duration: 1h}\n"
+                        "cluster: {profile: ideal, boot: 0s, vms: {initial: 4}}\n"
+                        "policies: {few: {model: static, vms: 4}, many: {model: static, vms: 8}}\n"
+                        "expect: [{policy: %s, metric: cost, not_worse_than: %s}]\n";
+    const char *passing = run_study(formatted(study, "few", "many"));
+    const char *text = output_of(tirasim("check", passing));
+    assert_contains(text, "  change  at_most  verdict\n");
+    assert_null(strstr(text, "p is the chance"));
+    json_t *rows = tirasim_table("check", passing);
+    assert_near(row_number(rows, 0, "change_%"), -50, 3);
+    assert_near(row_number(rows, 0, "p"), 1, 1e-3);
+
+    text = tirasim("check", run_study(formatted(study, "many", "few"))).out;
+    assert_contains(text, " p  verdict");
+    assert_contains(text, "p is the chance");
+}
+
 static void settings_are_not_rounded(void **state)
 {
     const char *database = run_study("replications: 2\n" NOISY "control: {slo: {served: 0.99995}}\n"
@@ -136,6 +155,7 @@ static void the_page_of_a_tuned_study_says_how_to_repeat_it(void **state)
 }
 
 RUN_TESTS(TEST(a_comparison_is_the_exact_one_rounded),
-          TEST(a_failed_check_never_shows_its_mean_at_the_bound), TEST(settings_are_not_rounded),
+          TEST(a_failed_check_never_shows_its_mean_at_the_bound),
+          TEST(a_check_shows_and_explains_p_only_beside_a_loss), TEST(settings_are_not_rounded),
           TEST(the_axis_of_a_share_is_in_percent), TEST(long_names_stay_apart_in_a_figure),
           TEST(the_page_of_a_tuned_study_says_how_to_repeat_it))

@@ -296,17 +296,23 @@ static void stretches_are_split_only_where_the_load_is_the_same(void **state)
         output_of(tuned);
         assert_int_equal(count_rows(database, "(SELECT DISTINCT stretch FROM results)"),
                          cases[i].stretches);
-        assert_int_equal(strstr(tuned.err, "load that they were tuned on") != NULL,
-                         cases[i].same_load);
+        Finished compared = tirasim("compare", database);
+        assert_contains(output_of(compared), cases[i].same_load
+                                                 ? "load that they were tuned on"
+                                                 : "stretches of the load that tuning never saw");
+        assert_true(cases[i].same_load || !strstr(compared.out, "more replications than"));
     }
 }
 
 static void the_verdict_says_if_it_met_the_load_of_the_search(void **state)
 {
-    assert_contains(tune(STEADY FIXED, "same.db", "-j1").err, "load that they were tuned on");
+    assert_contains(output_of(tune(STEADY FIXED, "same.db", "-j1")),
+                    "load that they were tuned on");
     output_of(tirasim("report", "same.db", "-o", "same.html"));
     assert_contains(read_file("same.html"), "load that they were tuned on");
-    output_of(tune(NOISY FIXED, "drawn.db", "-j1"));
+    assert_contains(tirasim("compare", "same.db", "--format=csv").err, "they were tuned on");
+    assert_contains(output_of(tune(NOISY FIXED, "drawn.db", "-j1")), "load that tuning never saw");
+    assert_contains(tirasim("compare", "drawn.db", "--format=latex").err, "tuning never saw");
     assert_int_equal(count_rows("drawn.db", "searches WHERE NOT same_load"), 1);
 }
 

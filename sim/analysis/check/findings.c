@@ -1,5 +1,6 @@
 #include "sim/analysis/check/findings.h"
 
+#include "sim/analysis/caveats.h"
 #include "sim/analysis/reshape.h"
 #include "sim/analysis/run_count.h"
 #include "sim/study/result_columns.h"
@@ -18,7 +19,8 @@ bool findings_load(Findings *findings, OpenRevision results, const Column *const
     columns[count] = metric_find("stretch", error);
     if (!score_table_load(results, columns, count + 1, scores, error))
         return false;
-    reshape_join_stretches(scores);
+    if (reshape_join_stretches(scores))
+        caveats_joined_stretches(scores);
     scores->metric_count = count; /* the runs keep their stretches, after the metrics */
     for (size_t i = 0; i < scores->notes.list.count; i++)
         findings_note(findings, results.revision->study, scores->notes.list.items[i]);
@@ -153,17 +155,16 @@ bool findings_absent_runs(Findings *findings, OpenRevision ours, Error *error)
     return database_check(database, error);
 }
 
-/* By more than rounding. */
-static bool is_out_of_bounds(const Finding *finding)
+bool finding_is_out_of_bounds(const Finding *finding)
 {
-    double rounding = 1e-12 * fmax(fabs(finding->mean), 1);
+    double rounding = ROUNDING_NOISE * fmax(fabs(finding->mean), 1);
     return finding->mean + rounding < finding->at_least ||
            finding->mean - rounding > finding->at_most;
 }
 
 static Verdict verdict_of(const Finding *finding, double alpha)
 {
-    bool outside = is_out_of_bounds(finding);
+    bool outside = finding_is_out_of_bounds(finding);
     if (outside && (finding->held_to == HELD_TO_BOUNDS || finding->p <= alpha))
         return VERDICT_FAILED;
     if (finding->held_to != HELD_TO_RUNS)

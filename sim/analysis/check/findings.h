@@ -72,6 +72,9 @@ void findings_lack(Findings *findings, const char *study, const char *cause);
 /* Adds one for each policy of which runs have failed, and one if any have yet to run. */
 bool findings_absent_runs(Findings *findings, OpenRevision ours, Error *error);
 
+/* Whether its mean is, by more than rounding. */
+bool finding_is_out_of_bounds(const Finding *finding);
+
 /* Gives the verdicts, once every test is in. */
 void findings_settle(Findings *findings);
 

@@ -33,7 +33,7 @@ Loss loss_of(Estimate difference, Better better, double allowed)
     Loss loss = {difference, .two_sided = better == BETTER_NEITHER};
     double change = better == BETTER_HIGHER ? -difference.mean : difference.mean;
     double excess = (loss.two_sided ? fabs(change) : change) - allowed;
-    loss.excess.mean = fabs(excess) < 1e-12 * allowed ? 0 : excess; /* rounding */
+    loss.excess.mean = fabs(excess) < ROUNDING_NOISE * allowed ? 0 : excess;
     return loss;
 }
 

@@ -6,6 +6,7 @@
 #include "sim/study/study.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 extern const EmbeddedFile example_traces[], example_studies[], paper_studies[];
 extern const EmbeddedFile example_parts[]; /* the files that those studies name */
@@ -42,49 +43,70 @@ static Status list_examples(Arena *arena)
     return STATUS_OK;
 }
 
-static bool copy(Call *call, const EmbeddedFile *file, const char *path)
+/* A bundled file, and where its copy goes. */
+typedef struct {
+    const char *path;
+    const Text *content;
+} Copy;
+
+typedef ARRAY(Copy) Copies;
+
+static void add_copy(Arena *arena, Copies *copies, const char *path, const EmbeddedFile *file)
 {
-    Arena *arena = call->reader.arena;
-    const char *slash = strrchr(path, '/');
-    if (slash) /* if this fails, saving says why */
-        mkdir(arena_printf(arena, "%.*s", (int)(slash - path), path), ACCESSPERMS);
+    for (size_t i = 0; i < copies->count; i++)
+        if (same_text(copies->items[i].path, path))
+            return;
     Text *content = text_in_arena(arena);
     text_append(content, file->bytes, file->size);
-    return save_file(path, SAVE_EXAMPLE, content, call->reader.error);
+    arena_push(arena, copies, (Copy){path, content});
 }
 
-/* Copies the files that a study names, and adds their paths to `copied`. */
-static bool copy_parts(Call *call, const Node *node, Names *copied)
+/* The files that a study names. */
+static void add_parts(Arena *arena, Copies *copies, const Node *node)
 {
     for (size_t i = 0; i < node->count; i++)
-        if (!copy_parts(call, node->members[i].value, copied))
-            return false;
-    if (node->kind != NODE_SCALAR || names_find(copied, node->text) >= 0)
-        return true;
+        add_parts(arena, copies, node->members[i].value);
+    if (node->kind != NODE_SCALAR)
+        return;
     const char *slash = strrchr(node->text, '/');
     const EmbeddedFile *part = embedded_find(example_parts, slash ? slash + 1 : node->text);
     if (part)
-        names_add(copied, node->text);
-    return !part || copy(call, part, node->text);
+        add_copy(arena, copies, node->text, part);
+}
+
+/* Writes none unless all may be written, since a study must not run with another's file. */
+static bool save_copies(Reader *reader, Copies copies)
+{
+    for (const Copy *copy = copies.items; copy < copies.items + copies.count; copy++)
+        if (access(copy->path, F_OK) == 0 &&
+            !save_check(copy->path, SAVE_EXAMPLE, copy->content, reader->error))
+            return false;
+    for (const Copy *copy = copies.items; copy < copies.items + copies.count; copy++) {
+        const char *slash = strrchr(copy->path, '/');
+        if (slash) /* if this fails, saving says why */
+            mkdir(arena_string(reader->arena, copy->path, (size_t)(slash - copy->path)),
+                  ACCESSPERMS);
+        if (!save_file(copy->path, SAVE_EXAMPLE, copy->content, reader->error))
+            return false;
+    }
+    return true;
 }
 
 static bool copy_example(Call *call, const EmbeddedFile *file)
 {
     Reader *reader = &call->reader;
     bool is_study = is_study_name(file->name);
-    const Node *study =
-        is_study ? yaml_parse(reader->arena, file->bytes, file->size, file->name, reader->error)
-                 : NULL;
-    Names parts = {0};
-    bool ok = copy(call, file, file->name) && (!study || copy_parts(call, study, &parts));
-    if (ok) {
-        printf("Wrote %s", file->name);
-        for (size_t i = 0; i < parts.list.count; i++)
-            printf(", %s", parts.list.items[i]);
-        printf(".\nNext: tirasim %s %s\n", is_study ? "run" : "init --trace", file->name);
-    }
-    names_free(&parts);
-    return ok;
+    Copies copies = {0};
+    add_copy(reader->arena, &copies, file->name, file);
+    if (is_study)
+        add_parts(reader->arena, &copies,
+                  yaml_parse(reader->arena, file->bytes, file->size, file->name, reader->error));
+    if (!save_copies(reader, copies))
+        return false;
+    for (size_t i = 0; i < copies.count; i++)
+        printf("%s %s", i ? "," : "Wrote", copies.items[i].path);
+    printf(".\nNext: tirasim %s %s\n", is_study ? "run" : "init --trace", file->name);
+    return true;
 }
 
 static Status example(Call *call)

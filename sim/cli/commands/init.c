@@ -2,6 +2,7 @@
 
 #include "sim/cli/trace_starter.h"
 #include "sim/report/save.h"
+#include "sim/report/shell.h"
 
 #include <sys/stat.h>
 
@@ -23,6 +24,11 @@ static bool write_for_profile(Call *call, const char *profile, Text *study)
 static bool write_for_trace(Call *call, TraceStarter starter, Text *study, Text *remarks)
 {
     Words files = call_words(call, "trace");
+    struct stat file;
+    for (size_t i = 0; i < files.count; i++)
+        if (stat(files.items[i], &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode)))
+            return fail_at(call->reader.error, (Origin){files.items[i]},
+                           "a study reads its trace each time it runs, so save it in a file first");
     const Node *trace = call_word_list(call, files);
     starter.load = call_load_block(call, files.count > 1 ? trace : trace->members[0].value);
     return (starter.load && trace_starter_write(&call->reader, starter, study, remarks)) ||
@@ -46,7 +52,7 @@ static Status init(Call *call)
     if (!ok || !save_file(path, SAVE_STUDY, study, call->reader.error))
         return STATUS_BAD_INPUT;
     printf("%sWrote %s, with the cluster profile %s.\nNext: tirasim run %s\n", text_string(remarks),
-           path, profile, path);
+           path, profile, shell_word(call->reader.arena, path));
     return STATUS_OK;
 }
 
@@ -67,9 +73,10 @@ const Command init_command = {
         "saved as STUDY, by default study.yaml, and replaces no file.\n"
         "\n"
         "With --trace, the load is rescaled so that its peak takes 70% of the capacity of a\n"
-        "cluster well within the profile's range. A trace of four days or more is cut into days,\n"
-        "one for each replication. The objective for the 95th percentile of latency is 6 times\n"
-        "the mean at that peak. All of this is written in the study, for you to change.",
+        "cluster well within the profile's range. If you set its scale or peak, the cluster is\n"
+        "sized to suit the load instead. A trace of four days or more is cut into days, one for\n"
+        "each replication. The objective for the 95th percentile of latency is 6 times the mean\n"
+        "at 70%. All of this is written in the study, for you to change.",
     .options = options,
     .perform = init,
 };

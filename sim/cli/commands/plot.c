@@ -107,7 +107,7 @@ static Status plot(Call *call)
         figure_makers[kind](&request, &figure, call->reader.error))
         status = draw(call, &figure, output);
     if (status == STATUS_OK)
-        format_sentence(text_string(&figure.caption), FORMAT_TEXT, stdout);
+        format_sentence(figure_caption(&figure, call->reader.arena), FORMAT_TEXT, stdout);
     figure_free(&figure);
     return status;
 }

@@ -78,7 +78,7 @@ static Status tune(Runner *runner, Tuning *tuning)
     if (path && same_file(path, study->source.file))
         return call_refuse(runner->call, "--write: %s is the study itself; choose another name",
                            path);
-    if ((path && !save_check(path, SAVE_TUNED, error)) || !runner_begin(runner))
+    if ((path && !save_check(path, SAVE_TUNED, NULL, error)) || !runner_begin(runner))
         return STATUS_BAD_INPUT;
     runner->expected = tuning->allowance + study_slot_count(study) * (size_t)study->replications;
     bool ok = tuning_perform(tuning, runner->writer, &runner->options, &runner->progress);

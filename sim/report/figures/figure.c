@@ -156,9 +156,14 @@ bool figure_comparison(const FigureRequest *request, Figure *figure, Error *erro
         names[i] = scores->policies[i].name;
     figure_set_policies(figure, scores->revision, names, scores->policy_count);
     figure_set_metric(figure, scores->metrics[0]);
-    if (comparison->method->length)
-        text_printf(&figure->caption, "%s ", text_string(comparison->method) + 1);
     return true;
+}
+
+const char *figure_caption(const Figure *figure, Arena *arena)
+{
+    const Text *method = figure->comparison.method;
+    return arena_printf(arena, "%s%s", text_string(&figure->caption),
+                        method ? text_string(method) : "");
 }
 
 bool figure_pool(FigureRequest request, KeySet keys, Figure *figure, Error *error)

@@ -121,6 +121,9 @@ static inline double figure_scale(const Column *metric)
     return unit_is_share(metric->unit) ? 100 : 1;
 }
 
+/* Its own caption, and then what its comparison held back, pooled and picked. */
+const char *figure_caption(const Figure *figure, Arena *arena);
+
 /* Sets `difference_unit`, and `metric_label`: the title of an axis, as "p99_latency_ms (ms)". */
 void figure_set_metric(Figure *figure, const Column *metric);
 

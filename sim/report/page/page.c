@@ -34,7 +34,7 @@ static bool gather(Page *page, Error *error)
 static void add_comparison(Page *page, const char *heading, Comparison *comparison)
 {
     markup_element(page->html, "h2", heading);
-    markup_element(page->html, "p", summary_title(comparison));
+    page_printf(page, "p", "The mean %s", summary_title(comparison));
     if (comparison->scores.point_count > 1)
         markup_element(page->html, "p", "A point is one combination of the swept values.");
     RowSource rows = summary_rows(comparison, true);
@@ -89,7 +89,7 @@ static bool add_drawing(Page *page, const Figure *figure, const char *screen, Er
         return false;
     text_printf(html, "<figure class=\"%s\">\n", screen);
     add_svg(html, text_string(svg), page->drawing_count++);
-    markup_element(html, "figcaption", text_string(&figure->caption));
+    markup_element(html, "figcaption", figure_caption(figure, &page->arena));
     text_add(html, "</figure>\n");
     return true;
 }

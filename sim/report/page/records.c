@@ -2,6 +2,7 @@
 
 #include "sim/report/page/page.h"
 #include "sim/report/page/parts.h"
+#include "sim/report/shell.h"
 
 static void add_value(Table *table, Column *column, sqlite3_stmt *row, int index)
 {
@@ -138,17 +139,6 @@ void page_add_records(Page *page)
     score_table_free(&recorded.scores);
 }
 
-static void add_shell_word(Text *command, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=";
-    const char *quote = word[strspn(word, plain)] ? "'" : "";
-    text_printf(command, " %s", quote);
-    for (const char *at = word; *at; at++)
-        text_printf(command, *at == '\'' ? "%c\\''" : "%c", *at);
-    text_add(command, quote);
-}
-
 static bool runs_code(const Revision *revision)
 {
     for (size_t i = 0; i < revision->policy_count; i++)
@@ -180,12 +170,9 @@ void page_add_source(Page *page)
     const Build *build = &revision->build;
     Text *command = text_in_arena(&page->arena);
     markup_element(page->html, "h2", "To repeat it");
-    text_add(command, "tirasim run");
-    add_shell_word(command, study_file(page));
-    for (size_t i = 0; i < revision->source.set_count; i++) {
-        text_add(command, " --set");
-        add_shell_word(command, revision->source.sets[i]);
-    }
+    text_printf(command, "tirasim run %s", shell_word(&page->arena, study_file(page)));
+    for (size_t i = 0; i < revision->source.set_count; i++)
+        text_printf(command, " --set %s", shell_word(&page->arena, revision->source.sets[i]));
     text_add(command, runs_code(revision) ? " --allow-code" : "");
     markup_element(page->html, "pre class=\"command\"", text_string(command));
     page_printf(page, "p",
@@ -198,9 +185,11 @@ void page_add_source(Page *page)
                 arena_printf(&page->arena, "sources %s\n%s\n%s\n%s\non %s", build->sources,
                              build->compiler, build->libraries, build->libm, build->cpu),
                 false);
-    add_query(page, NULL, "Its inputs, which the database keeps:",
+    text_add(page->html, "<details><summary>The inputs</summary>\n");
+    add_query(page, NULL, "The database keeps each of these.",
               database_prepare(store_database(page->results.store),
                                "SELECT name AS input, digest AS hash FROM stored_inputs "
                                "WHERE revision_id = %lld",
                                (long long)revision->id));
+    text_add(page->html, "</details>\n");
 }

@@ -25,7 +25,7 @@ static void add_companions(Text *words, const Comparison *comparison, const Runs
         Estimate own = runs_estimate(runs, metric);
         Rounding rounding =
             summary_companion_rounding(comparison, runs, metric, own.mean, estimate_margin(own));
-        if (own.n)
+        if (own.n && summary_shows_companion(comparison, metric))
             text_printf(words, "%s%s %s",
                         added++ ? ", " : " Beside that: ", comparison->scores.metrics[metric]->name,
                         rounded(own.mean, rounding).text);
@@ -40,14 +40,14 @@ static bool add_followers(Text *words, const ScoreTable *scores, const Standing 
     size_t tied = 0;
     for (size_t i = 0; i < count; i++)
         if (followers[i].near_best && tied++ < MOST_NAMED)
-            text_printf(words, "%s%s", tied > 1 ? ", " : " It cannot be told apart from ",
+            text_printf(words, "%s%s", tied > 1 ? " or " : " It cannot be told apart from ",
                         scores->policies[followers[i].policy].name);
     if (tied > MOST_NAMED)
-        text_printf(words, " and %zu more", tied - MOST_NAMED);
+        text_printf(words, " or %zu more", tied - MOST_NAMED);
     if (tied)
         text_add(words, ".");
     else if (count && scores->policy_count <= COMPARISON_MOST_TIED)
-        text_printf(words, " It is significantly ahead of %s%s.",
+        text_printf(words, " Paired by replication, it is significantly ahead of %s%s.",
                     scores->policies[followers[0].policy].name, count > 1 ? " and the rest" : "");
     return tied;
 }
@@ -121,6 +121,9 @@ static void describe_ranking(Page *page, Comparison *comparison, Text *claim, Te
     text_printf(claim, "%s%s: ", page_is_pooled(page) ? " overall" : "",
                 place ? " after the clairvoyant" : "");
     add_mean(claim, comparison, leader);
+    const char *unit = scores->metrics[0]->unit;
+    if (unit && !unit_is_percentage(unit))
+        text_printf(claim, " %s", unit);
     if (leader->n == 1)
         text_add(claim, ", in a single replication");
     else if (add_followers(detail, scores, leader + 1, followers) && !shared)
@@ -159,15 +162,34 @@ static Extremes range_of(Comparison *comparison, int policy)
     return range;
 }
 
+static NumberText mean_text(const Comparison *comparison, const Standing *standing)
+{
+    return rounded(standing->mean, summary_mean_rounding(comparison, standing));
+}
+
+/* A gap far within the intervals is none, even if rounding turns 774.9 and 775.1 into 770 and 780.
+ */
+static bool is_negligible(const Comparison *comparison, Extremes range)
+{
+    const Standing *low = range.ends[0], *high = range.ends[1];
+    return high->mean - low->mean < fmin(low->margin, high->margin) / 4 ||
+           same_text(mean_text(comparison, low).text, mean_text(comparison, high).text);
+}
+
 /* Of one policy at several points, at some of which it has a mean. */
 static void describe_range(Comparison *comparison, Text *claim, Text *detail)
 {
     ScoreTable *scores = &comparison->scores;
     Extremes range = range_of(comparison, 0);
     assert(range.ends[0] && range.ends[1]);
-    text_printf(claim, "The %s of %s ranges", scores->metrics[0]->name, scores->policies[0].name);
+    text_printf(claim, "The %s of %s", scores->metrics[0]->name, scores->policies[0].name);
+    if (is_negligible(comparison, range)) {
+        text_printf(claim, " is about %s at every point.",
+                    mean_text(comparison, range.ends[0]).text);
+        return;
+    }
     for (int end = 0; end < 2; end++) {
-        text_add(claim, end ? " to " : " from ");
+        text_add(claim, end ? " to " : " ranges from ");
         add_mean(claim, comparison, range.ends[end]);
         text_printf(detail, end ? ", and highest at %s" : "It is lowest at %s",
                     score_table_describe(scores, range.points[end]->values, scores->varying));
@@ -190,11 +212,12 @@ static void add_ranges(Page *page)
     ScoreTable *scores = &page->by_point.scores;
     for (size_t i = 0, named = 0; i < scores->policy_count && named < MOST_NAMED; i++) {
         Extremes range = range_of(&page->by_point, page->overall.standings[i].policy);
-        if (!range.ends[0] || range.ends[0]->mean == range.ends[1]->mean)
+        if (!range.ends[0] || is_negligible(&page->by_point, range))
             continue;
         KeySet keys = policy_keys_relevant(scores, range.ends[0]->policy);
         Text *words = text_in_arena(&page->arena);
-        text_printf(words, "%s ranges", scores->policies[range.ends[0]->policy].name);
+        text_printf(words, "The %s of %s ranges", scores->metrics[0]->name,
+                    scores->policies[range.ends[0]->policy].name);
         for (int end = 0; end < 2; end++) {
             text_add(words, end ? " to " : " from ");
             add_mean(words, &page->by_point, range.ends[end]);
