@@ -2,6 +2,7 @@
 
 #include "base/extremes.h"
 
+#include <assert.h>
 #include <string.h>
 
 static bool pooled(const Groups *groups)
@@ -63,6 +64,7 @@ static void set_equals(Groups *groups, const Worker *workers, size_t count)
     const WorkerQueue *group = backlogs_start_anew(backlogs), *last_source = NULL;
     const Worker *old = groups->workers.items;
     size_t at = 0, first_of_group = 0;
+    assert(group || groups->workers.count == 0);
     for (size_t i = 0; i < count; i++) {
         for (; at < groups->workers.count && old[at].vm < workers[i].vm; at++)
             if (at + 1 == first_of_group + (size_t)group->copies)
