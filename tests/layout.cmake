@@ -1,6 +1,6 @@
 # Holds the sources to the parts of CMakeLists.txt. Each member of PARTS is a part's folder and then
 # the others that it may include, with commas between. Runs in the root of the sources.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.21)
 set(MOST_FILES 30)
 
 file(GLOB_RECURSE unclaimed RELATIVE ${CMAKE_SOURCE_DIR} base/*.[ch] models/*.[ch] sim/*.[ch])
