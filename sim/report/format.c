@@ -270,7 +270,7 @@ static void print_alignments(const Printer *printer, const char *left, const cha
 static void print_heading(Printer *printer, const Cell *headings, Format format, FILE *out)
 {
     if (format == FORMAT_LATEX) {
-        fputs("\\begin{tabular}{", out);
+        fputs("{\\small\\setlength{\\tabcolsep}{3pt}%\n\\begin{tabular}{", out);
         print_alignments(printer, "l", "r", out);
         fputs("}\n\\hline\n", out);
     }
@@ -306,7 +306,7 @@ static void print_rows(const RowSource *source, Format format, bool keeps_empty,
     for (size_t row = 0; row < source->count; row++)
         print_row(&printer, source->cells(source->context, row), row + 1 == source->count, out);
     if (format == FORMAT_LATEX)
-        fputs("\\hline\n\\end{tabular}\n", out);
+        fputs("\\hline\n\\end{tabular}}\n", out);
     if (format == FORMAT_JSON)
         fputs("]\n", out);
     for (size_t column = 0; column < width; column++)

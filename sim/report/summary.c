@@ -1,6 +1,7 @@
 #include "sim/report/summary.h"
 
 #include "base/units.h"
+#include "sim/analysis/reshape.h"
 #include "sim/study/sweep.h"
 
 /* After a run, a longer table is pooled, and a larger study is left to `compare`. */
@@ -67,7 +68,7 @@ static Column companion_column(const Column *metric)
                   : metric->meaning};
 }
 
-static const Column *columns_of(const Comparison *comparison, bool for_the_eye, Arena *arena)
+static const Column *columns_of(const Comparison *comparison, SummaryForm form, Arena *arena)
 {
     const ScoreTable *scores = &comparison->scores;
     ARRAY(Column) columns = {0};
@@ -79,8 +80,12 @@ static const Column *columns_of(const Comparison *comparison, bool for_the_eye, 
     for (size_t key = 0; key < scores->key_count; key++)
         if (key_in(scores->picked, key))
             arena_push(arena, &columns, (Column){scores->keys[key].name, CELL_TEXT});
-    for (const Column *column = for_the_eye ? eye_columns : exact_columns; column->name; column++)
+    for (const Column *column = form == SUMMARY_EXACT ? exact_columns : eye_columns; column->name;
+         column++) {
         arena_push(arena, &columns, *column);
+        if (form == SUMMARY_NARROW && same_text(column->name, "mean"))
+            columns.items[columns.count - 1].name = scores->metrics[0]->name;
+    }
     for (size_t metric = 1; metric < comparison->shown; metric++)
         arena_push(arena, &columns, companion_column(scores->metrics[metric]));
     if (has_budget(comparison))
@@ -159,7 +164,8 @@ static double effect_margin(const Standing *standing)
 
 typedef struct {
     const Comparison *comparison;
-    bool for_the_eye;
+    SummaryForm form;
+    KeySet keys; /* the swept ones that are shown */
     Margins margins;
     Table row;
 } RowMaker;
@@ -176,6 +182,7 @@ static void add_exact_statistics(Table *table, const Standing *standing)
                               standing->effect};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         table_add_number(table, numbers[i]);
+    add_lasting_text(table, standing->tied_with);
 }
 
 static void add_interval(Table *table, double centre, double margin, Rounding rounding)
@@ -184,25 +191,30 @@ static void add_interval(Table *table, double centre, double margin, Rounding ro
     table_add_rounded(table, margin, rounding_of_margin(rounding));
 }
 
-static void add_rounded_statistics(Table *table, const Comparison *comparison,
-                                   const Standing *standing)
+static void add_rounded_statistics(RowMaker *maker, const Standing *standing)
 {
+    Table *table = &maker->row;
+    const Comparison *comparison = maker->comparison;
+    bool narrow = maker->form == SUMMARY_NARROW;
     const char *unit = comparison->scores.metrics[0]->unit;
     add_interval(table, standing->mean, standing->margin,
                  summary_mean_rounding(comparison, standing));
     add_interval(table, standing->difference, standing->difference_margin,
                  rounding_of_difference(unit, standing->difference, standing->difference_margin));
     table_add_rounded(table, standing->p, rounding_of_p(standing->p, SIGNIFICANCE));
-    table_add_rounded(table, standing->effect,
+    table_add_rounded(table, narrow ? NAN : standing->effect,
                       rounding_by_margin(NULL, standing->effect, effect_margin(standing)));
+    add_lasting_text(table, narrow || standing->n < 2 ? NULL : standing->tied_with);
 }
 
 static void add_companion(RowMaker *maker, const Runs *runs, size_t metric)
 {
     Estimate own = runs_estimate(runs, metric);
-    if (!maker->for_the_eye)
+    const char *name = maker->comparison->scores.metrics[metric]->name;
+    if (maker->form == SUMMARY_EXACT)
         table_add_number(&maker->row, own.mean);
-    else if (!summary_shows_companion(maker->comparison, metric))
+    else if (!summary_shows_companion(maker->comparison, metric) ||
+             (maker->form == SUMMARY_NARROW && !starts_with(name, "slo_")))
         table_add_empty(&maker->row);
     else
         table_add_rounded(
@@ -215,21 +227,20 @@ static void add_row(RowMaker *maker, size_t row)
 {
     Table *table = &maker->row;
     const Comparison *comparison = maker->comparison;
-    bool for_the_eye = maker->for_the_eye;
+    bool for_the_eye = maker->form != SUMMARY_EXACT;
     const ScoreTable *scores = &comparison->scores;
     const Point *point = &scores->points[row / scores->policy_count];
     const Standing *standing = &comparison->standings[row];
     const Runs *runs = &point->runs[standing->policy];
-    add_values(table, scores, point->values, scores->varying, scores->varying, for_the_eye);
+    add_values(table, scores, point->values, scores->varying, maker->keys, for_the_eye);
     table_add_integer_if(table, standing->rank, standing->rank);
     add_lasting_text(table, scores->policies[standing->policy].name);
     add_values(table, scores, runs->picked, scores->picked, runs->picked_keys, for_the_eye);
     table_add_integer(table, standing->n);
     if (for_the_eye)
-        add_rounded_statistics(table, comparison, standing);
+        add_rounded_statistics(maker, standing);
     else
         add_exact_statistics(table, standing);
-    add_lasting_text(table, for_the_eye && standing->n < 2 ? NULL : standing->tied_with);
     for (size_t metric = 1; metric < comparison->shown; metric++)
         add_companion(maker, runs, metric);
     if (has_budget(comparison))
@@ -249,13 +260,15 @@ static void free_row(void *row)
     table_free(row);
 }
 
-RowSource summary_rows(Comparison *comparison, bool for_the_eye)
+RowSource summary_rows(Comparison *comparison, SummaryForm form)
 {
     Arena *arena = &comparison->scores.arena;
-    RowMaker *maker = arena_copy(arena, &(RowMaker){comparison, for_the_eye}, sizeof *maker);
+    KeySet keys = form == SUMMARY_NARROW ? score_table_changing_keys(&comparison->scores)
+                                         : comparison->scores.varying;
+    RowMaker *maker = arena_copy(arena, &(RowMaker){comparison, form, keys}, sizeof *maker);
     arena_defer(arena, free_row, &maker->row);
-    return (RowSource){columns_of(comparison, for_the_eye, arena), comparison_rows(comparison),
-                       make_row, maker};
+    return (RowSource){columns_of(comparison, form, arena), comparison_rows(comparison), make_row,
+                       maker};
 }
 
 const char *summary_title(Comparison *comparison)
@@ -300,6 +313,13 @@ const char *summary_legend(Comparison *comparison)
     return text_string(legend) + (legend->length > 0);
 }
 
+static SummaryForm form_for(Format format)
+{
+    if (format_is_exact(format))
+        return SUMMARY_EXACT;
+    return format == FORMAT_LATEX ? SUMMARY_NARROW : SUMMARY_ROUNDED;
+}
+
 void summary_print_comparison(Comparison *comparison, Format format, FILE *out)
 {
     bool prose = format_has_prose(format);
@@ -309,7 +329,7 @@ void summary_print_comparison(Comparison *comparison, Format format, FILE *out)
                                      revision->study, revision->number, summary_title(comparison)),
                         format, out);
     fputs(format == FORMAT_TEXT ? "\n" : "", out);
-    RowSource rows = summary_rows(comparison, !format_is_exact(format));
+    RowSource rows = summary_rows(comparison, form_for(format));
     format_rows(&rows, format, out);
 
     const Names *notes = &comparison->scores.notes;

@@ -4,9 +4,15 @@
 #include "sim/analysis/comparison.h"
 #include "sim/report/format.h"
 
-/* These three live in the comparison's arena. For the eye, an interval is one margin in place of
- * two ends. */
-RowSource summary_rows(Comparison *comparison, bool for_the_eye);
+typedef enum {
+    SUMMARY_EXACT,
+    SUMMARY_ROUNDED, /* for people, so an interval is one margin in place of two ends */
+    SUMMARY_NARROW,  /* the same in fewer columns, for a paper's page; `mean` has the metric's name
+                      */
+} SummaryForm;
+
+/* These three live in the comparison's arena. */
+RowSource summary_rows(Comparison *comparison, SummaryForm form);
 const char *summary_title(Comparison *comparison);  /* what is compared */
 const char *summary_legend(Comparison *comparison); /* what the columns mean; may be empty */
 

@@ -70,6 +70,8 @@ static void a_comparison_is_the_exact_one_rounded(void **state)
     assert_contains(compared("text"), " <0.001 ");
     assert_contains(compared("latex"), formatted("& %.*s\\%%", (int)strlen(mean) - 1, mean));
     assert_contains(compared("latex"), "& \\textless{}0.001 &");
+    assert_contains(compared("latex"), "rank & policy & n & unserved & ");
+    assert_contains(compared("latex"), "& p & slo\\_violation \\\\");
     assert_contains(compared("latex"), "& $\\pm$95\\% &");
     assert_null(strpbrk(compared("csv"), "%<"));
 

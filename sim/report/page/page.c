@@ -37,7 +37,7 @@ static void add_comparison(Page *page, const char *heading, Comparison *comparis
     page_printf(page, "p", "The mean %s", summary_title(comparison));
     if (comparison->scores.point_count > 1)
         markup_element(page->html, "p", "A point is one combination of the swept values.");
-    RowSource rows = summary_rows(comparison, true);
+    RowSource rows = summary_rows(comparison, SUMMARY_ROUNDED);
     markup_table(page->html, rows);
     if (*summary_legend(comparison))
         markup_element(page->html, "p class=\"aside\"", summary_legend(comparison));
