@@ -1,6 +1,7 @@
 #include "sim/analysis/recorded_runs.h"
 
 #include "sim/analysis/reshape.h"
+#include "sim/store/schema.h"
 
 typedef struct {
     const Point *point;
@@ -57,6 +58,39 @@ static void list_runs(Database *database, const char *runs, Choice choice, Recor
         score_table_describe(scores, choice.point->values, scores->varying));
 }
 
+/* For SQL: the rows of a stored table that are of the policies left. */
+static const char *runs_in(ScoreTable *scores, const char *table)
+{
+    return arena_printf(&scores->arena,
+                        "stored_slots CROSS JOIN stored_%s AS run USING (plan_id) WHERE "
+                        "revision_id = %lld AND policy IN (%s)",
+                        table, (long long)scores->revision->id, list_policies(scores));
+}
+
+/* Fails, naming the finished runs that would serve if they were replayed. */
+static bool advise_replay(Database *database, ScoreTable *scores, int replication, Error *error)
+{
+    enum { MOST_NAMED = 6 };
+    const char *runs = runs_in(scores, "results");
+    Choice choice = choose(database, scores, runs, replication < 0 ? 0 : replication);
+    if (!choice.point)
+        return fail(error, "no such run has finished");
+    sqlite3_stmt *row = database_prepare(
+        database,
+        "SELECT policy, " RUN_NAME_SQL " FROM (SELECT policy, plan_id, replication FROM %s AND "
+        "point = %lld AND replication = %d) AS run JOIN stored_plans AS plan ON plan.id = plan_id "
+        "ORDER BY policy LIMIT %d",
+        runs, (long long)choice.point->position, choice.replication, MOST_NAMED);
+    Text *names = text_in_arena(&scores->arena);
+    while (database_next(database, row))
+        text_printf(names, "%s%s for %s", names->length ? ", " : "", column_text(row, 1),
+                    scores->revision->policies[sqlite3_column_int(row, 0)].name);
+    return fail(error,
+                "no such run has its steps recorded. `record: all` records every run, and "
+                "'tirasim replay DB RUN' one, where RUN is %s%s",
+                text_string(names), choice.count > MOST_NAMED ? ", and so on" : "");
+}
+
 bool recorded_runs_find(OpenRevision results, const Words *where, int replication,
                         RecordedRuns *recorded, Error *error)
 {
@@ -66,18 +100,11 @@ bool recorded_runs_find(OpenRevision results, const Words *where, int replicatio
         !reshape_keep_points(scores, where, error) ||
         !reshape_keep_policies(scores, where, NULL, error))
         return false;
-    const char *runs = arena_printf(&scores->arena,
-                                    "stored_slots CROSS JOIN stored_%s USING (plan_id) WHERE "
-                                    "revision_id = %lld AND policy IN (%s)",
-                                    replication == FINISHED_FIRST ? "results" : "recordings",
-                                    (long long)results.revision->id, list_policies(scores));
+    const char *runs = runs_in(scores, replication == FINISHED_FIRST ? "results" : "recordings");
     Database *database = store_database(results.store);
     Choice choice = choose(database, scores, runs, replication == FINISHED_FIRST ? 0 : replication);
     if (choice.point)
         list_runs(database, runs, choice, recorded);
     return database_check(database, error) &&
-           (choice.point ||
-            fail(error,
-                 "no such run has finished with its steps recorded; 'tirasim replay DB POLICY' "
-                 "records a policy's first run, and `record: all` every one"));
+           (choice.point || advise_replay(database, scores, replication, error));
 }

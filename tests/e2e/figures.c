@@ -1,5 +1,6 @@
 /* `plot`. */
 #include "tests/support/figure_studies.h"
+#include "tests/support/pages.h"
 
 #include <ctype.h>
 
@@ -315,7 +316,20 @@ static void a_narrow_comparison_keeps_its_unit_and_two_ticks(void **state)
     }
 }
 
+static void an_unrecorded_run_is_named_so_that_it_can_be_replayed(void **state)
+{
+    const char *database = run_study(CLUSTER "policies: {a: {model: hpa}}\n"
+                                             "sweep: {policies.a.target: [40, 50, 60]}\n");
+    const char *later = "--where=policies.a.target=60";
+    const char *advice = refusal_of(tirasim("plot", database, "timeline", later, "-o", "x.svg"));
+    assert_contains(advice, "RUN is ");
+    output_of(tirasim("replay", database, split_text(strstr(advice, "RUN is "), " ").items[2]));
+    assert_contains(output_of(tirasim("plot", database, "timeline", later, "-o", "x.svg")),
+                    "target=60");
+}
+
 RUN_TESTS(
+    TEST(an_unrecorded_run_is_named_so_that_it_can_be_replayed),
     TEST(a_narrow_comparison_keeps_its_unit_and_two_ticks),
     TEST(each_kind_names_the_policies_as_they_were_typed),
     TEST(any_mix_of_quotes_and_escapes_is_drawn), TEST(each_format_is_what_its_name_says),
