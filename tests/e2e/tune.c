@@ -316,7 +316,17 @@ static void the_verdict_says_if_it_met_the_load_of_the_search(void **state)
     assert_int_equal(count_rows("drawn.db", "searches WHERE NOT same_load"), 1);
 }
 
-RUN_TESTS(TEST(the_verdict_says_if_it_met_the_load_of_the_search),
+static void a_dry_run_names_a_policy_with_nothing_to_search(void **state)
+{
+    Finished dry = tune(STEADY "policies: {a: {model: hpa}, ideal: {model: clairvoyant}}\n",
+                        "dry.db", "--dry-run");
+    assert_contains(output_of(dry), "target");
+    assert_contains(dry.err, "ideal has nothing to search");
+    assert_null(strstr(dry.err, " a has nothing"));
+}
+
+RUN_TESTS(TEST(a_dry_run_names_a_policy_with_nothing_to_search),
+          TEST(the_verdict_says_if_it_met_the_load_of_the_search),
           TEST(stretches_are_split_only_where_the_load_is_the_same),
           TEST(the_first_candidate_is_the_policy_as_it_runs_untuned),
           TEST(tuning_again_keeps_the_earlier_settings_that_it_does_not_search),

@@ -24,6 +24,13 @@ static Status print_spaces(const Call *call, const Tuning *tuning)
             table_add_integer(&table, tuning->study->tune.runs);
         }
     format_table(&table, call->format, stdout);
+    fflush(stdout);
+    for (size_t i = 0; i < tuning->study->policy_count; i++)
+        if (!tuning->searches[i].space.count)
+            warn_at(call->reader.warnings, (Origin){0},
+                    "%s has nothing to search, so it runs as written; tune.search can name its "
+                    "settings",
+                    tuning->searches[i].space.policy);
     table_free(&table);
     return STATUS_OK;
 }
