@@ -110,6 +110,20 @@ static int vms_for_load(const Load *load, const ClusterSettings *cluster, Text *
     return vms;
 }
 
+static int idle_stretches(const Load *load, Stretches stretches)
+{
+    int idle = 0;
+    size_t cursor = 0;
+    for (int i = 0; i < stretches.count; i++) {
+        Time end = (i + 1) * stretches.length;
+        LoadPiece piece = {.until = end - stretches.length};
+        while (piece.demand.rate == 0 && piece.until < end)
+            piece = load_at(load, piece.until, &cursor);
+        idle += piece.demand.rate == 0;
+    }
+    return idle;
+}
+
 /* Cuts a long load into days, unless the user has cut it. Returns the number of replications. */
 static int cut(Arena *arena, const Node **block, const Load *load, Text *remarks)
 {
@@ -126,6 +140,12 @@ static int cut(Arena *arena, const Node **block, const Load *load, Text *remarks
     }
     text_printf(remarks, "It is cut into %d stretches of %s, and each replication replays one.\n",
                 stretches.count, duration_text(stretches.length).text);
+    int idle = idle_stretches(load, stretches);
+    if (idle)
+        text_printf(remarks,
+                    "There is no load at all in %d of them, which flatters a policy that scales "
+                    "down; load.from and load.to keep a part of the trace.\n",
+                    idle);
     return (int)fmin(stretches.count, MOST_REPLICATIONS);
 }
 

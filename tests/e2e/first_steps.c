@@ -50,6 +50,16 @@ static void a_long_trace_gives_each_replication_a_day(void **state)
     assert_near(query_number("days.db", "SELECT count(*) FROM results"), 3 * 5, 0);
 }
 
+static void days_without_load_are_pointed_out(void **state)
+{
+    const char *trace =
+        write_file("lull.csv", "time_h,ops_per_s\n0,5\n12,0\n72,9\n96,0\n119,7\n120,7\n");
+    assert_contains(output_of(tirasim("init", "lull.yaml", "--trace", trace)),
+                    "no load at all in 2 of them");
+    trace = hourly_trace("busy.csv", 5 * 24);
+    assert_null(strstr(output_of(tirasim("init", "busy.yaml", "--trace", trace)), "no load"));
+}
+
 static void the_users_own_keys_are_kept(void **state)
 {
     output_of(tirasim("init", "own.yaml", "--trace", hourly_trace("own.csv", 6), "--set", "scale=2",
@@ -103,10 +113,14 @@ static void every_example_can_be_used_where_it_is_copied(void **state)
             continue;
         const char *name = split_text(lines.items[i], " ").items[0], *folder = fresh_name("");
         assert_int_equal(mkdir(folder, 0700) || chdir(folder), 0);
-        if (strstr(output_of(tirasim("example", name)), "Next: tirasim run"))
-            output_of(tirasim("run", formatted("%s.yaml", name), "--dry-run"));
+        Words said = split_text(output_of(tirasim("example", name)), " \n");
+        const char *file = said.items[said.count - 1];
+        if (same_text(name, "plugin"))
+            assert_contains(read_file("plugin/per_vm.c"), "tirasim/models.h");
+        else if (strstr(file, ".yaml"))
+            output_of(tirasim("run", file, "--dry-run", "--allow-code"));
         else
-            output_of(tirasim("init", "--trace", formatted("%s.csv", name)));
+            output_of(tirasim("init", "--trace", file));
         assert_int_equal(chdir(".."), 0);
     }
 }
@@ -144,6 +158,7 @@ static void a_mistake_is_told_its_next_step(void **state)
 RUN_TESTS(TEST(init_writes_a_study_that_runs_and_replaces_nothing),
           TEST(a_trace_is_made_to_suit_each_profile),
           TEST(a_long_trace_gives_each_replication_a_day), TEST(the_users_own_keys_are_kept),
+          TEST(days_without_load_are_pointed_out),
           TEST(a_load_that_keeps_its_size_gets_a_cluster_to_suit_it),
           TEST(policies_that_have_no_time_to_act_share_a_rank),
           TEST(traces_are_found_from_another_folder_whatever_their_names),

@@ -1,44 +1,22 @@
 #include "sim/cli/command.h"
 
-#include "base/embedded.h"
 #include "base/yaml.h"
+#include "sim/cli/examples.h"
 #include "sim/report/save.h"
 #include "sim/study/study.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-extern const EmbeddedFile example_traces[], example_studies[], paper_studies[];
-extern const EmbeddedFile example_parts[]; /* the files that those studies name */
+extern const EmbeddedFile example_parts[]; /* the files that the bundled studies name */
 
-static const struct {
-    const char *heading;
-    const EmbeddedFile *files;
-} groups[] = {
-    {"Traces", example_traces},
-    {"Studies", example_studies},
-    {"The experiments of the Tiramola paper", paper_studies},
-};
-
-/* The first sentence of the comment with which the file opens. */
-static const char *description(Arena *arena, const EmbeddedFile *file)
+static Status list_examples(Examples examples)
 {
-    Text *text = text_in_arena(arena);
-    for (const char *at = file->bytes + strlen("# "); *at; at++) {
-        text_append(text, *at == '\n' ? " " : at, 1);
-        if (strchr(".?", *at) && strchr(" \n", at[1]))
-            break;
-        at += starts_with(at, "\n# ") ? strlen("# ") : 0;
-    }
-    return text_string(text);
-}
-
-static Status list_examples(Arena *arena)
-{
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        printf("%s%s:\n", i ? "\n" : "", groups[i].heading);
-        for (const EmbeddedFile *file = groups[i].files; file->name; file++)
-            printf("  %-22s %s\n", file_stem(arena, file->name), description(arena, file));
+    for (size_t i = 0; i < examples.count; i++) {
+        const Example *example = &examples.items[i];
+        if (i == 0 || !same_text(example->group, example[-1].group))
+            printf("%s%s:\n", i ? "\n" : "", example->group);
+        printf("  %-22s %s\n", example->name, example->about);
     }
     return STATUS_OK;
 }
@@ -92,36 +70,48 @@ static bool save_copies(Reader *reader, Copies copies)
     return true;
 }
 
-static bool copy_example(Call *call, const EmbeddedFile *file)
+/* Adds what is to be copied, and returns the user's next step. */
+static const char *plan_copies(Reader *reader, const Example *example, Copies *copies)
 {
-    Reader *reader = &call->reader;
-    bool is_study = is_study_name(file->name);
-    Copies copies = {0};
-    add_copy(reader->arena, &copies, file->name, file);
-    if (is_study)
-        add_parts(reader->arena, &copies,
-                  yaml_parse(reader->arena, file->bytes, file->size, file->name, reader->error));
-    if (!save_copies(reader, copies))
-        return false;
-    for (size_t i = 0; i < copies.count; i++)
-        printf("%s %s", i ? "," : "Wrote", copies.items[i].path);
-    printf(".\nNext: tirasim %s %s\n", is_study ? "run" : "init --trace", file->name);
-    return true;
+    Arena *arena = reader->arena;
+    const EmbeddedFile *file = example->file;
+    if (example->is_folder) {
+        for (; file->name; file++)
+            add_copy(arena, copies, arena_printf(arena, "%s/%s", example->name, file->name), file);
+        return arena_printf(arena, "in that folder, follow the comment that opens %s/study.yaml",
+                            example->name);
+    }
+    add_copy(arena, copies, file->name, file);
+    if (!is_study_name(file->name))
+        return arena_printf(arena, "tirasim init --trace %s", file->name);
+    add_parts(arena, copies, yaml_parse(arena, file->bytes, file->size, file->name, reader->error));
+    return arena_printf(arena, "tirasim run %s", file->name);
 }
 
-static Status example(Call *call)
+static Status copy_example(Reader *reader, const Example *example)
+{
+    Copies copies = {0};
+    const char *next = plan_copies(reader, example, &copies);
+    if (!save_copies(reader, copies))
+        return STATUS_BAD_INPUT;
+    for (size_t i = 0; i < copies.count; i++)
+        printf("%s %s", i ? "," : "Wrote", copies.items[i].path);
+    printf(".\nNext: %s\n", next);
+    return STATUS_OK;
+}
+
+static Status perform(Call *call)
 {
     Arena *arena = call->reader.arena;
+    Examples examples = examples_list(arena);
     if (!call->operand_count)
-        return list_examples(arena);
-    Suggestion suggestion = {.word = file_stem(arena, call->operands[0])};
-    for (size_t i = 0; i < COUNT_OF(groups); i++)
-        for (const EmbeddedFile *file = groups[i].files; file->name; file++) {
-            const char *stem = file_stem(arena, file->name);
-            if (same_text(stem, suggestion.word))
-                return copy_example(call, file) ? STATUS_OK : STATUS_BAD_INPUT;
-            suggestion_offer(&suggestion, stem);
-        }
+        return list_examples(examples);
+    Suggestion suggestion = {.word = example_name(arena, call->operands[0])};
+    for (size_t i = 0; i < examples.count; i++) {
+        if (same_text(examples.items[i].name, suggestion.word))
+            return copy_example(&call->reader, &examples.items[i]);
+        suggestion_offer(&suggestion, examples.items[i].name);
+    }
     return call_refuse(call,
                        "no example '%s'; the nearest is '%s', and 'tirasim example' lists all",
                        call->operands[0], suggestion.nearest ? suggestion.nearest : "none");
@@ -135,5 +125,5 @@ const Command example_command = {
     .details = "A study comes with the files that it names. Among them are the experiments of the\n"
                "Tiramola paper, with the results that 'tirasim check' holds them to. No file with\n"
                "other contents is replaced.",
-    .perform = example,
+    .perform = perform,
 };
