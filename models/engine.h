@@ -54,9 +54,8 @@ static inline int action_change(Action action, int vms)
 {
     if (action.kind == ACTION_SET_VMS)
         return action.amount - vms;
-    if (action.kind == ACTION_REMOVE)
-        return -action.amount;
-    return action.kind == ACTION_ADD ? action.amount : 0;
+    /* Without a branch, since an engine that explores adds and removes at random. */
+    return ((action.kind == ACTION_ADD) - (action.kind == ACTION_REMOVE)) * action.amount;
 }
 
 typedef enum { PHASE_TRAIN, PHASE_EVALUATE } Phase;

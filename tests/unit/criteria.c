@@ -213,7 +213,7 @@ static Split slow_cuts(const Trial *trial)
 static void add_member(Trial *trial, Stream *stream, double signal, bool whole_rewards)
 {
     int number = trial->splitter.rows.count;
-    array_push(&trial->sample.rows, number);
+    row_list_add(&trial->sample.rows, &trial->splitter.rows, number);
     double *row = memset(rows_add(&trial->splitter.rows), 0, WIDTH * sizeof *row);
     row[0] = stream_uniform(stream) - 0.5;
     row[1] = stream_below(stream, 4);
@@ -263,8 +263,6 @@ static int try_sample(Criterion criterion, StatTest test, int members, Stream *s
     trial.sample = (LeafSample){0};
     sample_divide(&lower, &trial.sample, &trial.splitter.rows, (Split){3, 1e6 + 300});
     splits += compare_with_slow_way(&trial);
-    sample_free(&lower);
-    sample_free(&trial.sample);
     splitter_free(&trial.splitter);
     return splits;
 }
@@ -304,7 +302,7 @@ static void add_visit(GrowingLeaf *growing, double slope)
 {
     Stream *stream = &growing->stream;
     int number = growing->splitter.rows.count;
-    array_push(&growing->sample.rows, number);
+    row_list_add(&growing->sample.rows, &growing->splitter.rows, number);
     double *row = rows_add(&growing->splitter.rows);
     row[0] = stream_uniform(stream);
     row[1] = stream_below(stream, 5);
@@ -360,7 +358,6 @@ static void grow_a_leaf(Criterion criterion, StatTest test, int variant, int cou
         last_found = found ? visit : last_found;
     }
     precheck_destroy(precheck);
-    sample_free(&growing.sample);
     splitter_free(&growing.splitter);
 }
 

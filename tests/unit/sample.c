@@ -53,7 +53,7 @@ static void sorting_keeps_ties_in_order_whatever_the_values(void **state)
     }
 }
 
-static void assert_ranks(LeafSample *sample, const RowStore *rows)
+static void assert_ranks(LeafSample *sample, RowStore *rows)
 {
     static IndexedValue values[LONGEST], sorted[LONGEST];
     size_t count = sample->rows.count;
@@ -69,7 +69,7 @@ static void assert_ranks(LeafSample *sample, const RowStore *rows)
 static void grow(LeafSample *sample, RowStore *rows, Stream *stream)
 {
     for (int fresh = 1 + (int)stream_below(stream, stream_below(stream, 2) ? 3 : 90); fresh--;) {
-        array_push(&sample->rows, rows->count);
+        row_list_add(&sample->rows, rows, rows->count);
         double *row = rows_add(rows);
         for (int column = 0; column < WIDTH; column++)
             row[column] = draw(stream, column % KINDS);
@@ -99,9 +99,7 @@ static void a_sample_stays_in_order_as_it_grows_and_is_divided(void **state)
             assert_ranks(&sides[side], &rows);
         }
         sample = sides[kept];
-        sample_free(&sides[!kept]);
     }
-    sample_free(&sample);
     rows_free(&rows);
 }
 
@@ -122,7 +120,7 @@ static void check_ks_bound(int count, double slope, Stream *stream)
     RowStore rows = {WIDTH, 1};
     LeafSample sample = {0};
     for (int i = 0; i < count; i++) {
-        array_push(&sample.rows, i);
+        row_list_add(&sample.rows, &rows, i);
         double *row = memset(rows_add(&rows), 0, WIDTH * sizeof *row);
         row[0] = i;
         by_score[i] = (IndexedValue){stream_uniform(stream) + slope * i / count, i};
@@ -142,7 +140,6 @@ static void check_ks_bound(int count, double slope, Stream *stream)
                     fmax(earlier, gap) + ks_bound_per_member(&bound) * (cut - before));
     }
     arena_free(&arena);
-    sample_free(&sample);
     rows_free(&rows);
 }
 

@@ -104,6 +104,18 @@ static void bounds_never_change_a_verdict(void **state)
     }
 }
 
+static void bounds_hold_at_the_very_level_of_a_statistic(void **state)
+{
+    Stream stream = {2};
+    for (int trial = 0; trial < 50000; trial++) {
+        TestStatistic statistic = random_statistic(&stream);
+        double p = p_value(TEST_WELCH, statistic);
+        TestLevel reached = test_level(TEST_WELCH, p), missed = test_level(TEST_WELCH, p * 0.999);
+        assert_true(level_is_reached(&reached, statistic));
+        assert_true(p < 1e-300 || !level_is_reached(&missed, statistic));
+    }
+}
+
 RUN_TESTS(TEST(p_values_match_the_reference_table), TEST(samples_that_say_nothing_give_one),
           TEST(a_large_offset_costs_no_digits), TEST(far_tails_are_exact_and_then_underflow),
-          TEST(bounds_never_change_a_verdict))
+          TEST(bounds_never_change_a_verdict), TEST(bounds_hold_at_the_very_level_of_a_statistic))

@@ -78,12 +78,9 @@ static void init_tree(MdpDt *self, const TiramolaSettings *settings)
 
 static void free_tree(MdpDt *self)
 {
-    for (size_t i = 0; i < self->outgoing.count; i++) {
-        sample_free(&self->outgoing.items[i].sample);
+    for (size_t i = 0; i < self->outgoing.count; i++)
         precheck_destroy(self->outgoing.items[i].precheck);
-    }
-    for (size_t i = 0; i < self->incoming.count; i++)
-        array_free(&self->incoming.items[i]);
+    arena_free(&self->splitter.rows.lists);
     array_free(&self->outgoing);
     array_free(&self->incoming);
     mdp_model_free(&self->model);
@@ -113,7 +110,7 @@ static void mdp_dt_destroy(void *engine)
     free(self);
 }
 
-static void store_observation(MdpDt *self, const Observation *observation)
+static inline void store_observation(MdpDt *self, const Observation *observation)
 {
     double *row = rows_add(&self->splitter.rows);
     row_fill(row, self->tree.columns, observation->metrics);
@@ -122,12 +119,11 @@ static void store_observation(MdpDt *self, const Observation *observation)
     learner_set_current(&self->learner, &self->space);
 }
 
-static void add_experience(MdpDt *self, int row)
+static inline void add_experience(MdpDt *self, int row)
 {
     const TreeStep *step = &self->steps.items[row];
-    RowList *outgoing = &sample_of(self, step->leaf, step->action)->rows;
-    array_push(outgoing, row);
-    array_push(&self->incoming.items[step[1].leaf], row);
+    row_list_add(&sample_of(self, step->leaf, step->action)->rows, &self->splitter.rows, row);
+    row_list_add(&self->incoming.items[step[1].leaf], &self->splitter.rows, row);
     mdp_model_record(&self->model, (StateAction){step->leaf, step->action},
                      (Transition){step[1].leaf, 1, step->reward});
 }

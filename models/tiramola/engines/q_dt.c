@@ -84,9 +84,6 @@ static void *q_dt_create(const void *settings, const EngineSetup *setup, Error *
 static void q_dt_destroy(void *engine)
 {
     QDt *self = engine;
-    for (int leaf = 0; self->stores && leaf < tree_leaf_count(&self->tree); leaf++)
-        for (int action = 0; action < self->table.action_count; action++)
-            sample_free(&history_of(self, leaf, action)->sample);
     array_free(&self->histories);
     array_free(&self->corrections);
     splitter_free(&self->splitter);
@@ -109,7 +106,7 @@ static void add_to_history(QDt *self, History *history, const double *row, doubl
     add_to_sums(self, history, row, correction);
     if (self->stores) {
         RowStore *rows = &self->splitter.rows;
-        array_push(&history->sample.rows, rows->count);
+        row_list_add(&history->sample.rows, rows, rows->count);
         array_push(&self->corrections, correction);
         memcpy(rows_add(rows), row, rows->width * sizeof *row);
     }
@@ -164,7 +161,7 @@ static void split_leaf(QDt *self, int leaf, Split split)
         if (self->learner.settings->reuse_measurements)
             sample_divide(&low->sample, &high->sample, &self->splitter.rows, split);
         else
-            sample_free(&low->sample);
+            low->sample.rows.count = low->sample.order.count = 0;
         recount(self, leaf, low);
         recount(self, upper, high);
     }

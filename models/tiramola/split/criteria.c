@@ -18,10 +18,8 @@ void splitter_free(Splitter *splitter)
     rows_free(&splitter->rows);
 }
 
-void splitter_reserve(Splitter *splitter, size_t members)
+void splitter_grow(Splitter *splitter, size_t members)
 {
-    if (members <= splitter->room)
-        return;
     Arena *scratch = &splitter->scratch;
     arena_free(scratch);
     splitter->room = 2 * members + 32;
@@ -29,7 +27,7 @@ void splitter_reserve(Splitter *splitter, size_t members)
     splitter->scores = ARENA_ARRAY(scratch, double, size);
     splitter->actions = ARENA_ARRAY(scratch, uint8_t, size);
     splitter->groups = ARENA_ARRAY(scratch, int16_t, size);
-    splitter->grouped_rows = ARENA_ARRAY(scratch, const double *, 2 * size);
+    splitter->grouped_rows = ARENA_ARRAY(scratch, int, 2 * size);
     splitter->weights = ARENA_ARRAY(scratch, double, size);
     splitter->by_measurement = ARENA_ARRAY(scratch, IndexedValue, size);
     splitter->by_score = ARENA_ARRAY(scratch, IndexedValue, size);
@@ -69,7 +67,7 @@ bool split_by_criterion(Splitter *splitter, LeafSample *sample, const Scoring *s
                         int best_action, Split *split)
 {
     if (splitter->settings->criterion == CRITERION_MID_POINT)
-        return split_at_mid_point(splitter, sample, *scoring, split);
+        return split_at_mid_point(splitter, sample, scoring, split);
     splitter_score(splitter, sample, scoring);
     switch (splitter->settings->criterion) {
     case CRITERION_INFO_GAIN:

@@ -34,7 +34,7 @@ typedef struct {
     double *scores;   /* by member */
     uint8_t *actions; /* the same, for q-value_difference */
     int16_t *groups;
-    const double **grouped_rows; /* twice as many, for mid_point */
+    int *grouped_rows; /* twice as many, for mid_point */
     double *weights;
     IndexedValue *by_measurement, *by_score;
     Sums *from_rank; /* of the scores from each rank upwards */
@@ -46,8 +46,14 @@ typedef struct {
 void splitter_init(Splitter *splitter, const TiramolaSettings *settings);
 void splitter_free(Splitter *splitter);
 
+void splitter_grow(Splitter *splitter, size_t members);
+
 /* Makes room for a sample of this size. What the arrays held is lost. */
-void splitter_reserve(Splitter *splitter, size_t members);
+static inline void splitter_reserve(Splitter *splitter, size_t members)
+{
+    if (members > splitter->room)
+        splitter_grow(splitter, members);
+}
 
 /* Makes room for a sample, and fills `scores`. */
 void splitter_score(Splitter *splitter, const LeafSample *sample, const Scoring *scoring);
@@ -82,7 +88,8 @@ bool split_by_criterion(Splitter *splitter, LeafSample *sample, const Scoring *s
                         int best_action, Split *split);
 
 /* The same for each criterion. All but the first need `scores` filled. */
-bool split_at_mid_point(Splitter *splitter, LeafSample *sample, Scoring scoring, Split *split);
+bool split_at_mid_point(Splitter *splitter, LeafSample *sample, const Scoring *scoring,
+                        Split *split);
 bool split_by_info_gain(Splitter *splitter, LeafSample *sample, double pivot, Split *split);
 bool split_by_q_difference(Splitter *splitter, LeafSample *sample, int best_action, Split *split);
 

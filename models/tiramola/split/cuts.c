@@ -267,7 +267,7 @@ bool split_at_cut(Splitter *splitter, LeafSample *sample, Split *split)
     sample_rank(sample, &splitter->rows);
     best_split_reset(&splitter->best_split);
     if (test_uses_ranks(search.test))
-        sample_sort_scores(sample, splitter->scores, splitter->by_score);
+        sample_sort_scores(sample, &splitter->rows, splitter->scores, splitter->by_score);
     if (search.test == TEST_KOLMOGOROV_SMIRNOV)
         test_bounded_cuts(&search);
     else

@@ -259,7 +259,7 @@ static void note_rank_shifts(Margin *margin, const Scan *scan, const Scoring *sc
 static void prepare_ranks(Margin *margin, Scan *scan, LeafSample *sample, const Scoring *scoring)
 {
     Splitter *splitter = scan->splitter;
-    sample_sort_scores(sample, splitter->scores, splitter->by_score);
+    sample_sort_scores(sample, &splitter->rows, splitter->scores, splitter->by_score);
     note_rank_shifts(margin, scan, scoring);
     if (splitter->settings->stat_test == TEST_MANN_WHITNEY)
         scan->untied_share = centred_ranks(splitter->by_score, scan->count, splitter->weights);

@@ -107,7 +107,7 @@ bool split_by_q_difference(Splitter *splitter, LeafSample *sample, int best_acti
         search.best_count += splitter->actions[i] == best_action;
     sample_rank(sample, &splitter->rows);
     if (test_uses_ranks(settings->stat_test)) {
-        sample_sort_scores(sample, splitter->scores, splitter->by_score);
+        sample_sort_scores(sample, &splitter->rows, splitter->scores, splitter->by_score);
         search.longest_tie = longest_tie_in(splitter->by_score, search.count);
     }
     for (int column = 0; column < settings->columns.splittable; column++) {

@@ -5,20 +5,15 @@
 /* With more new members than this, in a sample of more than that, merging beats inserting each. */
 enum { MOST_INSERTIONS = 2, MOST_WITHOUT_MERGING = 64 };
 
-/* Room that the upper side of a division has beyond its needs. */
-enum { SPARE_ROWS = 24 };
+/* Room that the smaller side of a division has beyond its needs. */
+enum { SPARE_ROWS = 4 };
 
 void rows_free(RowStore *rows)
 {
     array_free(&rows->cells);
     array_free(&rows->destinations);
-}
-
-void sample_free(LeafSample *sample)
-{
-    array_free(&sample->rows);
-    array_free(&sample->order);
-    array_free(&sample->by_score);
+    array_free(&rows->moved);
+    arena_free(&rows->lists);
 }
 
 VECTORISED static void insert_member(LeafSample *sample, const RowStore *rows, size_t member)
@@ -62,11 +57,11 @@ static void merge_members(LeafSample *sample, const RowStore *rows, int number, 
     }
 }
 
-void sample_rank(LeafSample *sample, const RowStore *rows)
+void sample_rank(LeafSample *sample, RowStore *rows)
 {
     size_t count = sample->rows.count;
     size_t ranked = sample->order.count / rows->width;
-    array_reserve(&sample->order, count * rows->width);
+    arena_reserve(&rows->lists, &sample->order, count * rows->width);
     sample->order.count = count * rows->width;
     if (count - ranked <= MOST_INSERTIONS || count <= MOST_WITHOUT_MERGING) {
         while (ranked < count)
@@ -86,11 +81,12 @@ void sample_sort(const LeafSample *sample, const RowStore *rows, int column, Ind
         sorted[rank] = (IndexedValue){measurement_at(ranked, rank), member_at(ranked, rank)};
 }
 
-void sample_sort_scores(LeafSample *sample, const double *scores, IndexedValue *sorted)
+void sample_sort_scores(LeafSample *sample, RowStore *rows, const double *scores,
+                        IndexedValue *sorted)
 {
     size_t count = sample->rows.count, fresh = count - sample->by_score.count;
     for (int member = (int)sample->by_score.count; member < (int)count; member++)
-        array_push(&sample->by_score, member);
+        row_list_add(&sample->by_score, rows, member);
     int *order = sample->by_score.items;
     for (size_t i = 0; i < count; i++)
         sorted[i] = (IndexedValue){scores[order[i]], order[i]};
@@ -99,59 +95,61 @@ void sample_sort_scores(LeafSample *sample, const double *scores, IndexedValue *
         order[i] = sorted[i].member;
 }
 
-/* Notes where a split sends each entry of a list, going by the row `offset` after it: twice its
- * place on its own side, plus 1 if that is the upper one. Returns how many go up. */
-static size_t plan_division(const RowList *list, RowStore *rows, int offset, Split split)
+/* Gives two lists their sizes after a division of the first. The larger takes over its room, so
+ * that an entry moves to new room only when its list halves. */
+static void share_room(RowList *list, RowList *upper, size_t uppers, size_t spare, Arena *arena)
 {
-    array_reserve(&rows->destinations, list->count);
+    RowList whole = *list, part = {0};
+    size_t lowers = list->count - uppers;
+    arena_reserve(arena, &part, (uppers < lowers ? uppers : lowers) + spare);
+    *list = uppers < lowers ? whole : part;
+    *upper = uppers < lowers ? part : whole;
+    list->count = lowers;
+    upper->count = uppers;
+}
+
+/* An entry's destination is twice its place on its own side, plus 1 if that is the upper one. */
+void row_list_divide(RowList *list, RowList *upper, RowStore *rows, int offset, Split split)
+{
+    size_t count = list->count, width = rows->width, uppers = 0;
+    if (count == 0)
+        return;
+    array_reserve(&rows->destinations, count);
+    array_reserve(&rows->moved, count);
     uint32_t *destinations = rows->destinations.items;
-    const RowStore store = *rows; /* which the stores below cannot change */
-    const RowList entries = *list;
-    size_t uppers = 0;
-    for (size_t i = 0; i < entries.count; i++) {
-        size_t up = split_sends_up(split, rows_at(&store, entries.items[i] + offset));
-        destinations[i] = (uint32_t)(2 * (up * uppers + (1 - up) * (i - uppers)) + up);
+    int *entries = list->items, *moved = rows->moved.items;
+    const double *cells = rows_at(rows, offset);
+    for (size_t i = 0; i < count; i++) {
+        int row = entries[i - uppers] = moved[uppers] = entries[i];
+        size_t up = split_sends_up(split, &cells[row * width]);
+        destinations[i] = (uint32_t)(2 * (i - uppers) + up * (4 * uppers + 1 - 2 * i));
         uppers += up;
     }
-    return uppers;
+    share_room(list, upper, uppers, SPARE_ROWS, &rows->lists);
+    memmove(list->items, entries, list->count * sizeof *entries);
+    memcpy(upper->items, moved, uppers * sizeof *moved);
 }
 
-static void divide_list(RowList *list, RowList *upper, const uint32_t *destinations, size_t uppers)
-{
-    array_reserve(upper, uppers + SPARE_ROWS);
-    int *sides[] = {list->items, upper->items};
-    for (size_t i = 0; i < list->count; i++)
-        sides[destinations[i] % 2][destinations[i] / 2] = list->items[i];
-    list->count -= upper->count = uppers;
-}
-
-static void divide_order(LeafSample *sample, LeafSample *upper, const RowStore *rows)
+static void divide_order(RowList *order, RowList *upper, RowStore *rows)
 {
     size_t width = rows->width, columns = rows->splittable, uppers = 0;
     const uint32_t *destinations = rows->destinations.items;
-    for (size_t member = 0; member < sample->order.count / width; member++)
+    const RowList whole = *order;
+    for (size_t member = 0; member < whole.count / width; member++)
         uppers += destinations[member] % 2;
-    array_reserve(&upper->order, (uppers + SPARE_ROWS) * width);
-    int32_t *ends[METRIC_LIST_MOST][2]; /* by column and side */
+    share_room(order, upper, uppers * width, width, &rows->lists);
+    int *ends[METRIC_LIST_MOST][2]; /* by column and side */
     for (size_t column = 0; column < columns; column++) {
-        ends[column][0] = &sample->order.items[column];
-        ends[column][1] = &upper->order.items[column];
+        ends[column][0] = &order->items[column];
+        ends[column][1] = &upper->items[column];
     }
-    const int32_t *members = sample->order.items;
-    for (const int32_t *end = members + sample->order.count; members < end; members += width) {
+    for (const int *members = whole.items; members < whole.items + whole.count; members += width) {
         for (size_t column = 0; column < columns; column++) {
             uint32_t destination = destinations[members[column]];
-            *ends[column][destination % 2] = (int32_t)(destination / 2);
+            *ends[column][destination % 2] = (int)(destination / 2);
             ends[column][destination % 2] += width;
         }
     }
-    sample->order.count -= upper->order.count = uppers * width;
-}
-
-void row_list_divide(RowList *list, RowList *upper, RowStore *rows, int offset, Split split)
-{
-    size_t uppers = plan_division(list, rows, offset, split);
-    divide_list(list, upper, rows->destinations.items, uppers);
 }
 
 void sample_divide(LeafSample *sample, LeafSample *upper, RowStore *rows, Split split)
@@ -159,7 +157,7 @@ void sample_divide(LeafSample *sample, LeafSample *upper, RowStore *rows, Split 
     sample->by_score.count = 0;
     row_list_divide(&sample->rows, &upper->rows, rows, 0, split);
     if (sample->order.count > 0)
-        divide_order(sample, upper, rows);
+        divide_order(&sample->order, &upper->order, rows);
 }
 
 bool sample_is_divided(const LeafSample *sample, const RowStore *rows, Split split)

@@ -1,6 +1,7 @@
 /* The observations that a tree engine keeps, and the samples of them that belong to its leaves. */
 #pragma once
 
+#include "base/arena.h"
 #include "models/tiramola/states/tree.h"
 #include "models/tiramola/stats/significance.h"
 
@@ -11,7 +12,9 @@ typedef struct {
     int width, splittable; /* as in the RowLayout */
     int count;
     ARRAY(double) cells;
-    ARRAY(uint32_t) destinations; /* room to work in, for dividing a list */
+    ARRAY(uint32_t) destinations; /* of the entries of the last list divided */
+    ARRAY(int) moved;             /* room for those that go up */
+    Arena lists;                  /* holds every RowList and LeafSample of these rows */
 } RowStore;
 
 void rows_free(RowStore *rows);
@@ -36,24 +39,27 @@ static inline bool rows_check_room(const RowStore *rows, Error *error)
 
 typedef ARRAY(int) RowList;
 
+static inline void row_list_add(RowList *list, RowStore *rows, int row)
+{
+    arena_push(&rows->lists, list, row);
+}
+
 /* Moves each entry for which a split sends the row `offset` after it up into the empty `upper`. */
 void row_list_divide(RowList *list, RowList *upper, RowStore *rows, int offset, Split split);
 
-/* Empty when zeroed. A member is a position in `rows`. */
+/* Empty when zeroed, and freed with its RowStore's `lists`. A member is a position in `rows`. */
 typedef struct {
     RowList rows; /* oldest first */
 
     /* For each rank, a row with the member that has it in each splittable column, ties being in
      * order of age. It covers the first members only, and is extended on demand. */
-    ARRAY(int32_t) order;
+    RowList order;
 
-    ARRAY(int) by_score; /* the first members, in the order that their scores last had */
+    RowList by_score; /* the first members, in the order that their scores last had */
 } LeafSample;
 
-void sample_free(LeafSample *sample);
-
 /* Brings `order` up to date. */
-void sample_rank(LeafSample *sample, const RowStore *rows);
+void sample_rank(LeafSample *sample, RowStore *rows);
 
 /* One column of a ranked sample. */
 typedef struct {
@@ -89,7 +95,8 @@ static inline double measurement_at(RankedColumn column, size_t rank)
 void sample_sort(const LeafSample *sample, const RowStore *rows, int column, IndexedValue *sorted);
 
 /* The members' scores in rising order. Quick while they change little from call to call. */
-void sample_sort_scores(LeafSample *sample, const double *scores, IndexedValue *sorted);
+void sample_sort_scores(LeafSample *sample, RowStore *rows, const double *scores,
+                        IndexedValue *sorted);
 
 /* Moves the members that a split sends up into the empty sample `upper`. Both stay ranked. */
 void sample_divide(LeafSample *sample, LeafSample *upper, RowStore *rows, Split split);

@@ -132,13 +132,15 @@ bool split_between_groups(Splitter *splitter, const RowGroup *low, const RowGrou
 }
 
 /* The same as adding each row to an empty group, but with the sums in registers. */
-VECTORISED static void sum_rows(RowGroup *group, const double *const *rows, size_t count, int width)
+VECTORISED static void sum_rows(RowGroup *group, const RowStore *rows, const int *list,
+                                size_t count)
 {
+    int width = rows->width;
     group->count = (double)count;
     for (int column = 0; column < width; column += LANES) {
-        Lanes origin = LANES_AT(&rows[0][column]), sum = {0}, squares = {0};
+        Lanes origin = LANES_AT(&rows_at(rows, list[0])[column]), sum = {0}, squares = {0};
         for (size_t i = 1; i < count; i++) {
-            Lanes offset = LANES_AT(&rows[i][column]) - origin;
+            Lanes offset = LANES_AT(&rows_at(rows, list[i])[column]) - origin;
             sum += offset;
             squares += offset * offset;
         }
@@ -148,23 +150,25 @@ VECTORISED static void sum_rows(RowGroup *group, const double *const *rows, size
     }
 }
 
-bool split_at_mid_point(Splitter *splitter, LeafSample *sample, Scoring scoring, Split *split)
+bool split_at_mid_point(Splitter *splitter, LeafSample *sample, const Scoring *scoring,
+                        Split *split)
 {
-    const RowList members = sample->rows;
-    const RowStore rows = splitter->rows;
-    splitter_reserve(splitter, members.count);
-    const double **bad_rows = splitter->grouped_rows, **good_rows = bad_rows + members.count;
+    const RowStore *rows = &splitter->rows;
+    const int *members = sample->rows.items;
+    size_t count = sample->rows.count, good = 0;
+    splitter_reserve(splitter, count);
     int16_t *groups = splitter->groups;
-    size_t good = 0;
-    for (size_t i = 0; i < members.count; i++)
-        good += groups[i] = is_good(&scoring, members.items[i]);
-    size_t bad = members.count - good;
+    int *bad_rows = splitter->grouped_rows, *good_rows = bad_rows + count;
+    const Scoring copy = *scoring; /* which the stores below cannot change */
+    for (size_t i = 0; i < count; i++) {
+        bad_rows[i - good] = good_rows[good] = members[i];
+        good += groups[i] = is_good(&copy, members[i]);
+    }
+    size_t bad = count - good;
     if ((good < bad ? good : bad) < (size_t)splitter->settings->min_measurements)
         return false;
-    for (size_t i = 0, goods = 0; i < members.count; goods += groups[i++])
-        bad_rows[i - goods] = good_rows[goods] = rows_at(&rows, members.items[i]);
-    sum_rows(splitter->pair[0], bad_rows, bad, rows.width);
-    sum_rows(splitter->pair[1], good_rows, good, rows.width);
+    sum_rows(splitter->pair[0], rows, bad_rows, bad);
+    sum_rows(splitter->pair[1], rows, good_rows, good);
     return split_between_groups(splitter, splitter->pair[0], splitter->pair[1], sample, split) &&
-           sample_is_divided(sample, &rows, *split);
+           sample_is_divided(sample, rows, *split);
 }

@@ -62,13 +62,17 @@ typedef struct {
 } Strength;
 
 /* For Student's distribution, (ν - ½) ln(1 + t²/ν) ≤ z² ≤ ν ln(1 + t²/ν) (Wallace, "Bounds on
- * normal approximations to Student's and the chi-square distributions", 1959). */
+ * normal approximations to Student's and the chi-square distributions", 1959). The first
+ * term of Hill's series for z (Algorithm 395, 1970) overshoots, and so narrows the upper bound
+ * where p-values would most often be needed. */
 static Strength strength_of(StatTest test, TestStatistic statistic)
 {
     if (test_uses_ranks(test))
         return (Strength){statistic.value, statistic.value};
     double logarithm = log(1 + statistic.value / statistic.freedom);
-    return (Strength){(statistic.freedom - 0.5) * logarithm, statistic.freedom * logarithm};
+    double freedom = statistic.freedom - 0.5, least = freedom * logarithm;
+    double factor = 1 + (least + 3) / (48 * freedom * freedom);
+    return (Strength){least, lesser(least * factor * factor, statistic.freedom * logarithm)};
 }
 
 static bool is_significant(const TestLevel *level, double p)
