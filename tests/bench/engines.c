@@ -22,7 +22,7 @@ static void against_original(const char *name, double original, const char *scen
         cost_of(formatted("scenario: %s, train: {steps: 5000}, evaluate: {steps: 2000}", scenario),
                 REPLICATIONS, policy);
     bench_report(name, original * 1e6 * REPLICATIONS / cost.customers, "times the original",
-                 "at least 2000", cost);
+                 "at least 3000", cost);
 }
 
 /* Shorter runs are repeated to make as many steps, so the figures show how the cost grows. */
@@ -48,10 +48,11 @@ static const char *const tests[][2] = {{"Student", "student_ttest"},
                                        {"U", "mann_whitney_utest"},
                                        {"KS", "kolmogorov_smirnov"}};
 
+static const char *const criteria[] = {"mid_point", "any_point", "median_point", "max_point",
+                                       "q-value_difference"};
+
 static void time_trees(void)
 {
-    static const char *const criteria[] = {"mid_point", "any_point", "median_point", "max_point",
-                                           "q-value_difference"};
     for (size_t test = 0; test < COUNT_OF(tests); test++) {
         const char *key = formatted("stat_test: %s", tests[test][1]);
         in_scenario(formatted("Q-DT, %s", tests[test][0]), model("q-dt", key));
@@ -120,9 +121,7 @@ void bench_engines(void)
     against_original("discount/qdt5", 31, "{name: ReadLoad, clock_offset: 0}", model("q-dt", ""));
     time_trees();
     time_updates();
-    for (size_t test = 1; test < COUNT_OF(tests); test++) {
-        time_steady_cluster("mid_point", test);
-        time_steady_cluster("any_point", test);
-        time_steady_cluster("median_point", test);
-    }
+    for (size_t test = 1; test < COUNT_OF(tests); test++)
+        for (size_t i = 0; i < COUNT_OF(criteria); i++)
+            time_steady_cluster(criteria[i], test);
 }
