@@ -1,5 +1,6 @@
 /* The split criteria, with all their screens and running sums, against the definitions worked out
  * the slow way on random samples; and the Precheck against the criteria. */
+#include "models/tiramola/split/cut_ranges.h"
 #include "models/tiramola/split/precheck.h"
 #include "sim/core/random.h"
 #include "tests/support/support.h"
@@ -375,5 +376,72 @@ static void a_precheck_rules_out_many_attempts_and_none_that_would_split(void **
     }
 }
 
+static double statistic_of_cut(Splitter *splitter, RankedColumn column, size_t cut, size_t count)
+{
+    Sums sides[2] = {0};
+    for (size_t rank = 0; rank < count; rank++) {
+        splitter->groups[member_at(column, rank)] = (int16_t)(rank < cut);
+        sums_add(&sides[rank < cut], splitter->scores[member_at(column, rank)]);
+    }
+    StatTest test = splitter->settings->stat_test;
+    GroupPair pair = {splitter->groups, 1, 0, (int64_t)cut, (int64_t)(count - cut)};
+    return test_uses_ranks(test) ? rank_statistic(test, splitter->by_score, count, pair).value
+                                 : t_statistic(test, &sides[0], &sides[1]).value;
+}
+
+/* 0 if no range has the cut. */
+static double root_of_range(CutRanges ranges, int column, size_t cut, size_t count)
+{
+    bool lower = 2 * cut <= count;
+    double side = (double)(lower ? cut : count - cut);
+    for (const CutRange *range = ranges.items; range < ranges.items + ranges.count; range++)
+        if (range->column == column && range->fewest <= side && side <= range->most &&
+            lower == (range->high == INFINITY))
+            return range->root;
+    return 0;
+}
+
+static void assert_ranges_bound_cuts(Splitter *splitter, LeafSample *sample, const Scoring *scoring)
+{
+    size_t count = sample->rows.count, least = fewest_on_a_side(splitter->settings);
+    splitter_score(splitter, sample, scoring);
+    sample_rank(sample, &splitter->rows);
+    sample_sort_scores(sample, &splitter->rows, splitter->scores, splitter->by_score);
+    Arena arena = {0};
+    CutRanges ranges = cut_ranges_scan(&arena, splitter, sample, count);
+    for (int number = 0; number < LANES; number++) {
+        RankedColumn column = sample_column(sample, &splitter->rows, number);
+        for (size_t cut = least; cut <= count - least; cut++) {
+            double root = root_of_range(ranges, number, cut, count);
+            assert_true(cut_parts_ties(column, cut) ||
+                        STATISTIC_SLACK * root * root >=
+                            fmin(statistic_of_cut(splitter, column, cut, count),
+                                 splitter->settings->level.least_significant));
+        }
+    }
+    arena_free(&arena);
+}
+
+static void the_range_of_a_cut_bounds_its_statistic(void **state)
+{
+    for (int variant = 0; variant < 48; variant++) {
+        StatTest test = variant % 4;
+        GrowingLeaf growing = {{.min_measurements = 1 + variant % 5,
+                                .criterion = CRITERION_ANY_POINT,
+                                .stat_test = test,
+                                .columns = {NULL, LANES, LANES, LANES},
+                                .level = test_level(test, 0.0001)},
+                               .stream = {(uint64_t)variant},
+                               .style = variant / 4 % 3};
+        splitter_init(&growing.splitter, &growing.settings);
+        for (int visit = 0; visit < LONGEST - 13 * variant; visit++)
+            add_visit(&growing, 0.01 * variant);
+        assert_ranges_bound_cuts(&growing.splitter, &growing.sample,
+                                 &(Scoring){growing.steps, growing.values, LEAVES, 0.5});
+        splitter_free(&growing.splitter);
+    }
+}
+
 RUN_TESTS(TEST(every_criterion_and_test_finds_the_split_of_its_definition),
+          TEST(the_range_of_a_cut_bounds_its_statistic),
           TEST(a_precheck_rules_out_many_attempts_and_none_that_would_split))

@@ -99,9 +99,8 @@ void sample_sort_scores(LeafSample *sample, RowStore *rows, const double *scores
  * that an entry moves to new room only when its list halves. */
 static void share_room(RowList *list, RowList *upper, size_t uppers, size_t spare, Arena *arena)
 {
-    RowList whole = *list, part = {0};
-    size_t lowers = list->count - uppers;
-    arena_reserve(arena, &part, (uppers < lowers ? uppers : lowers) + spare);
+    size_t lowers = list->count - uppers, room = 2 * ((uppers < lowers ? uppers : lowers) + spare);
+    RowList whole = *list, part = {ARENA_ARRAY(arena, int, room), .capacity = room};
     *list = uppers < lowers ? whole : part;
     *upper = uppers < lowers ? part : whole;
     list->count = lowers;
