@@ -98,7 +98,8 @@ static void note_absent_runs(ScoreTable *scores)
     RunCount count = run_count((OpenRevision){store, scores->revision});
     if (count.missing > 0)
         score_table_note(scores,
-                         "%lld of the study's %lld runs are missing; 'tirasim run' adds them.",
+                         "%lld of the study's %lld runs are missing; 'tirasim run' adds them, or "
+                         "'tirasim merge' if other shards have them.",
                          count.missing, count.planned);
 }
 
