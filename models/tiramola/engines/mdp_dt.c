@@ -146,14 +146,17 @@ static void divide_experiences(MdpDt *self, const int halves[2], Split split)
 }
 
 /* Sums experiences up, each in the sum of its action and of the leaf in which it starts (`end` is
- * 0) or ends (1). Returns how many sums that takes, and lists them in `summed`. */
-static size_t sum_up(MdpDt *self, const RowList *rows, int end)
+ * 0) or ends (1). Those that start in one of `left_out`, unless that is NULL, are not counted.
+ * Returns how many sums that takes, and lists them in `summed`. */
+static inline size_t sum_up(MdpDt *self, const RowList *rows, int end, const int left_out[2])
 {
     size_t actions = self->model.table.action_count;
     size_t count = 0;
     array_reserve(&self->summed, rows->count + 1);
     for (size_t i = 0; i < rows->count; i++) {
         const TreeStep *step = &self->steps.items[rows->items[i]];
+        if (left_out && (step->leaf == left_out[0]) | (step->leaf == left_out[1]))
+            continue;
         TransitionSum *total = &self->sums.items[step[end].leaf * actions + step->action];
         self->summed.items[count] = total;
         count += total->sum.count++ == 0;
@@ -167,7 +170,7 @@ static size_t sum_up(MdpDt *self, const RowList *rows, int end)
 static void record_outgoing(MdpDt *self, int leaf)
 {
     for (int i = 0; i < self->samples_per_leaf; i++) {
-        size_t count = sum_up(self, &sample_of(self, leaf, i)->rows, 1);
+        size_t count = sum_up(self, &sample_of(self, leaf, i)->rows, 1, NULL);
         for (TransitionSum **next = self->summed.items; next < self->summed.items + count; next++) {
             mdp_model_record(&self->model, (*next)->choice, (*next)->sum);
             (*next)->sum = (Transition){0};
@@ -179,13 +182,12 @@ static void record_outgoing(MdpDt *self, int leaf)
  * while the lower one's number still stands for the whole. */
 static void redirect_incoming(MdpDt *self, const int halves[2], int half)
 {
-    size_t count = sum_up(self, &self->incoming.items[halves[half]], 0);
+    size_t count = sum_up(self, &self->incoming.items[halves[half]], 0, halves);
     for (TransitionSum **next = self->summed.items; next < self->summed.items + count; next++) {
         StateAction choice = (*next)->choice;
         if (half == 1)
             drop_precheck(outgoing_of(self, choice.state, choice.action));
-        if (choice.state != halves[0] && choice.state != halves[1])
-            mdp_model_redirect(&self->model, choice, halves[0], (*next)->sum);
+        mdp_model_redirect(&self->model, choice, halves[0], (*next)->sum);
         (*next)->sum = (Transition){0};
     }
 }
