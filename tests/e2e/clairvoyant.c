@@ -154,6 +154,25 @@ static void it_scales_to_zero(void **state)
     assert_near(result(database, "seer", "slo_violation"), 0, 0);
 }
 
+/* Without a queue, an M/M/1/1 node at load r drops r / (1 + r) of its requests. So 200 a second
+ * need 2 nodes to serve 90%, and 500 need 5. */
+static void it_plans_for_clients_that_never_wait(void **state)
+{
+    static const char *const goals[] = {
+        "slo: {latency: 10ms, served: 0.9, budget: 0}",
+        "slo: {latency: 10ms, served: 0.9}, reward: -paid_VMs - 20 * slo_missed",
+    };
+    for (size_t i = 0; i < COUNT_OF(goals); i++) {
+        const char *database = run_study(
+            formatted(SEER "replications: 1\nload: {steps: {0s: 200, 1h: 500}}\n"
+                           "cluster: {profile: ideal, vms: {max: 8}, clients: {timeout: 0s}}\n"
+                           "evaluate: {duration: 2h}\ncontrol: {%s}\n",
+                      goals[i]));
+        assert_near(result(database, "seer", "vm_hours"), 2 + 5, 0.1);
+        assert_near(result(database, "seer", "slo_violation"), 0, 0);
+    }
+}
+
 static double uniform(Stream *stream, double least, double most)
 {
     return least + (most - least) * stream_uniform(stream);
@@ -311,5 +330,5 @@ RUN_TESTS(TEST(scenarios_have_their_known_bounds), TEST(it_orders_ahead_of_the_l
           TEST(no_fixed_size_beats_it_on_unequal_vms),
           TEST(it_spends_a_budget_on_the_dearest_windows),
           TEST(it_follows_the_routing_and_the_percentile), TEST(it_scales_to_zero),
-          TEST(no_policy_is_cheaper_within_a_budget), TEST(no_policy_beats_it_in_random_worlds),
-          TEST(finer_rows_change_no_decision))
+          TEST(it_plans_for_clients_that_never_wait), TEST(no_policy_is_cheaper_within_a_budget),
+          TEST(no_policy_beats_it_in_random_worlds), TEST(finer_rows_change_no_decision))

@@ -303,6 +303,8 @@ static double build_wait(Transient *state, const Steady *steady, double rate, do
 /* Where only some nodes are overloaded, the mean wait tells how many: theirs is the timeout. */
 static double overloaded_share(const TransientModel *model, const Steady *steady, int nodes)
 {
+    if (model->timeout_s == 0) /* then every node drops some */
+        return 1;
     return lesser(1, greater(1.0 / nodes, steady->wait_s / model->timeout_s));
 }
 
