@@ -41,10 +41,9 @@ typedef struct {
     double capacity; /* requests per second with every thread busy */
     double shielding;
 
-    /* Set by closed_loop_solve(). */
-    double busy_share; /* of the threads */
-    double
-        solved_rate; /* it is not solved twice for one rate, so whoever changes a result sets NAN */
+    /* Set by closed_loop_solve(), which does nothing if it is given the same rate again. */
+    double busy_share;  /* of the threads */
+    double solved_rate; /* whoever changes a station's results sets it to NAN */
 } ClosedLoop;
 
 void closed_loop_prepare(ClosedLoop *loop);

@@ -159,8 +159,7 @@ static bool can_be_series(const Layout *layout, int index, int time)
 enum { NEVER_LOAD = -2, LOAD_AT_LAST_RESORT = -1 }; /* scores below every LoadRank */
 enum { LOAD_OF_USERS = RANK_OFFERED_LOAD + 1 };
 
-/* A total that rises is no better than any other column if `unit` says that the load is no counter.
- */
+/* A total that rises is like any other column if `unit` says that the load is no counter. */
 static LoadRank rank_under(int unit, const TableColumn *column)
 {
     LoadRank rank = column_heading(column).rank;

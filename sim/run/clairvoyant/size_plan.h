@@ -21,7 +21,6 @@ typedef struct {
 } ClusterPlan;
 
 /* The best that a search finds, by window_value(). Its sizes are empty if `cancel`, which may be
- * NULL, is set. `table` is its room to work in, and spares the next plan for the world some work.
- */
+ * NULL, is set. `table` is zeroed, or left from an earlier plan for the world, which saves work. */
 ClusterPlan plan_cluster(const World *world, PlanTerms terms, ValueTable *table,
                          const atomic_bool *cancel);
