@@ -6,6 +6,8 @@
 #include "sim/study/assignment.h"
 #include "sim/study/result_columns.h"
 
+#include <assert.h>
+
 static const Node *blame(const Study *study, const char *key)
 {
     return node_blame(node_blame(study->document, "tune"), key);
@@ -128,6 +130,7 @@ static bool read_cases(PolicySearch *search, Problem *problem)
 static bool prepare_search(PolicySearch *search)
 {
     Tuning *tuning = search->tuning;
+    assert(tuning->case_count > 0);
     const PlanCursor *cursor = &tuning->cases[0].cursor;
     Problem *problem = &search->search.problem;
     if (!read_cases(search, problem) || !space_read(tuning->reader, cursor, &search->space))
@@ -158,6 +161,16 @@ static void tuning_free(void *context)
         search_free(&tuning->searches[i].search);
 }
 
+static bool check_size(Reader *reader, const Study *study, size_t searches)
+{
+    int runs = study->tune.runs;
+    return (searches <= TUNING_MOST_SEARCHES && searches * (size_t)runs <= TUNING_MOST_RUNS) ||
+           reader_fail(
+               reader, blame(study, "runs"),
+               "%zu searches of %d runs are more than the limits of %d searches and %d runs",
+               searches, runs, TUNING_MOST_SEARCHES, TUNING_MOST_RUNS);
+}
+
 Tuning *tuning_create(Reader *reader, const NewRevision *revision)
 {
     const Study *study = revision->study;
@@ -166,16 +179,11 @@ Tuning *tuning_create(Reader *reader, const NewRevision *revision)
     arena_defer(reader->arena, tuning_free, tuning);
     size_t count = study->sweep.points_per_case * study->policy_count;
     const Column *metric = NULL;
-    if (!choose_cases(tuning))
+    if (!choose_cases(tuning) || !read_metric(reader, revision, &metric) ||
+        !space_check_keys(reader, study) || !check_size(reader, study, count))
         return NULL;
     tuning->held_back = held_back_in(study);
-    bool ok = read_metric(reader, revision, &metric) && space_check_keys(reader, study) &&
-              check_share(tuning);
-    if (ok && (count > TUNING_MOST_SEARCHES || count * (size_t)study->tune.runs > TUNING_MOST_RUNS))
-        ok = reader_fail(
-            reader, blame(study, "runs"),
-            "%zu searches of %d runs are more than the limits of %d searches and %d runs", count,
-            study->tune.runs, TUNING_MOST_SEARCHES, TUNING_MOST_RUNS);
+    bool ok = check_share(tuning);
     tuning->searches = ARENA_ARRAY(reader->arena, PolicySearch, ok ? count : 0);
     for (size_t i = 0; ok && study->policies && i < count; i++) {
         PolicySearch *search = &tuning->searches[tuning->count++];
