@@ -4,33 +4,32 @@
 #
 # Usage: experiments/leaderboard/run.sh [RUNS [OPTIONS of tirasim tune]]
 #
-# RUNS is each policy's allowance on each trace of the HBase cluster. On the web service, where a
-# setting must also be shown to keep the budget, it is thrice that. TIRASIM names the program
+# RUNS is the number of tuning runs for each policy on each trace (200). TIRASIM names the program
 # (build/tirasim), and DATABASE the results (leaderboard.db).
 set -euo pipefail
 
 here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 tirasim=${TIRASIM:-$here/../../build/tirasim}
 database=${DATABASE:-leaderboard.db}
-runs=${1:-30}
+runs=${1:-200}
 options=(-o "$database" "${@:2}")
 
-# Usage: tune STUDY TRACE RUNS FROM LOAD [OPTIONS]
+# Usage: tune STUDY TRACE FROM LOAD [OPTIONS]
 tune() {
-    "$tirasim" tune "$here/$1.yaml" --set "name=$1/$2" --set "tune.runs=$3" \
-        --set "evaluate.from=$4" --set "load={$5, stretch: 1d}" "${@:6}" "${options[@]}" >/dev/null
+    "$tirasim" tune "$here/$1.yaml" --set "name=$1/$2" --set "tune.runs=$runs" \
+        --set "evaluate.from=$3" --set "load={$4, stretch: 1d}" "${@:5}" "${options[@]}" >/dev/null
 }
 
 # Usage: on_web|on_hbase TRACE FROM SCALE KEYS
 # Stretches begin at FROM. SCALE puts the file's 99th percentile at about 40,000 ops/s, which is all
 # that 15 HBase VMs can serve. KEYS are those of the load.
 on_web() {
-    tune web "$1" $((3 * runs)) "$2" "$4, peak: 3000"
+    tune web "$1" "$2" "$4, peak: 3000"
 }
 
 on_hbase() {
-    tune hbase "$1" "$runs" "$2" "$4, scale: $3"
-    tune tiramola "$1" "$runs" "$2" "$4, scale: $3" \
+    tune hbase "$1" "$2" "$4, scale: $3"
+    tune tiramola "$1" "$2" "$4, scale: $3" \
         --set "train.load={$4, to: $2, scale: $3, repeat: true}"
 }
 
