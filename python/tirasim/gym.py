@@ -261,7 +261,7 @@ class TirasimVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         if limit is not None:
             for index in np.flatnonzero((self._ages >= limit) & ~first).tolist():
                 self._reset_one(index, None, None)
-            self._ages = np.where(first, 0, self._ages + 1)
+            self._ages[:] = np.where(first, 0, self._ages + 1)
             over = over | (self._ages >= limit)
         return np.array(over)
 
