@@ -1,6 +1,9 @@
 /* Usage: tirasim-bench [SUITE]... */
 #include "tests/bench/bench.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <stdio.h>
 
 enum { YARDSTICK_CUSTOMERS = 4000000, REPEATS = 3 };
@@ -68,6 +71,20 @@ static bool is_chosen(const Suite *suite, int argc, char **argv)
     return argc == 1;
 }
 
+/* A program's peak memory counts from that of the process that started it. So each suite has a
+ * process of its own, and what an earlier one held does not show in its figures. */
+static bool run_suite(const Suite *suite)
+{
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0) {
+        suite->run();
+        _exit(0);
+    }
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
 int main(int argc, char **argv)
 {
     scratch_enter();
@@ -76,7 +93,8 @@ int main(int argc, char **argv)
         if (is_chosen(suite, argc, argv)) {
             printf("%s%-52s %10s %-22s %10s %9s  %s\n", count++ ? "\n" : "", suite->name, "figure",
                    "", "CPU", "memory", "goal");
-            suite->run();
+            if (!run_suite(suite))
+                return 1;
         }
     }
     if (count >= argc - 1)
