@@ -36,8 +36,8 @@ if(TIRASIM_SANITIZE MATCHES address)
   # design, so it is unit_sim_library that finds the library's leaks.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
-  set_property(TEST python APPEND PROPERTY ENVIRONMENT "LD_PRELOAD=${asan} libstdc++.so.6"
-               ASAN_OPTIONS=detect_leaks=0)
+  set_property(TEST python e2e_manual APPEND PROPERTY ENVIRONMENT
+               "LD_PRELOAD=${asan} libstdc++.so.6" ASAN_OPTIONS=detect_leaks=0)
 endif()
 
 set_source_files_properties(support/paths.c PROPERTIES COMPILE_DEFINITIONS
