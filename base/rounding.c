@@ -172,38 +172,17 @@ Rounding rounding_in_order(Rounding rounding, double value, Rounding finer, doub
     return rounding;
 }
 
-/* Both write `units` times ten to the power of -`decimals`, and return the end of it. printf()
- * would take most of the time of a long table, so it gets only the rare magnitudes. */
-static char *write_in_full(char *out, uint64_t units, int decimals)
-{
-    char digits[32], *first = digits + sizeof digits;
-    for (; units && decimals < 0; decimals++)
-        *--first = '0';
-    for (int place = decimals > 0 ? -decimals : 0; units || place <= 0; place++, units /= 10) {
-        *--first = (char)('0' + units % 10);
-        if (place == -1)
-            *--first = '.';
-    }
-    return mempcpy(out, first, (size_t)(digits + sizeof digits - first));
-}
-
-static char *write_with_exponent(char *out, uint64_t units, int decimals)
-{
-    char digits[24];
-    int count = snprintf(digits, sizeof digits, "%llu", (unsigned long long)units);
-    return out + sprintf(out, "%c%s%se%+03d", digits[0], count > 1 ? "." : "", digits + 1,
-                         count - 1 - decimals);
-}
-
+/* Writes `units` times ten to the power of -`decimals`, and returns the end of it. */
 static char *write_size(char *out, uint64_t units, int decimals, bool trimmed)
 {
     for (; trimmed && units && units % 10 == 0; decimals--)
         units /= 10;
-    if (!units)
-        return write_in_full(out, 0, trimmed || decimals > MOST_WRITTEN_DECIMALS ? 0 : decimals);
+    if (!units && (trimmed || decimals > MOST_WRITTEN_DECIMALS))
+        decimals = 0;
     double size = shifted((double)units, -decimals);
-    bool rare = size >= huge || (size < 1e-4 && decimals > MOST_WRITTEN_DECIMALS);
-    return (rare ? write_with_exponent : write_in_full)(out, units, decimals);
+    if (size >= huge || (size < 1e-4 && decimals > MOST_WRITTEN_DECIMALS))
+        return out + sprintf(out, "%.*e", (int)log10((double)units), size);
+    return out + sprintf(out, "%.*f", decimals > 0 ? decimals : 0, size);
 }
 
 NumberText rounded(double number, Rounding rounding)

@@ -167,11 +167,12 @@ const char *caveats_tuning(ScoreTable *scores)
 {
     Database *database = store_database(scores->store);
     int64_t revision = scores->revision->id;
+    bool has_load = extent_of(scores, "unservable").points > 0; /* a scenario lacks that score */
     if (searches_count(database, revision, true))
         score_table_note(scores, "The settings are scored on load that they were tuned on, which "
                                  "flatters them. With two or more stretches (load.stretch), half "
                                  "of the load is held back.");
-    else if (searches_count(database, revision, false) && extent_of(scores, "unservable").points)
+    else if (searches_count(database, revision, false) && has_load)
         return extent_of(scores, "stretch").points ? "stretches of the load" : "load";
     return NULL;
 }

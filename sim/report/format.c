@@ -120,8 +120,6 @@ static const Style styles[] = {
 
 NumberText format_number(const Cell *cell, const Column *column)
 {
-    if (cell->kind == CELL_INTEGER && cell->integer == (int32_t)cell->integer)
-        return rounded((double)cell->integer, (Rounding){0});
     if (cell->kind == CELL_INTEGER) {
         NumberText whole;
         snprintf(whole.text, sizeof whole.text, "%lld", (long long)cell->integer);

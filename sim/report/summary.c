@@ -207,6 +207,12 @@ static void add_rounded_statistics(RowMaker *maker, const Standing *standing)
     add_lasting_text(table, narrow || standing->n < 2 ? NULL : standing->tied_with);
 }
 
+/* A narrow table keeps what shows that a good mean was bought with a poor service. */
+static bool is_kept_when_narrow(const char *metric)
+{
+    return starts_with(metric, "slo_") || same_text(metric, "jobs_failed");
+}
+
 static void add_companion(RowMaker *maker, const Runs *runs, size_t metric)
 {
     Estimate own = runs_estimate(runs, metric);
@@ -214,7 +220,7 @@ static void add_companion(RowMaker *maker, const Runs *runs, size_t metric)
     if (maker->form == SUMMARY_EXACT)
         table_add_number(&maker->row, own.mean);
     else if (!summary_shows_companion(maker->comparison, metric) ||
-             (maker->form == SUMMARY_NARROW && !starts_with(name, "slo_")))
+             (maker->form == SUMMARY_NARROW && !is_kept_when_narrow(name)))
         table_add_empty(&maker->row);
     else
         table_add_rounded(

@@ -156,7 +156,16 @@ static void the_page_of_a_tuned_study_says_how_to_repeat_it(void **state)
     assert_contains(read_file("page.html"), "tirasim run web.tuned.yaml ");
 }
 
-RUN_TESTS(TEST(a_comparison_is_the_exact_one_rounded),
+static void a_latex_table_of_waits_keeps_the_jobs_that_failed(void **state)
+{
+    write_file("jobs.yaml", "replications: 2\n"
+                            "yarn: {nodes: {count: 1}, jobs: [{duration: 1m}]}\n");
+    output_of(tirasim("run", "jobs.yaml"));
+    assert_contains(output_of(tirasim("compare", "jobs.db", "--format=latex")), "jobs\\_failed");
+}
+
+RUN_TESTS(TEST(a_latex_table_of_waits_keeps_the_jobs_that_failed),
+          TEST(a_comparison_is_the_exact_one_rounded),
           TEST(a_failed_check_never_shows_its_mean_at_the_bound),
           TEST(a_check_shows_and_explains_p_only_beside_a_loss), TEST(settings_are_not_rounded),
           TEST(the_axis_of_a_share_is_in_percent), TEST(long_names_stay_apart_in_a_figure),
